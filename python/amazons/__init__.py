@@ -1,0 +1,35 @@
+"""The Game of the Amazons: a fast training environment, an engine and a board to explore."""
+
+from . import agents, arrays
+from ._board import Board
+from ._clock import Clock
+from ._color import Color
+from ._core import (
+    IllegalActionError,
+    IllegalMoveError,
+    InvalidPositionError,
+    Move,
+    NotationError,
+    __version__,
+)
+from ._envs import Env, VectorEnv
+from ._game import Game
+from ._play import play
+
+__all__ = [
+    "Board",
+    "Clock",
+    "Color",
+    "Env",
+    "Game",
+    "IllegalActionError",
+    "IllegalMoveError",
+    "InvalidPositionError",
+    "Move",
+    "NotationError",
+    "VectorEnv",
+    "__version__",
+    "agents",
+    "arrays",
+    "play",
+]

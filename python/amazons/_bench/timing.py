@@ -1,0 +1,34 @@
+"""Timing several workloads fairly against each other."""
+
+import statistics
+import time
+from collections.abc import Callable, Mapping
+
+from tqdm import tqdm
+
+# Does some work, and returns how many steps it took and how many seconds they needed.
+Workload = Callable[[], tuple[int, float]]
+
+_ROUNDS = 7
+
+
+def timed(steps: int, work: Callable[[], object]) -> tuple[int, float]:
+    began = time.perf_counter()
+    work()
+    return steps, time.perf_counter() - began
+
+
+def rates(workloads: Mapping[str, Workload], seconds: float) -> dict[str, float]:
+    """Each workload's median steps per second.
+
+    They take turns in rounds, so a slow spell of the machine touches all of them alike.
+    """
+    samples: dict[str, list[float]] = {name: [] for name in workloads}
+    schedule = [name for _ in range(_ROUNDS) for name in workloads]
+    for name in tqdm(schedule, desc="measuring", leave=False, disable=None):
+        steps, spent = workloads[name]()
+        while spent < seconds / _ROUNDS:
+            more_steps, more_time = workloads[name]()
+            steps, spent = steps + more_steps, spent + more_time
+        samples[name].append(steps / spent)
+    return {name: statistics.median(found) for name, found in samples.items()}

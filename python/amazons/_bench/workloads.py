@@ -1,0 +1,111 @@
+"""What is timed. Each workload replays recorded legal actions, so sampling is left out."""
+
+from typing import Any
+
+import numpy as np
+
+from .._envs import Env, VectorEnv
+from .timing import Workload, timed
+
+# About three games on each board, so that resets and final observations are counted.
+_STEPS = 600
+
+
+def recorded_games(count: int = 40) -> list[list[int]]:
+    """The actions of some random games on the standard board."""
+    envs, env = VectorEnv(count, record=True), Env()
+    envs.reset(seed=0)
+    for _ in range(3 * 92):
+        envs.step(envs.sample_actions())
+    games = []
+    for game in envs.take_games()[:count]:
+        env.reset()
+        games.append([_play(env, a) for move in game.moves for a in env.encode(move)])
+    return games
+
+
+def _play(env: Env, action: int) -> int:
+    env.step(action)
+    return action
+
+
+def vector(boards: int, *, threads: int = 1, copy: bool = False, **options: Any) -> Workload:
+    envs = VectorEnv(boards, threads=threads, copy=copy, **options)
+    envs.reset(seed=0)
+    actions = []
+    for _ in range(_STEPS):
+        actions.append(envs.sample_actions())
+        envs.step(actions[-1])
+
+    def replay() -> None:
+        for batch in actions:
+            # A caller still holds one step's arrays during the next.
+            _held = envs.step(batch)
+
+    def workload() -> tuple[int, float]:
+        envs.reset(seed=0)
+        return timed(boards * _STEPS, replay)
+
+    return workload
+
+
+def fill(boards: int) -> Workload:
+    """No game at all: only writing a constant to outputs of the same size."""
+    obs, info = VectorEnv(boards).reset(seed=0)
+    mask = info["action_mask"]
+
+    def replay() -> None:
+        for _ in range(_STEPS):
+            obs.fill(1)
+            mask.fill(1)
+
+    return lambda: timed(boards * _STEPS, replay)
+
+
+def single(games: list[list[int]]) -> Workload:
+    env = Env()
+
+    def replay() -> None:
+        for game in games:
+            env.reset()
+            for action in game:
+                env.step(action)
+
+    return lambda: timed(sum(map(len, games)), replay)
+
+
+def openspiel_fastest(games: list[list[int]]) -> Workload:
+    import pyspiel
+    from open_spiel.python.observation import make_observation
+
+    rules = pyspiel.load_game("amazons", {"board_size": 10})
+    observation = make_observation(rules)
+
+    def replay() -> None:
+        for game in games:
+            state = rules.new_initial_state()
+            for action in game:
+                observation.set_from(state, 0)
+                state.legal_actions_mask()
+                state.apply_action(action)
+
+    return lambda: timed(sum(map(len, games)), replay)
+
+
+def openspiel_usual(games: list[list[int]]) -> Workload:
+    from open_spiel.python import rl_environment
+
+    env = rl_environment.Environment("amazons", board_size=10)
+
+    def replay() -> None:
+        for game in games:
+            env.reset()
+            for action in game:
+                env.step([action])
+
+    return lambda: timed(sum(map(len, games)), replay)
+
+
+def output_bytes(**options: Any) -> int:
+    obs, info = Env(**options).reset()
+    return int(obs.nbytes + np.asarray(info["action_mask"]).nbytes)

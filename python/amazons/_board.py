@@ -1,0 +1,197 @@
+"""A position, and the moves that led to it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _checks, _core
+from ._color import Color, as_color, optional_color
+from ._core import Move
+from ._stored import check_version, exported, versioned
+
+
+@exported("amazons")
+class Board:
+    """A position that takes moves and takes them back.
+
+    Boards are equal if their positions and variants are, however they got there.
+
+    Args:
+        setup: A preset (``standard``, ``cross``, ``8x8``, ``6x6``, ``6x6-4``), a FEN, or a board
+            whose position is the start.
+        misere: Whether the side that cannot move wins. ``None`` keeps what the setup says.
+        teams: Whether four seats play. ``None`` keeps what the setup says.
+        first: ``"white"`` or ``"black"``. ``None`` keeps what the setup says.
+    """
+
+    __slots__ = ("_history",)
+    _history: _core.History
+
+    def __init__(
+        self,
+        setup: Board | str = "standard",
+        *,
+        misere: bool | None = None,
+        teams: bool | None = None,
+        first: Color | str | None = None,
+    ) -> None:
+        if not isinstance(setup, (Board, str)):
+            raise _checks.wrong_type("setup", "a preset's name, a FEN or a Board", setup)
+        source = setup._history if isinstance(setup, Board) else _core.History(setup)
+        self._history = source.restart(
+            None if misere is None else _checks.flag("misere", misere),
+            None if teams is None else _checks.flag("teams", teams),
+            None if first is None else as_color("first", first),
+        )
+
+    @staticmethod
+    def _of(history: _core.History) -> Board:
+        board = Board.__new__(Board)
+        board._history = history
+        return board
+
+    @property
+    def legal_moves(self) -> LegalMoves:
+        """A lazy view of the legal moves, with ``len``, ``in`` and iteration."""
+        return LegalMoves(self)
+
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        """The moves pushed since the start."""
+        return tuple(self._history.moves())
+
+    def push(self, move: Move | str) -> None:
+        """Play a move, or raise `IllegalMoveError` with the reason."""
+        self._history = self._history.after(move)
+
+    def pop(self) -> Move:
+        """Take back the last move and return it."""
+        moves = self._history.moves()
+        if not moves:
+            raise IndexError("there is no move to take back")
+        self._history = self._history.prefix(len(moves) - 1)
+        return moves[-1]
+
+    @property
+    def turn(self) -> Color:
+        """The side to move."""
+        return Color(self._history.seat % 2)
+
+    @property
+    def seat(self) -> int:
+        """The seat that acts: 0 to 3 with teams, where a partner stands in for a stuck seat."""
+        return self._history.seat
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the side to move has no move."""
+        return self._history.winner is not None
+
+    @property
+    def winner(self) -> Color | None:
+        """The winner, or ``None`` while the game goes on."""
+        return optional_color(self._history.winner)
+
+    @property
+    def misere(self) -> bool:
+        """Whether the side that cannot move wins."""
+        return self._history.misere
+
+    @property
+    def teams(self) -> bool:
+        """Whether four seats play."""
+        return self._history.teams
+
+    @property
+    def width(self) -> int:
+        """The number of files."""
+        return self._history.width
+
+    @property
+    def height(self) -> int:
+        """The number of ranks."""
+        return self._history.height
+
+    def amazons(self, color: Color | str) -> list[str]:
+        """The squares of a side's amazons, by file and then rank."""
+        return self._history.amazons(as_color("color", color))
+
+    @property
+    def arrows(self) -> list[str]:
+        """The squares that arrows block, by file and then rank."""
+        return self._history.arrows()
+
+    def fen(self) -> str:
+        """The position as a FEN, which does not say whether play is misère."""
+        return self._history.fen()
+
+    def copy(self) -> Board:
+        """An independent board with the same position and moves."""
+        return Board._of(self._history)
+
+    def perft(self, depth: int) -> int:
+        """The number of ways to play `depth` whole turns."""
+        return self._history.perft(_checks.integer("depth", depth, 0, 128))
+
+    def observation(self) -> NDArray[np.uint8]:
+        """The planes that `Env` shows at the start of this turn: ``(planes, height, width)``."""
+        return self._history.observation()
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Board):
+            return NotImplemented
+        return self._history.same_position(other._history)
+
+    def __str__(self) -> str:
+        return self._history.picture()
+
+    def __repr__(self) -> str:
+        return f"Board({self.fen()!r}{', misere=True' if self.misere else ''})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return versioned(game=_core.Game(self._history, [], None, None, []).save())
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_version(state)
+        self._history = _core.Game.load(state["game"]).history
+
+
+class LegalMoves(Collection[Move]):
+    """The legal moves of a board, as it stands when asked."""
+
+    def __init__(self, board: Board) -> None:
+        self._board = board
+
+    def __len__(self) -> int:
+        return self._board._history.count_moves()
+
+    def __contains__(self, move: object) -> bool:
+        return isinstance(move, (Move, str)) and self._board._history.is_legal(move)
+
+    def __iter__(self) -> Iterator[Move]:
+        return _in_growing_batches(self._board._history)
+
+    def __repr__(self) -> str:
+        first = self._board._history.legal_moves(0, 4)
+        more = ["..."] if len(self) > len(first) else []
+        return f"<{len(self)} legal moves: {', '.join([*map(str, first), *more])}>"
+
+
+def _in_growing_batches(history: _core.History) -> Iterator[Move]:
+    done = 0
+    while batch := history.legal_moves(done, 16 + 4 * done):
+        yield from batch
+        done += len(batch)
+
+
+def unfinished(board: Board) -> _core.History:
+    """The inside of a board on which a move is wanted."""
+    if not isinstance(board, Board):
+        raise _checks.wrong_type("board", "a Board", board)
+    if board.is_over:
+        raise _core.InvalidPositionError("the game is over, so there is no move to find")
+    return board._history

@@ -1,0 +1,64 @@
+"""Checks on arguments, with errors that name the argument."""
+
+import math
+import numbers
+import operator
+import secrets
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+_LARGEST = 2**63 - 1
+
+
+def wrong_type(name: str, expected: str, value: object) -> TypeError:
+    return TypeError(f"{name} must be {expected}, not {type(value).__name__}")
+
+
+def integer(name: str, value: Any, least: int = 1, most: int = _LARGEST) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise wrong_type(name, "an integer", value)
+    number = operator.index(value)
+    if number < least:
+        raise ValueError(f"{name} must be at least {least}, not {number}")
+    if number > most:
+        raise ValueError(f"{name} must be at most {most}, not {number}")
+    return number
+
+
+def real(name: str, value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise wrong_type(name, "a number", value)
+    if not abs(value) < 1e300:
+        raise ValueError(f"{name} must be finite, not {value}")
+    return float(value)
+
+
+def positive(name: str, value: Any, most: float = math.inf) -> float:
+    number = real(name, value)
+    if number <= 0:
+        raise ValueError(f"{name} must be positive, not {value}")
+    if number > most:
+        raise ValueError(f"{name} must be at most {most:g}, not {value}")
+    return number
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, (bool, np.bool_)):
+        raise wrong_type(name, "True or False", value)
+    return bool(value)
+
+
+def choice(name: str, value: Any, options: Collection[str]) -> str:
+    listed = " or ".join(map(repr, options))
+    if not isinstance(value, str):
+        raise wrong_type(name, listed, value)
+    if value not in options:
+        raise ValueError(f"{name} must be {listed}, not {value!r}")
+    return value
+
+
+def seed(value: Any) -> int:
+    """A 64-bit seed, from the system's entropy if none is given."""
+    return secrets.randbits(64) if value is None else integer("seed", value, 0, 2**64 - 1)

@@ -1,0 +1,146 @@
+"""What `Env` and `VectorEnv` share: their options, and the native batch under them."""
+
+import dataclasses
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from .. import _checks, _core
+from .._board import Board
+from .._clock import optional_clock
+from .._color import Color, as_color
+from .._game import Game
+from .._stored import check_version, versioned
+from . import opponents
+
+RENDER_MODES = ["ansi"]
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """The options, checked, as the core reads them."""
+
+    start: _core.History
+    whole_turns: bool
+    floats: bool
+    illegal_loses: bool
+    autoreset: str
+    rival: str
+    side: Color | None
+    clock: _core.Clocks | None
+    record: bool
+    reuse: bool
+    threads: int | None
+
+
+class NativeEnv:
+    """A base class that builds the batch from the constructor's arguments, and pickles it."""
+
+    render_mode: str | None
+
+    def _configure(self, options: dict[str, Any]) -> None:
+        """Build everything that a pickle leaves out. `options` holds public arguments alone."""
+        dtype = np.dtype(options["dtype"])
+        if dtype not in (np.uint8, np.float32):
+            raise ValueError(f"dtype must be uint8 or float32, not {dtype}")
+        rival, self._opponent = opponents.resolve(options["opponent"], dtype)
+        clock, threads = optional_clock(options["clock"]), options.get("threads", 1)
+        mode = _checks.choice("actions", options["actions"], ("phase", "turn"))
+        on_illegal = _checks.choice("on_illegal", options["on_illegal"], ("raise", "lose"))
+        settings = Settings(
+            start=options["setup"]._history,
+            whole_turns=mode == "turn",
+            floats=dtype == np.float32,
+            illegal_loses=on_illegal == "lose",
+            autoreset=options.get("autoreset_mode", "Disabled"),
+            rival=rival,
+            side=_side(options["side"], rival),
+            clock=clock._books if clock else None,
+            record=_checks.flag("record", options["record"]),
+            reuse=not _checks.flag("copy", options.get("copy", True)),
+            threads=None if threads is None else _checks.integer("threads", threads),
+        )
+        self.render_mode = options["render_mode"]
+        if self.render_mode is not None:
+            _checks.choice("render_mode", self.render_mode, RENDER_MODES)
+        self._batch = _core.Batch(settings, options.get("num_envs"))
+        self._options, self._dtype, self._clock = options, dtype, clock
+        self._seeded = False
+        self._must_warn = settings.illegal_loses
+
+    def _single_spaces(self) -> tuple[spaces.Box, "spaces.Discrete[np.int64]"]:
+        observations = spaces.Box(0, 1, self._batch.shape, self._dtype.type)
+        return observations, spaces.Discrete(self._batch.action_count)
+
+    def _reset(
+        self, seed: int | None, options: Mapping[str, Any] | None, chosen: list[bool] | None
+    ) -> tuple[Any, dict[str, Any]]:
+        setup = reset_option(options, "setup")
+        start = None if setup is None else Board(setup)._history
+        if seed is not None or not self._seeded:
+            seed = _checks.seed(seed)
+        obs, _, _, _, info = self._batch.reset(seed, start, chosen, self._opponent)
+        self._seeded = True
+        return obs, info
+
+    def _warn_of_illegal(self) -> None:
+        self._must_warn = False
+        logging.getLogger("amazons").warning(
+            'A masked action lost a game, as on_illegal="lose" asks. '
+            'Choose from info["action_mask"] to avoid that. This is said only once.'
+        )
+
+    def _frame(self, board: int) -> str:
+        return self._batch.picture(board)
+
+    def _close(self) -> None:
+        if isinstance(self._opponent, opponents.AgentOpponent):
+            self._opponent.close()
+
+    def action_masks(self) -> np.ndarray[Any, np.dtype[np.bool_]]:
+        """``info["action_mask"]`` of the last step or reset, as a new array of ``bool``."""
+        return self._batch.masks()
+
+    def take_games(self) -> list[Game]:
+        """Hand over the games that have ended since the last call. Needs ``record=True``."""
+        if not self._options["record"]:
+            raise RuntimeError("take_games() needs an environment made with record=True")
+        return [Game._of(record) for record in self._batch.take_games()]
+
+    _REBUILT = ("_batch", "_options", "_opponent", "_dtype", "_clock", "_mark")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return versioned(
+            options=self._options,
+            snapshot=self._batch.snapshot(),
+            players=getattr(self._opponent, "players", {}),
+            attributes={k: v for k, v in vars(self).items() if k not in self._REBUILT},
+        )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_version(state)
+        self._configure(state["options"])
+        self._batch.restore(state["snapshot"])
+        if isinstance(self._opponent, opponents.AgentOpponent):
+            self._opponent.players.update(state["players"])
+        vars(self).update(state["attributes"])
+
+
+def reset_option(options: Mapping[str, Any] | None, name: str) -> Any:
+    """One of `reset`'s options. Unknown ones are ignored, as libraries pass their own."""
+    if options is not None and not isinstance(options, Mapping):
+        raise _checks.wrong_type("options", "a dict", options)
+    return options.get(name) if options else None
+
+
+def _side(side: Color | str | None, rival: str) -> Color | None:
+    if side is None:
+        return Color.WHITE
+    if not isinstance(side, Color):
+        _checks.choice("side", side, ("white", "black", "random"))
+    if rival == "nobody":
+        raise ValueError("side= needs opponent=: in self-play the caller acts for both sides")
+    return None if side == "random" else as_color("side", side)

@@ -1,0 +1,98 @@
+"""Python opponents, in the two shapes that the core can call."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _core
+from .._board import Board
+from ..agents import RESIGN, Agent, Random
+from ..agents._protocol import dismiss, for_game, name_of
+from ..agents._resolve import AgentLike, as_agent
+from .actions import as_actions
+
+
+@runtime_checkable
+class Policy(Protocol):
+    """An opponent that acts on many boards at once."""
+
+    def act(self, obs: NDArray[Any], mask: NDArray[np.int8]) -> ArrayLike: ...
+
+
+OpponentLike = AgentLike | Policy
+
+
+@contextlib.contextmanager
+def _calling(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise RuntimeError(f"the opponent {name} raised {error!r}") from error
+
+
+@contextlib.contextmanager
+def _checking(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"the opponent {name}: {error}") from None
+
+
+class PolicyOpponent:
+    def __init__(self, policy: Policy, dtype: np.dtype[Any]) -> None:
+        self.name = name_of(policy)
+        self._policy, self._dtype = policy, dtype
+
+    def act(self, obs: NDArray[np.uint8], mask: NDArray[np.int8]) -> NDArray[np.int64]:
+        with _calling(self.name):
+            actions = self._policy.act(obs.astype(self._dtype, copy=False), mask)
+        with _checking(self.name):
+            return as_actions(actions, len(obs))
+
+
+class AgentOpponent:
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        # For each board, the seed of its game and the player in it.
+        self.players: dict[int, tuple[int, Agent]] = {}
+
+    def reply(self, requests: list[tuple[int, _core.History, int]]) -> list[_core.Move | None]:
+        return [self._move(*request) for request in requests]
+
+    def _move(self, board: int, history: _core.History, seed: int) -> _core.Move | None:
+        name = name_of(self._agent)
+        with _calling(name):
+            # A reset with the same seed repeats a game's seed, but starts from its first turn.
+            if len(history) < 2 or self.players.get(board, (None,))[0] != seed:
+                self._dismiss(board)
+                self.players[board] = seed, for_game(self._agent, seed)
+            move = self.players[board][1].select(Board._of(history), None)
+        if move is RESIGN:
+            return None
+        with _checking(name):
+            history.after(move)
+        return move
+
+    def _dismiss(self, board: int) -> None:
+        if board in self.players:
+            dismiss(self.players.pop(board)[1], self._agent)
+
+    def close(self) -> None:
+        for board in list(self.players):
+            self._dismiss(board)
+
+
+Outside = PolicyOpponent | AgentOpponent
+
+
+def resolve(opponent: OpponentLike | None, dtype: np.dtype[Any]) -> tuple[str, Outside | None]:
+    """The core's name for a kind of opponent, and the object that it calls, if any."""
+    if opponent is None:
+        return "nobody", None
+    if isinstance(opponent, Policy) and not isinstance(opponent, type):
+        return "outside", PolicyOpponent(opponent, dtype)
+    agent = as_agent(opponent)
+    return ("random", None) if type(agent) is Random else ("outside", AgentOpponent(agent))

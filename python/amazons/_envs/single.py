@@ -1,0 +1,118 @@
+"""One board as a Gymnasium environment."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from .. import _checks
+from .._board import Board
+from .._clock import Clock
+from .._color import Color
+from .._core import Move
+from .._stored import exported
+from .actions import as_action
+from .native import RENDER_MODES, NativeEnv
+from .opponents import OpponentLike
+
+
+@exported("amazons")
+class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
+    """One board. Unless there is an opponent, the caller acts for both sides.
+
+    Args:
+        setup, misere, teams, first: As for `Board`.
+        actions: ``"phase"``, three steps a turn, or ``"turn"``, one.
+        dtype: Of observations: ``np.uint8`` or ``np.float32``.
+        on_illegal: Whether a masked action should ``"raise"`` or ``"lose"`` the game.
+        opponent: An agent, its text, or an object with a batched ``act(obs, mask)``. Its turns
+            happen inside `step`, and rewards are the learner's.
+        side: The learner's: ``"white"`` (the default), ``"black"`` or ``"random"``.
+        clock: Charges the side that acts for the time since the last step returned.
+        record: Keep finished games for `take_games`.
+        render_mode: ``"ansi"`` for text.
+    """
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 6}  # noqa: RUF012
+
+    def __init__(
+        self,
+        setup: Board | str = "standard",
+        *,
+        misere: bool | None = None,
+        teams: bool | None = None,
+        first: Color | str | None = None,
+        actions: str = "phase",
+        dtype: DTypeLike = np.uint8,
+        on_illegal: str = "raise",
+        opponent: OpponentLike | None = None,
+        side: Color | str | None = None,
+        clock: Clock | None = None,
+        record: bool = False,
+        render_mode: str | None = None,
+    ) -> None:
+        options = {
+            "setup": Board(setup, misere=misere, teams=teams, first=first),
+            "actions": actions,
+            "dtype": dtype,
+            "on_illegal": on_illegal,
+            "opponent": opponent,
+            "side": side,
+            "clock": clock,
+            "record": record,
+            "render_mode": render_mode,
+        }
+        self._configure(options)
+        self.observation_space, self.action_space = self._single_spaces()
+
+    def _configure(self, options: dict[str, Any]) -> None:
+        super()._configure(options)
+        self._start_clock()
+
+    def _start_clock(self) -> None:
+        self._mark = self._clock.now() if self._clock else 0.0
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[NDArray[Any], dict[str, Any]]:
+        """Start a game, from ``options["setup"]`` if that is given. Returns ``obs, info``."""
+        seed = None if seed is None else _checks.seed(seed)
+        result = self._reset(seed, options, None)
+        super().reset(seed=seed)
+        self._start_clock()
+        return result
+
+    def step(self, action: Any) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:
+        """Play one action. Returns ``obs, reward, terminated, truncated, info``."""
+        if self._clock is None:
+            result = self._batch.step_one(as_action(action), None, self._opponent)
+        else:
+            spent = max(self._clock.now() - self._mark, 0.0)
+            result = self._batch.step_one(as_action(action), spent, self._opponent)
+            self._start_clock()
+        if self._must_warn and result[4]["illegal"]:
+            self._warn_of_illegal()
+        return result
+
+    @property
+    def board(self) -> Board:
+        """A copy of the position at the start of this turn."""
+        return Board._of(self._batch.board(0))
+
+    def encode(self, move: Move | str) -> list[int]:
+        """The actions that play a legal move, from the start of this turn."""
+        return self._batch.encode(0, move)
+
+    def decode(self, actions: Iterable[int]) -> Move:
+        """The legal move that some actions play, from the start of this turn."""
+        return self._batch.decode(0, [as_action(action) for action in actions])
+
+    def render(self) -> Any:
+        """The board as `render_mode` asks, or ``None`` without one."""
+        return self._frame(0) if self.render_mode else None
+
+    def close(self) -> None:
+        """End the opponent's players."""
+        self._close()

@@ -1,0 +1,173 @@
+"""Many boards as one Gymnasium vector environment."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from .. import _checks
+from .._board import Board
+from .._clock import Clock
+from .._color import Color
+from .._core import Move
+from .._stored import exported
+from .actions import as_action, as_actions
+from .native import NativeEnv, reset_option
+from .opponents import OpponentLike
+from .single import Env
+
+Array = NDArray[Any]
+
+
+@exported("amazons")
+class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
+    """Many boards, stepped in Rust in one call. It takes `Env`'s arguments, and these.
+
+    Args:
+        num_envs: The number of boards.
+        clock: Blitz. No real time is measured: the caller says what each step cost.
+        step_seconds: That cost, for steps that give none.
+        autoreset_mode: Gymnasium's ``SAME_STEP``, ``NEXT_STEP`` or ``DISABLED``.
+        copy: ``False`` reuses the returned arrays, which the next step overwrites.
+        threads: The most threads to use; ``None`` is one for each core. Small batches use one.
+    """
+
+    metadata = {**Env.metadata, "autoreset_mode": AutoresetMode.SAME_STEP}  # noqa: RUF012
+
+    def __init__(
+        self,
+        num_envs: int,
+        setup: Board | str = "standard",
+        *,
+        misere: bool | None = None,
+        teams: bool | None = None,
+        first: Color | str | None = None,
+        actions: str = "phase",
+        dtype: DTypeLike = np.uint8,
+        on_illegal: str = "raise",
+        opponent: OpponentLike | None = None,
+        side: Color | str | None = None,
+        clock: Clock | None = None,
+        step_seconds: float | None = None,
+        record: bool = False,
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+        copy: bool = True,
+        threads: int | None = None,
+    ) -> None:
+        self.num_envs = _checks.integer("num_envs", num_envs)
+        mode = _autoreset_mode(autoreset_mode)
+        if step_seconds is not None:
+            step_seconds = _checks.real("step_seconds", step_seconds)
+            if clock is None or step_seconds < 0:
+                raise ValueError("step_seconds needs clock=, and must not be negative")
+        options = dict(
+            num_envs=self.num_envs,
+            setup=Board(setup, misere=misere, teams=teams, first=first),
+            actions=actions,
+            dtype=dtype,
+            on_illegal=on_illegal,
+            opponent=opponent,
+            side=side,
+            clock=clock,
+            step_seconds=step_seconds,
+            record=record,
+            render_mode=render_mode,
+            autoreset_mode=mode.value,
+            copy=copy,
+            threads=threads,
+        )
+        self._configure(options)
+        self.metadata = {**self.metadata, "autoreset_mode": mode}
+        self.single_observation_space, self.single_action_space = self._single_spaces()
+
+    def __getattr__(self, name: str) -> Any:
+        # A batched Box stores its bounds cell by cell, which for a large batch outweighs the
+        # boards many times over. So the batched spaces wait until someone asks.
+        if name in ("observation_space", "action_space"):
+            setattr(self, name, batch_space(getattr(self, f"single_{name}"), self.num_envs))
+        return object.__getattribute__(self, name)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        """Start new games. Returns ``obs, info``.
+
+        ``options["setup"]`` is the start of these games alone, and ``options["reset_mask"]``
+        chooses the boards.
+        """
+        seed = None if seed is None else _checks.seed(seed)
+        chosen = reset_option(options, "reset_mask")
+        if chosen is not None:
+            chosen = np.asarray(chosen)
+            if chosen.dtype != bool:
+                raise TypeError(f"reset_mask must be an array of bool, not {chosen.dtype}")
+            if chosen.shape != (self.num_envs,):
+                raise ValueError(f"reset_mask must be ({self.num_envs},), not {chosen.shape}")
+        result = self._reset(seed, options, None if chosen is None else chosen.tolist())
+        super().reset(seed=seed)
+        return result
+
+    def step(
+        self, actions: Any, *, seconds: ArrayLike | None = None
+    ) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        """Play one action on each board. Returns ``obs, reward, terminated, truncated, info``.
+
+        Args:
+            actions: ``(num_envs,)`` integers: an array, a list or a CPU tensor.
+            seconds: With a clock, what the step cost: one number, or one for each board.
+        """
+        costs = None if self._clock is None and seconds is None else self._costs(seconds)
+        result = self._batch.step(as_actions(actions, self.num_envs), costs, self._opponent)
+        if self._must_warn and result[4]["illegal"].any():
+            self._warn_of_illegal()
+        return result
+
+    def _costs(self, seconds: ArrayLike | None) -> NDArray[np.float64]:
+        if self._clock is None:
+            raise ValueError("seconds= needs an environment made with clock=")
+        if seconds is None and (seconds := self._options["step_seconds"]) is None:
+            raise ValueError("with a clock, give step(actions, seconds=...) or step_seconds=")
+        costs = np.asarray(seconds)
+        if costs.dtype.kind not in "iuf":
+            raise TypeError(f"seconds must be numbers, not {costs.dtype}")
+        if costs.shape not in ((), (self.num_envs,)):
+            raise ValueError(f"seconds must be a number or ({self.num_envs},), not {costs.shape}")
+        return np.full(self.num_envs, costs, np.float64)
+
+    def sample_actions(self) -> NDArray[np.int64]:
+        """A legal action for every board, drawn as `Random` draws them."""
+        return self._batch.sample()
+
+    def board(self, i: int) -> Board:
+        """A copy of board `i`'s position at the start of this turn."""
+        return Board._of(self._batch.board(_index(i)))
+
+    def encode(self, move: Move | str, i: int = 0) -> list[int]:
+        """The actions that play a legal move on board `i`, from the start of this turn."""
+        return self._batch.encode(_index(i), move)
+
+    def decode(self, actions: Iterable[int], i: int = 0) -> Move:
+        """The legal move that some actions play on board `i`, from the start of this turn."""
+        return self._batch.decode(_index(i), [as_action(action) for action in actions])
+
+    def render(self) -> Any:
+        """A tuple with each board as `render_mode` asks, or ``None`` without one."""
+        return tuple(map(self._frame, range(self.num_envs))) if self.render_mode else None
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._close()
+
+
+def _index(i: int) -> int:
+    return _checks.integer("i", i, -(2**63))
+
+
+def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    if isinstance(mode, AutoresetMode):
+        return mode
+    return AutoresetMode(_checks.choice("autoreset_mode", mode, [m.value for m in AutoresetMode]))

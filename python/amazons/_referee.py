@@ -1,0 +1,121 @@
+"""Running one game, a turn at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from . import _checks, _core
+from ._board import Board
+from ._clock import Clock, optional_clock
+from ._color import Color, as_color
+from ._game import Game
+from .agents._protocol import RESIGN, Agent, dismiss, for_game, name_of
+from .agents._resolve import AgentLike, as_agent
+
+Side = AgentLike | Sequence[AgentLike]
+
+
+def as_side(side: Side, teams: bool) -> list[Agent]:
+    """One agent for each of a side's seats."""
+    if isinstance(side, str) or not isinstance(side, Sequence):
+        return [as_agent(side)] * (2 if teams else 1)
+    if not teams or len(side) != 2:
+        raise ValueError("a side is one agent, or with teams a pair of agents")
+    return [as_agent(agent) for agent in side]
+
+
+def side_name(agents: Sequence[Agent]) -> str:
+    return " & ".join(dict.fromkeys(map(name_of, agents)))
+
+
+class Referee:
+    """Keeps the board and the clocks, and asks each seat in turn. Use it in a `with` block."""
+
+    def __init__(
+        self, white: Side, black: Side, start: Board, clock: Clock | None, seed: int | None
+    ) -> None:
+        if start.is_over:
+            raise _core.InvalidPositionError("the game is already over in this position")
+        sides = as_side(white, start.teams), as_side(black, start.teams)
+        self.board = Board(start)
+        self.headers = {"white": side_name(sides[0]), "black": side_name(sides[1])}
+        self._agents = [agent for pair in zip(*sides, strict=True) for agent in pair]
+        self._players: list[Agent] = []
+        self._seed = _checks.seed(seed)
+        self._start = Board(start)
+        self._control = optional_clock(clock)
+        # Both sides' time at the start of each turn.
+        self._times = [[clock.seconds] * 2] if clock else []
+        self._ending: tuple[Color, str] | None = None
+
+    def __enter__(self) -> Referee:
+        for seat, agent in enumerate(self._agents):
+            self._players.append(for_game(agent, _core.Stream(self._seed, seat).seed()))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for player, agent in zip(self._players, self._agents, strict=True):
+            dismiss(player, agent)
+
+    @property
+    def is_over(self) -> bool:
+        return self._ending is not None or self.board.is_over
+
+    @property
+    def clock(self) -> Clock | None:
+        """A copy of the clock as it stands."""
+        return self._control._showing(self._times[-1]) if self._control else None
+
+    def take_turn(self) -> None:
+        mover, player = self.board.turn, self._players[self.board.seat]
+        began = self._now()
+        offer = player.offer(self.board.copy()) if hasattr(player, "offer") else None
+        spent = self._now() - began
+        if offer is not None and self._in_time(spent) and self._agree(as_color("an offer", offer)):
+            return
+        began = self._now()
+        choice = player.select(self.board.copy(), self.clock)
+        spent += self._now() - began
+
+        clock = self.clock
+        if clock and not clock._books.charge_turn(mover, max(spent, 0)):
+            self._ending = mover.other, "time"
+        elif choice is RESIGN:
+            self._ending = mover.other, "resignation"
+        elif not isinstance(choice, (_core.Move, str)):
+            raise _checks.wrong_type(f"the choice of {name_of(player)}", "a Move or RESIGN", choice)
+        else:
+            try:
+                self.board.push(choice)
+            except (_core.IllegalMoveError, _core.NotationError) as error:
+                self._ending = mover.other, "illegal move"
+                self.headers["fault"] = str(error)
+            else:
+                self._times += [clock._books.left] if clock else []
+
+    def take_back(self) -> None:
+        """Undo one turn, and the time that it took."""
+        self.board.pop()
+        del self._times[-1:]
+
+    def game(self) -> Game:
+        winner, reason = self._ending or (None, None)
+        first = self._start.turn
+        times = [left[(first + turn) % 2] for turn, left in enumerate(self._times[1:])]
+        moves = self.board.moves
+        return Game(
+            self._start, moves, winner=winner, reason=reason, headers=self.headers, times=times
+        )
+
+    def _now(self) -> float:
+        return self._control.now() if self._control else 0.0
+
+    def _in_time(self, spent: float) -> bool:
+        return not self._times or spent < self._times[-1][self.board.turn]
+
+    def _agree(self, winner: Color) -> bool:
+        """Put an offer to each opposing seat. Any of them may insist on playing on."""
+        others = self._players[self.board.turn.other :: 2]
+        if all(hasattr(one, "accept") and one.accept(self.board.copy(), winner) for one in others):
+            self._ending = winner, "agreement"
+        return self._ending is not None

@@ -1,0 +1,22 @@
+"""Trainers. All but `advantages` need the ``train`` extra, and import PyTorch when first used."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from .._extras import needs
+from ._advantages import advantages
+
+if TYPE_CHECKING:
+    from ._network import Network
+    from ._ppo import ppo
+
+__all__ = ["Network", "advantages", "ppo"]
+
+_NEED_TORCH = {"Network": "._network", "ppo": "._ppo"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _NEED_TORCH:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    with needs("train"):
+        return getattr(importlib.import_module(_NEED_TORCH[name], __name__), name)

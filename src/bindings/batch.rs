@@ -1,0 +1,287 @@
+//! The native half of `Env` and `VectorEnv`.
+
+use super::buffers::{Blank, Buffer};
+use super::clock::PyClocks;
+use super::errors::env_error;
+use super::game::PyGame;
+use super::history::PyHistory;
+use super::moves::PyMove;
+use super::opponent::{Kind, Outside};
+use super::results::{self, Columns, Written};
+use crate::encoding::{ActionSpace, Cell, TurnIds};
+use crate::env::{Autoreset, Batch, Config, Opponent, Outputs, Rival};
+use crate::notation::picture;
+use crate::rules::{Color, NamedMove, Position, State};
+use crate::support::cores;
+use numpy::{Element, PyReadonlyArray1};
+use pyo3::exceptions::{PyIndexError, PyRuntimeError, PyValueError};
+use pyo3::types::PyTuple;
+use pyo3::{intern, prelude::*};
+use std::sync::{Mutex, MutexGuard, TryLockError};
+
+/// `amazons._native.Settings`, already checked.
+#[derive(FromPyObject)]
+pub struct Settings<'py> {
+    start: PyRef<'py, PyHistory>,
+    whole_turns: bool,
+    floats: bool,
+    illegal_loses: bool,
+    autoreset: String,
+    rival: String,
+    side: Option<Color>,
+    clock: Option<PyRef<'py, PyClocks>>,
+    record: bool,
+    reuse: bool,
+    threads: Option<usize>,
+}
+
+impl Settings<'_> {
+    fn config(&self) -> PyResult<Config> {
+        let start = *self.start.0.end();
+        let mut config = Config {
+            illegal_loses: self.illegal_loses,
+            autoreset: match self.autoreset.as_str() {
+                "SameStep" => Autoreset::SameStep,
+                "NextStep" => Autoreset::NextStep,
+                "Disabled" => Autoreset::Disabled,
+                other => {
+                    return Err(PyValueError::new_err(format!("unknown autoreset mode {other}")));
+                }
+            },
+            rival: match self.rival.as_str() {
+                "nobody" => Rival::Nobody,
+                "random" => Rival::Random,
+                _ => Rival::Outside,
+            },
+            side: self.side,
+            clock: self.clock.as_ref().map(|clock| clock.control),
+            record: self.record,
+            ..Config::new(start)
+        };
+        if self.whole_turns {
+            config.actions = ActionSpace::Turns(TurnIds::for_position(&start));
+        }
+        Ok(config)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Call<'a> {
+    Reset { seed: Option<u64>, start: Option<&'a Position>, chosen: Option<&'a [bool]> },
+    Step { actions: &'a [i64], costs: Option<&'a [f64]> },
+}
+
+enum Observations {
+    Bytes(Buffer<u8>),
+    Floats(Buffer<f32>),
+}
+
+struct Inner {
+    batch: Batch,
+    observations: Observations,
+    masks: Buffer<i8>,
+    /// `None` for an `Env`, whose results have no batch axis.
+    columns: Option<Columns>,
+}
+
+impl Inner {
+    fn call<'py>(
+        &mut self,
+        py: Python<'py>,
+        call: Call,
+        opponent: Option<Kind>,
+    ) -> PyResult<Bound<'py, PyTuple>> {
+        let Self { batch, masks, columns, .. } = self;
+        let single = columns.is_none();
+        let written = match &mut self.observations {
+            Observations::Bytes(cells) => run(py, batch, call, opponent, cells, masks, single)?,
+            Observations::Floats(cells) => run(py, batch, call, opponent, cells, masks, single)?,
+        };
+        match columns {
+            Some(columns) => columns.gather(batch, written),
+            None => results::single(batch, written),
+        }
+    }
+}
+
+fn run<'py, T: Cell + Element>(
+    py: Python<'py>,
+    batch: &mut Batch,
+    call: Call,
+    opponent: Option<Kind>,
+    observations: &mut Buffer<T>,
+    masks: &mut Buffer<i8>,
+    single: bool,
+) -> PyResult<Written<'py>> {
+    let (mut observation, mut mask) = (observations.open(py)?, masks.open(py)?);
+    let outputs = Outputs {
+        observations: observation.as_slice_mut()?,
+        masks: bytemuck::cast_slice_mut(mask.as_slice_mut()?),
+    };
+    let mut outside = opponent.map(|kind| Outside::new(kind, *batch.config()));
+    let opponent = outside.as_mut().map(|outside| outside as &mut dyn Opponent);
+    // One board is done sooner than the GIL could change hands.
+    let brief = single && opponent.is_none();
+    let work = || match call {
+        Call::Reset { seed, start, chosen } => batch.reset(seed, start, chosen, opponent, outputs),
+        Call::Step { actions, costs } => batch.step(actions, costs, opponent, outputs),
+    };
+    match if brief { work() } else { py.detach(work) } {
+        Ok(()) => {
+            Ok(Written { observation: observation.as_any().clone(), mask: mask.as_any().clone() })
+        }
+        Err(error) => {
+            Err(outside.and_then(|o| o.raised).unwrap_or_else(|| env_error(error, single)))
+        }
+    }
+}
+
+#[pyclass(name = "Batch", module = "amazons._core", frozen)]
+pub struct PyBatch {
+    inner: Mutex<Inner>,
+    config: Config,
+    /// The batch axis, or nothing for an `Env`.
+    axis: Vec<usize>,
+}
+
+impl PyBatch {
+    fn lock(&self) -> PyResult<MutexGuard<'_, Inner>> {
+        match self.inner.try_lock() {
+            Ok(inner) => Ok(inner),
+            Err(TryLockError::Poisoned(inner)) => Ok(inner.into_inner()),
+            Err(TryLockError::WouldBlock) => Err(PyRuntimeError::new_err(
+                "this environment is in the middle of another call: give each thread its own",
+            )),
+        }
+    }
+
+    fn state(&self, board: isize) -> PyResult<State> {
+        let inner = self.lock()?;
+        let tables = inner.batch.tables();
+        let index =
+            if board < 0 { tables.len().checked_add_signed(board) } else { Some(board as usize) };
+        let table = index.and_then(|index| tables.get(index));
+        let missing =
+            || PyIndexError::new_err(format!("there is no board {board} among {}", tables.len()));
+        Ok(*table.ok_or_else(missing)?.state())
+    }
+}
+
+#[pymethods]
+impl PyBatch {
+    #[new]
+    fn new(py: Python, settings: Settings, count: Option<usize>) -> PyResult<Self> {
+        let (config, Settings { floats, reuse, threads, .. }) = (settings.config()?, settings);
+        let batch = Batch::new(config, count.unwrap_or(1), threads.unwrap_or_else(cores));
+        let batch = batch.map_err(|error| env_error(error, count.is_none()))?;
+        let axis = Vec::from_iter(count);
+        let shape = [&axis, &config.planes.shape()[..]].concat();
+        let inner = Inner {
+            batch,
+            observations: if floats {
+                Observations::Floats(Buffer::new(py, &shape, reuse)?)
+            } else {
+                Observations::Bytes(Buffer::new(py, &shape, reuse)?)
+            },
+            masks: Buffer::new(py, &[&axis, &[config.actions.size()][..]].concat(), reuse)?,
+            columns: count
+                .map(|count| Columns::new(py, &config, count, floats, reuse))
+                .transpose()?,
+        };
+        Ok(Self { inner: Mutex::new(inner), config, axis })
+    }
+
+    #[getter]
+    fn shape(&self) -> (usize, usize, usize) {
+        self.config.planes.shape().into()
+    }
+
+    #[getter]
+    fn action_count(&self) -> usize {
+        self.config.actions.size()
+    }
+
+    fn reset<'py>(
+        &self,
+        py: Python<'py>,
+        seed: Option<u64>,
+        start: Option<&PyHistory>,
+        chosen: Option<Vec<bool>>,
+        opponent: Option<Kind>,
+    ) -> PyResult<Bound<'py, PyTuple>> {
+        let call = Call::Reset {
+            seed,
+            start: start.map(|start| start.0.end()),
+            chosen: chosen.as_deref(),
+        };
+        self.lock()?.call(py, call, opponent)
+    }
+
+    /// Nothing else may hold `actions` or `costs`, since they are read without the GIL.
+    fn step<'py>(
+        &self,
+        py: Python<'py>,
+        actions: PyReadonlyArray1<i64>,
+        costs: Option<PyReadonlyArray1<f64>>,
+        opponent: Option<Kind>,
+    ) -> PyResult<Bound<'py, PyTuple>> {
+        let costs = costs.as_ref().map(|costs| costs.as_slice()).transpose()?;
+        self.lock()?.call(py, Call::Step { actions: actions.as_slice()?, costs }, opponent)
+    }
+
+    fn step_one<'py>(
+        &self,
+        py: Python<'py>,
+        action: i64,
+        cost: Option<f64>,
+        opponent: Option<Kind>,
+    ) -> PyResult<Bound<'py, PyTuple>> {
+        let costs = cost.as_ref().map(std::slice::from_ref);
+        self.lock()?.call(py, Call::Step { actions: &[action], costs }, opponent)
+    }
+
+    fn sample<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let (mut inner, mut done) = (self.lock()?, Ok(()));
+        let actions =
+            Blank::new(py, &self.axis)?.filled(py, |cells| done = inner.batch.sample(cells))?;
+        done.map(|()| actions).map_err(|error| env_error(error, false))
+    }
+
+    fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let (inner, mut done) = (self.lock()?, Ok(()));
+        let blank = Blank::<u8>::new(py, &[&self.axis, &[self.action_count()][..]].concat())?;
+        let masks = blank.filled(py, |cells| done = inner.batch.write_masks(cells))?;
+        done.map_err(|error| env_error(error, false))?;
+        masks.call_method1(intern!(py, "view"), (numpy::dtype::<bool>(py),))
+    }
+
+    fn board(&self, board: isize) -> PyResult<PyHistory> {
+        Ok(PyHistory::at(*self.state(board)?.position()))
+    }
+
+    fn encode(&self, board: isize, mv: NamedMove) -> PyResult<Vec<usize>> {
+        let position = *self.state(board)?.position();
+        Ok(self.config.actions.encode(&position, position.check(mv)?))
+    }
+
+    fn decode(&self, board: isize, actions: Vec<i64>) -> PyResult<PyMove> {
+        let position = *self.state(board)?.position();
+        Ok(PyMove(self.config.actions.decode(&position, &actions)?.named(position.geometry())))
+    }
+
+    fn picture(&self, board: isize) -> PyResult<String> {
+        Ok(picture(&self.state(board)?))
+    }
+
+    fn take_games(&self) -> PyResult<Vec<PyGame>> {
+        Ok(self.lock()?.batch.take_games().into_iter().map(PyGame).collect())
+    }
+
+    fn snapshot(&self) -> PyResult<String> {
+        Ok(self.lock()?.batch.snapshot())
+    }
+
+    fn restore(&self, snapshot: &str) -> PyResult<()> {
+        Ok(self.lock()?.batch.restore(snapshot)?)
+    }
+}

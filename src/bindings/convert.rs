@@ -1,0 +1,50 @@
+//! Colours and reasons, to and from Python.
+
+use crate::rules::{Color, Reason};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyInt, PyString};
+use std::convert::Infallible;
+
+/// A colour crosses as 0 or 1.
+impl FromPyObject<'_, '_> for Color {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
+        let color = Self::BOTH.get(object.extract::<usize>()?).copied();
+        color.ok_or_else(|| PyValueError::new_err("a colour is 0 or 1"))
+    }
+}
+
+impl<'py> IntoPyObject<'py> for Color {
+    type Target = PyInt;
+    type Output = Bound<'py, PyInt>;
+    type Error = Infallible;
+
+    fn into_pyobject(self, py: Python<'py>) -> Result<Self::Output, Infallible> {
+        (self as u8).into_pyobject(py)
+    }
+}
+
+/// A reason crosses as its name.
+impl FromPyObject<'_, '_> for Reason {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
+        let name = object.extract::<&str>()?;
+        Self::ALL.into_iter().find(|reason| reason.name() == name).ok_or_else(|| {
+            let names = Self::ALL.map(Self::name);
+            PyValueError::new_err(format!("reason must be one of {names:?}, not {name:?}"))
+        })
+    }
+}
+
+impl<'py> IntoPyObject<'py> for Reason {
+    type Target = PyString;
+    type Output = Bound<'py, PyString>;
+    type Error = Infallible;
+
+    fn into_pyobject(self, py: Python<'py>) -> Result<Self::Output, Infallible> {
+        self.name().into_pyobject(py)
+    }
+}

@@ -1,0 +1,71 @@
+//! The immutable value inside a Python `Game`.
+
+use super::history::PyHistory;
+use crate::notation::NotationError;
+use crate::notation::json::GameJson;
+use crate::rules::{Color, Game, NamedMove, Reason};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+#[pyclass(name = "Game", module = "amazons._core", frozen, eq)]
+#[derive(PartialEq)]
+pub struct PyGame(pub Game);
+
+#[pymethods]
+impl PyGame {
+    #[new]
+    fn new(
+        history: &PyHistory,
+        moves: Vec<NamedMove>,
+        winner: Option<Color>,
+        reason: Option<Reason>,
+        times: Vec<Option<f64>>,
+    ) -> PyResult<Self> {
+        let mut history = history.0.clone();
+        moves.into_iter().try_for_each(|mv| history.push(mv))?;
+        let mut game = Game::new(history);
+        game.conclude(winner, reason)
+            .and_then(|()| game.set_times(times))
+            .map_err(PyValueError::new_err)?;
+        Ok(Self(game))
+    }
+
+    #[getter]
+    fn history(&self) -> PyHistory {
+        PyHistory(self.0.history.clone())
+    }
+
+    #[getter]
+    fn winner(&self) -> Option<Color> {
+        self.0.winner
+    }
+
+    #[getter]
+    fn reason(&self) -> Option<Reason> {
+        self.0.reason
+    }
+
+    #[getter]
+    fn headers(&self) -> Vec<(String, String)> {
+        self.0.headers.clone()
+    }
+
+    #[getter]
+    fn times(&self) -> Vec<Option<f64>> {
+        self.0.times.clone()
+    }
+
+    fn with_headers(&self, headers: Vec<(String, String)>) -> Self {
+        Self(Game { headers, ..self.0.clone() })
+    }
+
+    fn save(&self) -> PyResult<String> {
+        Ok(serde_json::to_string(&GameJson::from(&self.0)).map_err(NotationError::new)?)
+    }
+
+    #[staticmethod]
+    fn load(text: &str) -> PyResult<Self> {
+        let json: GameJson = serde_json::from_str(text).map_err(NotationError::new)?;
+        Ok(Self(json.try_into()?))
+    }
+}

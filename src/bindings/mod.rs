@@ -1,0 +1,48 @@
+//! The Python module `amazons._core`: the only place that names pyo3 or numpy.
+//!
+//! A binding converts, calls and converts back. `python/amazons/_core.pyi` describes each one.
+
+mod arrays;
+mod batch;
+mod buffers;
+mod clock;
+mod convert;
+mod errors;
+mod game;
+mod history;
+mod moves;
+mod opponent;
+mod results;
+mod signals;
+
+use pyo3::pymodule;
+
+#[pymodule]
+mod _core {
+    use crate::support::Cpu;
+    use pyo3::exceptions::PyImportError;
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::{
+        arrays::{symmetry_squares, symmetry_turns},
+        batch::PyBatch,
+        clock::PyClocks,
+        errors::{IllegalActionError, IllegalMoveError, InvalidPositionError, NotationError},
+        game::PyGame,
+        history::PyHistory,
+        moves::{PyMove, PyStream},
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        let cpu = Cpu::requested().map_err(|error| PyImportError::new_err(error.to_string()))?;
+        let kernels: Vec<_> = Cpu::available().into_iter().map(Cpu::name).collect();
+        module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+        module.add("PROFILE", if cfg!(debug_assertions) { "debug" } else { "release" })?;
+        module.add("KERNEL", cpu.name())?;
+        module.add("KERNELS", kernels)?;
+        module.add("PRESETS", crate::notation::PRESETS.map(|(name, _)| name))?;
+        module.add("ENCODING_VERSION", crate::encoding::VERSION)
+    }
+}

@@ -1,0 +1,92 @@
+//! Opponents written in Python, as the core's [`Opponent`].
+
+use super::buffers::Blank;
+use super::errors::IllegalActionError;
+use super::history::PyHistory;
+use crate::env::{Config, Opponent, Request};
+use crate::rules::{Move, NamedMove, State};
+use crate::support::{Cpu, Interrupted};
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+
+/// The objects of `amazons._opponents`, told apart by their attributes.
+#[derive(FromPyObject)]
+pub enum Kind {
+    /// Takes `(board, history, seed)` triples, and returns a move or `None` for each.
+    Agent { reply: Py<PyAny> },
+    /// Takes observations and masks, and returns actions.
+    Policy { act: Py<PyAny>, name: String },
+}
+
+pub struct Outside {
+    kind: Kind,
+    config: Config,
+    /// The exception behind an [`Interrupted`].
+    pub raised: Option<PyErr>,
+}
+
+impl Outside {
+    pub fn new(kind: Kind, config: Config) -> Self {
+        Self { kind, config, raised: None }
+    }
+}
+
+impl Opponent for Outside {
+    fn reply(&mut self, requests: &[Request]) -> Result<Vec<Option<Move>>, Interrupted> {
+        let replies = Python::attach(|py| match &self.kind {
+            Kind::Agent { reply } => ask_agent(reply.bind(py), requests),
+            Kind::Policy { act, name } => ask_policy(act.bind(py), name, &self.config, requests),
+        });
+        replies.map_err(|error| {
+            self.raised = Some(error);
+            Interrupted
+        })
+    }
+}
+
+fn ask_agent(reply: &Bound<PyAny>, requests: &[Request]) -> PyResult<Vec<Option<Move>>> {
+    let triple =
+        |request: &Request| (request.board, PyHistory(request.history.clone()), request.seed);
+    let replies: Vec<Option<NamedMove>> =
+        reply.call1((requests.iter().map(triple).collect::<Vec<_>>(),))?.extract()?;
+    let checked = requests
+        .iter()
+        .zip(replies)
+        .map(|(request, reply)| reply.map(|mv| request.history.end().check(mv)).transpose());
+    Ok(checked.collect::<Result<_, _>>()?)
+}
+
+/// Calls a batched policy once for each action of a turn.
+fn ask_policy(
+    act: &Bound<PyAny>,
+    name: &str,
+    config: &Config,
+    requests: &[Request],
+) -> PyResult<Vec<Option<Move>>> {
+    let (py, cpu, count) = (act.py(), Cpu::current(), requests.len());
+    let observations = Blank::<u8>::new(py, &[&[count], &config.planes.shape()[..]].concat())?;
+    let masks = Blank::<i8>::new(py, &[count, config.actions.size()])?;
+    let mut states: Vec<_> =
+        requests.iter().map(|request| State::new(*request.history.end())).collect();
+    let mut moves = vec![None; count];
+    while moves[0].is_none() {
+        let observations = observations.filled(py, |cells| {
+            for (state, cells) in states.iter().zip(cells.chunks_mut(config.planes.cells())) {
+                config.planes.write(cpu, state, cells);
+            }
+        })?;
+        let masks = masks.filled(py, |cells| {
+            for (state, mask) in states.iter().zip(cells.chunks_mut(config.actions.size())) {
+                config.actions.write_mask(cpu, state, bytemuck::cast_slice_mut(mask));
+            }
+        })?;
+        let actions: PyReadonlyArray1<i64> = act.call1((observations, masks))?.extract()?;
+        for (index, &action) in actions.as_slice()?.iter().take(count).enumerate() {
+            moves[index] = config.actions.play(&mut states[index], action).map_err(|why| {
+                let board = requests[index].board;
+                IllegalActionError::new_err(format!("the opponent {name}, on board {board}: {why}"))
+            })?;
+        }
+    }
+    Ok(moves)
+}

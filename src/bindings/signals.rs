@@ -1,0 +1,31 @@
+//! Long work without the GIL that still stops on Ctrl-C.
+
+use crate::support::{Interrupted, Watch};
+use pyo3::exceptions::PyKeyboardInterrupt;
+use pyo3::prelude::*;
+use std::time::{Duration, Instant};
+
+/// Taking the GIL can mean a wait of several milliseconds, so it is done seldom.
+const LOOK_EVERY: Duration = Duration::from_millis(100);
+
+/// Runs `work` with the GIL released, and raises whatever a signal handler raises meanwhile.
+pub fn interruptible<R: Send>(
+    py: Python,
+    work: impl FnOnce(Watch) -> Result<R, Interrupted> + Send,
+) -> PyResult<R> {
+    let mut raised = None;
+    let result = py.detach(|| {
+        let mut looked = Instant::now();
+        work(&mut || {
+            if raised.is_none() && looked.elapsed() >= LOOK_EVERY {
+                raised = Python::attach(|py| py.check_signals()).err();
+                looked = Instant::now();
+            }
+            if raised.is_some() { Err(Interrupted) } else { Ok(()) }
+        })
+    });
+    match raised {
+        Some(error) => Err(error),
+        None => result.map_err(|Interrupted| PyKeyboardInterrupt::new_err(())),
+    }
+}

@@ -1,0 +1,81 @@
+//! What every board of an environment has in common.
+
+use crate::encoding::{ActionSpace, Planes};
+use crate::rules::{Color, InvalidPosition, Position, TimeControl, Variant};
+
+/// When a finished board starts its next game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Autoreset {
+    SameStep,
+    NextStep,
+    Disabled,
+}
+
+/// Who plays the side that the learner does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rival {
+    /// Self-play: the caller acts for both sides.
+    Nobody,
+    /// Uniform in each phase, and cheap enough to run inside the hot loop.
+    Random,
+    /// The [`Opponent`](super::Opponent) that the caller passes to each call.
+    Outside,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Config {
+    pub start: Position,
+    pub actions: ActionSpace,
+    pub planes: Planes,
+    /// Whether a masked action loses the game, in place of being an error.
+    pub illegal_loses: bool,
+    pub autoreset: Autoreset,
+    pub rival: Rival,
+    /// The learner's colour against a rival. `None` draws one for each game.
+    pub side: Option<Color>,
+    pub clock: Option<TimeControl>,
+    pub record: bool,
+}
+
+impl Config {
+    /// Self-play in three phases, with none of the options.
+    pub fn new(start: Position) -> Self {
+        Self {
+            start,
+            actions: ActionSpace::Phases(start.geometry()),
+            planes: Planes::new(&start),
+            illegal_loses: false,
+            autoreset: Autoreset::SameStep,
+            rival: Rival::Nobody,
+            side: Some(Color::White),
+            clock: None,
+            record: false,
+        }
+    }
+
+    /// A position under this environment's variant, if it fits the spaces.
+    pub fn adopt(&self, position: &Position) -> Result<Position, InvalidPosition> {
+        let (theirs, ours) = (position.geometry(), self.start.geometry());
+        if theirs != ours {
+            let why = format!("the position is {theirs:?}, but this environment is {ours:?}");
+            return Err(InvalidPosition::Malformed(why));
+        }
+        let most = position.amazons(Color::White).len().max(position.amazons(Color::Black).len());
+        if let ActionSpace::Turns(ids) = self.actions
+            && most as usize > ids.amazons()
+        {
+            let room = ids.amazons();
+            let why =
+                format!("a side has {most} amazons, but the action space has room for {room}");
+            return Err(InvalidPosition::Malformed(why));
+        }
+        let (misere, teams) = (Some(self.start.is_misere()), Some(self.start.has_teams()));
+        position.vary(Variant { misere, teams, first: None })
+    }
+
+    /// [`Config::adopt`], for a position in which a game is to start.
+    pub fn adopt_start(&self, position: &Position) -> Result<Position, InvalidPosition> {
+        let start = self.adopt(position)?;
+        if start.winner().is_some() { Err(InvalidPosition::Over) } else { Ok(start) }
+    }
+}

@@ -1,0 +1,16 @@
+//! The training environment. A [`Table`] is one board; a [`Batch`] steps many.
+
+mod batch;
+mod config;
+mod error;
+mod lane;
+mod opponent;
+mod snapshot;
+mod table;
+
+pub use batch::Batch;
+pub use config::{Autoreset, Config, Rival};
+pub use error::{EnvError, Failure};
+pub use lane::Outputs;
+pub use opponent::{Opponent, Request};
+pub use table::{Report, Table};

@@ -1,0 +1,273 @@
+//! One board of an environment, and the stages of its step.
+
+use super::{Autoreset, Config, Failure, Request, Rival};
+use crate::encoding::{ActionSpace, Cell};
+use crate::rules::{Clocks, Color, Game, History, Move, Outcome, Position, Reason, State};
+use crate::support::{Cpu, Stream};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Status {
+    Playing,
+    /// The game is over, and no step has said so yet.
+    Ended(Outcome),
+    Reported,
+}
+
+/// What a step says of one board, besides its observation and mask.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Report {
+    pub reward: f32,
+    pub discount: i8,
+    /// Set by the step that ends the game.
+    pub winner: Option<Color>,
+    pub illegal: bool,
+    /// Who acts next, and in which phase.
+    pub seat: u8,
+    pub phase: u8,
+}
+
+impl Report {
+    /// The report of a reset.
+    pub const QUIET: Self =
+        Self { reward: 0.0, discount: 0, winner: None, illegal: false, seat: 0, phase: 0 };
+}
+
+/// What a finished game leaves behind.
+#[derive(Clone, Debug)]
+pub(super) struct Remains {
+    pub state: State,
+    pub record: Option<Box<Game>>,
+}
+
+/// The fields that every step needs come first, and fill two cache lines.
+#[derive(Clone, Debug)]
+#[repr(C, align(64))]
+pub struct Table {
+    pub(super) state: State,
+    pub(super) status: Status,
+    /// Who took the last action. Against a rival this is always the learner.
+    pub(super) actor: Color,
+    /// The game so far, if it is recorded or an outside opponent needs it.
+    pub(super) record: Option<Box<Game>>,
+    /// Decides sides and the rival's moves.
+    pub(super) stream: Stream,
+    /// Apart from `stream`, so that sampling actions changes no episode.
+    pub(super) sampler: Stream,
+    pub(super) rival_seed: u64,
+    pub(super) clocks: Clocks,
+}
+
+impl Table {
+    pub(super) fn new(config: &Config) -> Self {
+        Self {
+            state: State::new(config.start),
+            status: Status::Playing,
+            actor: Color::White,
+            record: None,
+            stream: Stream::new(0, 0),
+            sampler: Stream::new(0, 1),
+            rival_seed: 0,
+            clocks: config.clock.map(|control| control.start()).unwrap_or_default(),
+        }
+    }
+
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    pub fn clocks(&self) -> Clocks {
+        self.clocks
+    }
+
+    pub(super) fn seed(&mut self, seed: u64, board: u64) {
+        self.stream = Stream::new(seed, 2 * board);
+        self.sampler = Stream::new(seed, 2 * board + 1);
+    }
+
+    pub(super) fn restart(&mut self, config: &Config, start: Position) {
+        self.state = State::new(start);
+        self.status = Status::Playing;
+        self.actor = config.side.unwrap_or_else(|| Color::BOTH[self.stream.below(2) as usize]);
+        self.clocks = config.clock.map(|control| control.start()).unwrap_or_default();
+        let outside = config.rival == Rival::Outside;
+        self.record = (config.record || outside).then(|| Box::new(Game::new(History::new(start))));
+        if outside {
+            self.rival_seed = self.stream.seed();
+        }
+    }
+
+    /// Whether the next step ignores its action, since all it does is report or restart.
+    #[inline(always)]
+    fn is_idle(&self, config: &Config) -> bool {
+        match self.status {
+            Status::Playing => false,
+            Status::Ended(_) => true,
+            Status::Reported => config.autoreset == Autoreset::NextStep,
+        }
+    }
+
+    /// Whether a step may go ahead with this action.
+    #[inline(always)]
+    pub(super) fn accepts(&self, cpu: Cpu, config: &Config, action: i64) -> bool {
+        config.actions.is_legal(cpu, &self.state, action)
+            || config.actions.contains(action)
+                && (self.is_idle(config) || config.illegal_loses && self.status == Status::Playing)
+    }
+
+    /// Why [`Table::accepts`] said no.
+    #[cold]
+    pub(super) fn refusal(&self, config: &Config, action: i64) -> Failure {
+        match config.actions.play(&mut self.state.clone(), action) {
+            Err(why) if self.status == Status::Playing || self.is_idle(config) => why.into(),
+            _ => Failure::Finished,
+        }
+    }
+
+    /// The first stage: the caller's action, which has been accepted and took `cost` seconds.
+    #[inline(always)]
+    pub(super) fn act(&mut self, cpu: Cpu, config: &Config, action: i64, cost: Option<f64>) {
+        if self.status != Status::Playing {
+            return;
+        }
+        self.actor = self.state.position().turn();
+        if cost.is_some_and(|seconds| !self.clocks.charge(self.actor, seconds)) {
+            self.end(!self.actor, Reason::Time);
+        } else if config.illegal_loses && !config.actions.is_legal(cpu, &self.state, action) {
+            self.end(!self.actor, Reason::IllegalMove);
+        } else if let Some(mv) = config.actions.play_unchecked(cpu, &mut self.state, action) {
+            self.end_turn(config, mv);
+        }
+    }
+
+    /// Whether the game waits for the other side, which matters only if there is a rival.
+    #[inline(always)]
+    pub(super) fn awaits_rival(&self) -> bool {
+        self.status == Status::Playing && self.state.position().turn() != self.actor
+    }
+
+    /// The second stage, and again after a restart: the random rival's turn, if it is due.
+    #[inline(always)]
+    pub(super) fn reply_at_random(&mut self, cpu: Cpu, config: &Config) {
+        if config.rival == Rival::Random && self.awaits_rival() {
+            let reply = self.state.random_move(cpu, &mut self.stream);
+            self.take_reply(config, reply);
+        }
+    }
+
+    pub(super) fn request(&self, board: usize) -> Option<Request<'_>> {
+        let game = self.record.as_ref().filter(|_| self.awaits_rival())?;
+        Some(Request { board, history: &game.history, seed: self.rival_seed })
+    }
+
+    #[inline(always)]
+    pub(super) fn take_reply(&mut self, config: &Config, reply: Option<Move>) {
+        let Some(mv) = reply else { return self.end(self.actor, Reason::Resignation) };
+        self.state.play_unchecked(mv);
+        self.end_turn(config, mv);
+    }
+
+    #[inline(always)]
+    fn end_turn(&mut self, config: &Config, mv: Move) {
+        if config.clock.is_some() || self.record.is_some() {
+            self.keep_books(config, mv);
+        }
+        if self.state.legal().is_empty() {
+            self.end(self.state.position().winner_if_stuck(), Reason::NoMoves);
+        }
+    }
+
+    fn keep_books(&mut self, config: &Config, mv: Move) {
+        let mover = !self.state.position().turn();
+        if let Some(control) = config.clock {
+            self.clocks.end_turn(mover, control);
+        }
+        if let Some(game) = &mut self.record {
+            game.history.push_unchecked(mv);
+            game.times.extend(config.clock.map(|_| Some(self.clocks.0[mover])));
+        }
+    }
+
+    #[inline(always)]
+    fn end(&mut self, winner: Color, reason: Reason) {
+        self.status = Status::Ended(Outcome { winner, reason });
+        self.state.close();
+    }
+
+    /// The third stage: scores the step, and restarts the board if that is due.
+    #[inline(always)]
+    pub(super) fn score(&mut self, config: &Config, leave: impl FnOnce(Remains)) -> Report {
+        match self.status {
+            Status::Playing => {
+                Report { discount: self.actor.sign(self.state.position().turn()), ..Report::QUIET }
+            }
+            Status::Ended(outcome) => {
+                let reward = f32::from(self.actor.sign(outcome.winner));
+                let illegal = outcome.reason == Reason::IllegalMove;
+                leave(self.retire(config, outcome));
+                Report { reward, winner: Some(outcome.winner), illegal, ..Report::QUIET }
+            }
+            Status::Reported => {
+                self.restart(config, config.start);
+                Report::QUIET
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn retire(&mut self, config: &Config, outcome: Outcome) -> Remains {
+        let mut record = self.record.take().filter(|_| config.record);
+        if let Some(game) = &mut record {
+            (game.winner, game.reason) = (Some(outcome.winner), Some(outcome.reason));
+        }
+        let remains = Remains { state: self.state, record };
+        self.status = Status::Reported;
+        if config.autoreset == Autoreset::SameStep {
+            self.restart(config, config.start);
+        }
+        remains
+    }
+
+    /// The last stage: the observation, the mask, and the part of the report that describes them.
+    #[inline(always)]
+    pub(super) fn show<T: Cell>(
+        &self,
+        cpu: Cpu,
+        config: &Config,
+        report: Report,
+        observation: &mut [T],
+        mask: &mut [u8],
+    ) -> Report {
+        config.planes.write(cpu, &self.state, observation);
+        self.write_mask(cpu, config, mask);
+        let (seat, phase) = (self.state.position().seat(), self.state.phase());
+        Report { seat: seat.index() as u8, phase: phase.index() as u8, ..report }
+    }
+
+    #[inline(always)]
+    pub(super) fn write_mask(&self, cpu: Cpu, config: &Config, mask: &mut [u8]) {
+        if self.is_idle(config) {
+            // Any action will do, and an empty mask would break a softmax.
+            mask.fill(1);
+        } else {
+            config.actions.write_mask(cpu, &self.state, mask);
+        }
+    }
+
+    /// A legal action, uniform in each phase; 0 if there is none.
+    #[inline(always)]
+    pub(super) fn sample(&mut self, cpu: Cpu, config: &Config) -> usize {
+        let action = match config.actions {
+            ActionSpace::Phases(_) => {
+                self.state.legal().choose(&mut self.sampler).map(|s| s.index())
+            }
+            ActionSpace::Turns(ids) => {
+                let position = self.state.position();
+                let mv = self.state.random_move(cpu, &mut self.sampler);
+                mv.and_then(|mv| ids.encode(position.amazons(position.turn()), mv))
+            }
+        };
+        action.unwrap_or(0)
+    }
+}

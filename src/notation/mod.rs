@@ -1,0 +1,42 @@
+//! Moves, positions and games as text.
+
+mod fen;
+pub mod json;
+mod move_text;
+mod picture;
+mod presets;
+
+pub use fen::fen;
+pub use move_text::{parse_move, parse_name};
+pub use picture::picture;
+pub use presets::{PRESETS, parse_position};
+
+/// Text that does not say what it should.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct NotationError(pub String);
+
+/// The start of a text, in quotes, short enough for an error message.
+fn quoted(text: &str) -> String {
+    const LONGEST: usize = 60;
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+impl NotationError {
+    pub fn new(cause: impl ToString) -> Self {
+        Self(cause.to_string())
+    }
+}
+
+/// Refuses data in a format that a later release wrote.
+pub fn check_version(found: u32, newest: u32) -> Result<(), NotationError> {
+    if (1..=newest).contains(&found) {
+        return Ok(());
+    }
+    Err(NotationError(format!(
+        "this is format version {found}, and this release reads up to {newest}: upgrade amazons"
+    )))
+}

@@ -1,0 +1,186 @@
+//! A set of squares in one machine word pair.
+
+use super::Square;
+use crate::support::Stream;
+use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Bitboard(pub u128);
+
+/// A load is cheaper than a 128-bit shift by a variable.
+static SINGLES: [Bitboard; Square::LIMIT] = {
+    let mut singles = [Bitboard::EMPTY; Square::LIMIT];
+    let mut index = 0;
+    while index < Square::LIMIT {
+        singles[index] = Bitboard(1 << index);
+        index += 1;
+    }
+    singles
+};
+
+impl Bitboard {
+    pub const EMPTY: Self = Self(0);
+
+    #[inline(always)]
+    pub fn of(square: Square) -> Self {
+        SINGLES[square.index()]
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    #[inline(always)]
+    pub fn meets(self, other: Self) -> bool {
+        !(self & other).is_empty()
+    }
+
+    #[inline(always)]
+    pub fn contains(self, square: Square) -> bool {
+        self.meets(Self::of(square))
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> u32 {
+        self.0.count_ones()
+    }
+
+    #[inline(always)]
+    pub fn first(self) -> Option<Square> {
+        (!self.is_empty()).then(|| Square::new(self.0.trailing_zeros() as usize))
+    }
+
+    /// How many members come before `square`.
+    #[inline(always)]
+    pub fn count_before(self, square: Square) -> u32 {
+        (self.0 & (Self::of(square).0 - 1)).count_ones()
+    }
+
+    /// The member that has `count` members before it.
+    #[inline(always)]
+    pub fn nth(self, count: u32) -> Option<Square> {
+        (count < self.len()).then(|| {
+            let (low, high) = (self.0 as u64, (self.0 >> 64) as u64);
+            let skipped = low.count_ones();
+            let upper = count >= skipped;
+            let pick = |a, b| std::hint::select_unpredictable(upper, a, b);
+            let within = nth_bit(pick(high, low), u64::from(count) - pick(skipped.into(), 0));
+            Square::new((pick(64, 0) + within) as usize)
+        })
+    }
+
+    /// A member drawn uniformly.
+    #[inline(always)]
+    pub fn choose(self, stream: &mut Stream) -> Option<Square> {
+        self.nth(stream.below(self.len()))
+    }
+}
+
+/// The place of the set bit that has `count` set bits below it. It has no branch, since a random
+/// `count` would defeat the predictor: running totals in each byte find the byte, and a table the
+/// bit.
+#[inline(always)]
+fn nth_bit(word: u64, count: u64) -> u64 {
+    const ONES: u64 = u64::MAX / 0xff;
+    static IN_BYTE: [[u8; 8]; 256] = {
+        let mut table = [[0; 8]; 256];
+        let mut entry = 0;
+        while entry < 256 * 8 {
+            let (byte, bit) = (entry / 8, entry % 8);
+            if byte >> bit & 1 == 1 {
+                table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u8;
+            }
+            entry += 1;
+        }
+        table
+    };
+    let pairs = word - (word >> 1 & (0x55 * ONES));
+    let nibbles = (pairs & (0x33 * ONES)) + (pairs >> 2 & (0x33 * ONES));
+    let totals = ((nibbles + (nibbles >> 4)) & (0x0f * ONES)).wrapping_mul(ONES);
+    let passed = (((count | 0x80) * ONES) - totals) & (0x80 * ONES);
+    let shift = u64::from(passed.count_ones()) * 8;
+    let rest = count - (totals << 8 >> shift & 0xff);
+    shift + u64::from(IN_BYTE[(word >> shift & 0xff) as usize][rest as usize % 8])
+}
+
+/// The members of a [`Bitboard`], in ascending order.
+#[derive(Clone, Debug)]
+pub struct Squares(Bitboard);
+
+impl Iterator for Squares {
+    type Item = Square;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Square> {
+        let square = self.0.first()?;
+        self.0.0 &= self.0.0 - 1;
+        Some(square)
+    }
+}
+
+impl IntoIterator for Bitboard {
+    type Item = Square;
+    type IntoIter = Squares;
+
+    #[inline(always)]
+    fn into_iter(self) -> Squares {
+        Squares(self)
+    }
+}
+
+impl FromIterator<Square> for Bitboard {
+    fn from_iter<I: IntoIterator<Item = Square>>(squares: I) -> Self {
+        squares.into_iter().fold(Self::EMPTY, |set, square| set | Self::of(square))
+    }
+}
+
+impl Not for Bitboard {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}
+
+macro_rules! set_operator {
+    ($trait:ident::$method:ident, $assign_trait:ident::$assign_method:ident) => {
+        impl $trait for Bitboard {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
+            }
+        }
+
+        impl $assign_trait for Bitboard {
+            #[inline(always)]
+            fn $assign_method(&mut self, other: Self) {
+                self.0.$assign_method(other.0);
+            }
+        }
+    };
+}
+
+set_operator!(BitAnd::bitand, BitAndAssign::bitand_assign);
+set_operator!(BitOr::bitor, BitOrAssign::bitor_assign);
+set_operator!(BitXor::bitxor, BitXorAssign::bitxor_assign);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::testing::random_bits;
+
+    #[test]
+    fn nth_agrees_with_iteration() {
+        let mut stream = Stream::new(0, 0);
+        let random = (0..500).map(|_| random_bits(&mut stream));
+        for set in random.chain([Bitboard::EMPTY, !Bitboard::EMPTY]) {
+            for count in 0..=128 {
+                assert_eq!(set.nth(count), set.into_iter().nth(count as usize));
+            }
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! The shape of a board, with the tables that depend on it alone.
+
+use super::reach::Rays;
+use super::{Bitboard, InvalidPosition, Name, Square};
+use crate::support::Cpu;
+use std::hash::{Hash, Hasher};
+use std::sync::OnceLock;
+use std::{array, fmt};
+
+/// The four lines along which a queen travels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Line {
+    Row,
+    Column,
+    /// From the top left to the bottom right.
+    Diagonal,
+    Antidiagonal,
+}
+
+impl Line {
+    pub const ALL: [Self; 4] = [Self::Row, Self::Column, Self::Diagonal, Self::Antidiagonal];
+
+    /// One step towards higher square numbers, as rows and columns.
+    pub fn step(self) -> (isize, isize) {
+        [(0, 1), (1, 0), (1, 1), (1, -1)][self as usize]
+    }
+}
+
+/// A rectangle of squares. There is one for each size, built on first use and then shared.
+pub struct Geometry {
+    width: usize,
+    height: usize,
+    all: Bitboard,
+    without_left: Bitboard,
+    without_right: Bitboard,
+    /// Each square's row and column.
+    places: [(u8, u8); Square::LIMIT],
+    rays: [Rays; Square::LIMIT],
+}
+
+impl Geometry {
+    pub fn of(width: usize, height: usize) -> Result<&'static Self, InvalidPosition> {
+        static BUILT: [[OnceLock<Box<Geometry>>; Name::LIMIT]; Name::LIMIT] =
+            [const { [const { OnceLock::new() }; Name::LIMIT] }; Name::LIMIT];
+        let fits = |side| (1..=Name::LIMIT).contains(&side);
+        if !fits(width) || !fits(height) || width * height > Square::LIMIT {
+            return Err(InvalidPosition::Size { width, height });
+        }
+        Ok(BUILT[width - 1][height - 1].get_or_init(|| Box::new(Self::build(width, height))))
+    }
+
+    fn build(width: usize, height: usize) -> Self {
+        let squares = || (0..width * height).map(Square::new);
+        let outside = |column| squares().filter(|s| s.index() % width != column).collect();
+        let mut geometry = Self {
+            width,
+            height,
+            all: squares().collect(),
+            without_left: outside(0),
+            without_right: outside(width - 1),
+            places: array::from_fn(|index| ((index / width) as u8, (index % width) as u8)),
+            rays: [Rays::default(); Square::LIMIT],
+        };
+        for square in squares() {
+            let ray = |line, way: isize| -> Bitboard {
+                (1..).map_while(|steps| geometry.along(square, line, way * steps)).collect()
+            };
+            geometry.rays[square.index()] = Rays {
+                before: Line::ALL.map(|line| ray(line, -1)),
+                after: Line::ALL.map(|line| ray(line, 1)),
+            };
+        }
+        geometry
+    }
+
+    #[inline(always)]
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    #[inline(always)]
+    pub fn height(&self) -> usize {
+        self.height
+    }
+
+    #[inline(always)]
+    pub fn area(&self) -> usize {
+        self.width * self.height
+    }
+
+    #[inline(always)]
+    pub fn all(&self) -> Bitboard {
+        self.all
+    }
+
+    /// A square's row (0 at the top) and column.
+    #[inline(always)]
+    pub fn place(&self, square: Square) -> (usize, usize) {
+        let (row, column) = self.places[square.index()];
+        (row.into(), column.into())
+    }
+
+    #[inline]
+    pub fn at(&self, row: usize, column: usize) -> Option<Square> {
+        (row < self.height && column < self.width).then(|| Square::new(row * self.width + column))
+    }
+
+    pub fn name(&self, square: Square) -> Name {
+        let (row, column) = self.place(square);
+        Name::new(column, self.height - 1 - row).expect("every square of a board has a name")
+    }
+
+    #[inline]
+    pub fn find(&self, name: Name) -> Option<Square> {
+        self.at(self.height.checked_sub(name.rank() + 1)?, name.file())
+    }
+
+    /// The square `steps` away along a line, if the board reaches that far.
+    #[inline]
+    pub fn along(&self, square: Square, line: Line, steps: isize) -> Option<Square> {
+        let ((row, column), (down, right)) = (self.place(square), line.step());
+        self.at(row.checked_add_signed(down * steps)?, column.checked_add_signed(right * steps)?)
+    }
+
+    /// The other squares of a line through `square`.
+    #[inline(always)]
+    pub fn line(&self, square: Square, line: Line) -> Bitboard {
+        let rays = &self.rays[square.index()];
+        rays.before[line as usize] | rays.after[line as usize]
+    }
+
+    /// The line that joins two different squares, if there is one.
+    #[inline]
+    pub fn line_between(&self, from: Square, to: Square) -> Option<Line> {
+        Line::ALL.into_iter().find(|&line| self.line(from, line).contains(to))
+    }
+
+    /// The squares to which a queen on `from` can travel over `empty` squares.
+    #[inline(always)]
+    pub fn reach(&self, cpu: Cpu, from: Square, empty: Bitboard) -> Bitboard {
+        self.rays[from.index()].reach(cpu, empty)
+    }
+
+    /// The squares of a set, and all that are a king's step from one of them.
+    #[inline(always)]
+    pub fn spread(&self, set: Bitboard) -> Bitboard {
+        let row = set.0 | (set & self.without_right).0 << 1 | (set & self.without_left).0 >> 1;
+        // The remainder tells the compiler that the shift stays within one word.
+        let width = self.width % 64;
+        Bitboard(row | row << width | row >> width) & self.all
+    }
+}
+
+impl PartialEq for Geometry {
+    fn eq(&self, other: &Self) -> bool {
+        (self.width, self.height) == (other.width, other.height)
+    }
+}
+
+impl Eq for Geometry {}
+
+impl Hash for Geometry {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.width, self.height).hash(state);
+    }
+}
+
+impl fmt::Debug for Geometry {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}

@@ -1,0 +1,33 @@
+//! The rules, once, for every size and variant.
+
+mod bitboard;
+mod clock;
+mod game;
+mod geometry;
+mod history;
+mod legality;
+mod moves;
+mod perft;
+mod position;
+mod reach;
+mod setup;
+mod side;
+mod square;
+mod state;
+mod symmetry;
+#[cfg(test)]
+pub(crate) mod testing;
+
+pub use bitboard::Bitboard;
+pub use clock::{Clocks, InvalidClock, TimeControl};
+pub use game::{Game, Outcome, Reason};
+pub use geometry::{Geometry, Line};
+pub use history::History;
+pub use legality::{Fault, IllegalMove, Piece};
+pub use moves::{Move, NamedMove};
+pub use position::Position;
+pub use setup::{InvalidPosition, Setup, Variant};
+pub use side::{ByColor, Color, Seat};
+pub use square::{Name, Square};
+pub use state::{Phase, State};
+pub use symmetry::Symmetry;

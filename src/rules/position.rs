@@ -1,0 +1,182 @@
+//! A valid position between two turns.
+
+use super::{
+    Bitboard, ByColor, Color, Geometry, InvalidPosition, Move, Seat, Setup, Square, Variant,
+};
+use crate::support::Cpu;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Position {
+    geometry: &'static Geometry,
+    amazons: ByColor<Bitboard>,
+    empty: Bitboard,
+    /// The amazons of both second seats; none without teams.
+    seconds: Bitboard,
+    due: Seat,
+    teams: bool,
+    misere: bool,
+}
+
+impl Position {
+    /// The only way in, so nothing later checks a position again.
+    pub fn new(setup: Setup) -> Result<Self, InvalidPosition> {
+        let Setup { geometry, amazons, arrows, seconds, due, misere } = setup;
+        let [white, black] = amazons.0;
+        let taken = white | black | arrows;
+        if taken.len() != white.len() + black.len() + arrows.len()
+            || taken.meets(!geometry.all())
+            || seconds.meets(!(white | black))
+        {
+            return Err(InvalidPosition::Placement);
+        }
+        let teams = !seconds.is_empty() || due.is_second();
+        let empty = geometry.all() & !taken;
+        let position = Self { geometry, amazons, empty, seconds, due, teams, misere };
+        let mut seats = Color::BOTH.map(Seat::first).into_iter().flat_map(|s| [s, s.partner()]);
+        match seats.find(|&seat| teams && position.amazons_of(seat).is_empty()) {
+            Some(seat) => Err(InvalidPosition::EmptySeat(seat)),
+            None => Ok(position),
+        }
+    }
+
+    pub fn setup(&self) -> Setup {
+        let Self { geometry, amazons, seconds, due, misere, .. } = *self;
+        Setup { geometry, amazons, arrows: self.arrows(), seconds, due, misere }
+    }
+
+    /// The same pieces under other rules, or with the other side to move.
+    pub fn vary(&self, variant: Variant) -> Result<Self, InvalidPosition> {
+        Self::new(self.setup().vary(variant)?)
+    }
+
+    #[inline(always)]
+    pub fn geometry(&self) -> &'static Geometry {
+        self.geometry
+    }
+
+    #[inline(always)]
+    pub fn is_misere(&self) -> bool {
+        self.misere
+    }
+
+    #[inline(always)]
+    pub fn has_teams(&self) -> bool {
+        self.teams
+    }
+
+    #[inline(always)]
+    pub fn amazons(&self, color: Color) -> Bitboard {
+        self.amazons[color]
+    }
+
+    #[inline(always)]
+    pub fn amazons_of(&self, seat: Seat) -> Bitboard {
+        self.amazons[seat.color()] & if seat.is_second() { self.seconds } else { !self.seconds }
+    }
+
+    #[inline(always)]
+    pub fn empty(&self) -> Bitboard {
+        self.empty
+    }
+
+    #[inline(always)]
+    pub fn arrows(&self) -> Bitboard {
+        self.geometry.all() ^ self.empty ^ self.amazons.0[0] ^ self.amazons.0[1]
+    }
+
+    #[inline(always)]
+    pub fn turn(&self) -> Color {
+        self.due.color()
+    }
+
+    /// The seat whose turn it is by the rotation, stuck or not.
+    #[inline(always)]
+    pub fn due(&self) -> Seat {
+        self.due
+    }
+
+    /// The seat that acts: the one due, or its partner if only the partner can move.
+    #[inline(always)]
+    pub fn seat(&self) -> Seat {
+        let partner = self.due.partner();
+        if self.teams && self.movable().meets(self.amazons_of(partner)) {
+            partner
+        } else {
+            self.due
+        }
+    }
+
+    /// The amazons that may move now. An amazon that can move can always shoot.
+    #[inline(always)]
+    pub fn movable(&self) -> Bitboard {
+        let free = self.amazons[self.turn()] & self.geometry.spread(self.empty);
+        if !self.teams {
+            return free;
+        }
+        let own = free & self.amazons_of(self.due);
+        if own.is_empty() { free } else { own }
+    }
+
+    #[inline(always)]
+    pub fn destinations(&self, cpu: Cpu, origin: Square) -> Bitboard {
+        self.geometry.reach(cpu, origin, self.empty)
+    }
+
+    /// Where an amazon can shoot once it has moved. The square that it left is open.
+    #[inline(always)]
+    pub fn targets(&self, cpu: Cpu, origin: Square, destination: Square) -> Bitboard {
+        self.geometry.reach(cpu, destination, self.empty | Bitboard::of(origin))
+    }
+
+    /// Every legal move, in ascending order of origin, destination and arrow.
+    pub fn moves(&self) -> impl Iterator<Item = Move> + use<> {
+        let (position, cpu) = (*self, Cpu::current());
+        position.movable().into_iter().flat_map(move |origin| {
+            position.destinations(cpu, origin).into_iter().flat_map(move |destination| {
+                let targets = position.targets(cpu, origin, destination);
+                targets.into_iter().map(move |arrow| Move { origin, destination, arrow })
+            })
+        })
+    }
+
+    #[inline(always)]
+    pub fn count_moves(&self, cpu: Cpu) -> u32 {
+        let mut count = 0;
+        for origin in self.movable() {
+            for destination in self.destinations(cpu, origin) {
+                count += self.targets(cpu, origin, destination).len();
+            }
+        }
+        count
+    }
+
+    /// Who wins if the side to move has no move.
+    #[inline(always)]
+    pub fn winner_if_stuck(&self) -> Color {
+        if self.misere { self.turn() } else { !self.turn() }
+    }
+
+    #[inline(always)]
+    pub fn winner(&self) -> Option<Color> {
+        self.movable().is_empty().then(|| self.winner_if_stuck())
+    }
+
+    /// Plays a move that is known to be legal. [`Position::check`] finds out.
+    #[inline(always)]
+    pub fn play_unchecked(&mut self, mv: Move) {
+        let path = Bitboard::of(mv.origin) | Bitboard::of(mv.destination);
+        self.amazons[self.due.color()] ^= path;
+        self.empty ^= path ^ Bitboard::of(mv.arrow);
+        if self.teams && self.seconds.contains(mv.origin) {
+            self.seconds ^= path;
+        }
+        self.due = self.due.next(self.teams);
+    }
+
+    /// The position after a move that is known to be legal.
+    #[inline(always)]
+    pub fn after(mut self, mv: Move) -> Self {
+        self.play_unchecked(mv);
+        self
+    }
+}

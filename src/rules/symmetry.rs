@@ -1,0 +1,71 @@
+//! The reflections and rotations of a board.
+
+use super::{Bitboard, ByColor, Geometry, Move, Position, Setup, Square};
+
+/// Bit 0 mirrors left and right, bit 1 mirrors top and bottom, and bit 2 then swaps rows with
+/// columns, which only a square board allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Symmetry(u8);
+
+impl Symmetry {
+    /// The eight symmetries of a square board or the four of any other, the identity first.
+    pub fn all(geometry: &Geometry) -> impl ExactSizeIterator<Item = Self> + use<> {
+        (0..if geometry.width() == geometry.height() { 8 } else { 4 }).map(Self)
+    }
+
+    pub fn square(self, geometry: &Geometry, square: Square) -> Square {
+        let (mut row, mut column) = geometry.place(square);
+        if self.0 & 1 != 0 {
+            column = geometry.width() - 1 - column;
+        }
+        if self.0 & 2 != 0 {
+            row = geometry.height() - 1 - row;
+        }
+        if self.0 & 4 != 0 {
+            (row, column) = (column, row);
+        }
+        Square::new(row * geometry.width() + column)
+    }
+
+    pub fn set(self, geometry: &Geometry, set: Bitboard) -> Bitboard {
+        set.into_iter().map(|square| self.square(geometry, square)).collect()
+    }
+
+    pub fn mv(self, geometry: &Geometry, mv: Move) -> Move {
+        mv.squares().map(|square| self.square(geometry, square)).into()
+    }
+
+    pub fn position(self, position: &Position) -> Position {
+        let setup = position.setup();
+        let set = |set| self.set(setup.geometry, set);
+        Position::new(Setup {
+            amazons: ByColor(setup.amazons.0.map(set)),
+            arrows: set(setup.arrows),
+            seconds: set(setup.seconds),
+            ..setup
+        })
+        .expect("the image of a valid position is valid")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::testing::random_position;
+    use crate::support::Stream;
+    use std::collections::HashSet;
+
+    #[test]
+    fn the_image_of_a_position_has_the_images_of_its_moves() {
+        let mut stream = Stream::new(0, 0);
+        for _ in 0..200 {
+            let position = random_position(&mut stream, 40);
+            let geometry = position.geometry();
+            for symmetry in Symmetry::all(geometry) {
+                let images: HashSet<_> =
+                    position.moves().map(|m| symmetry.mv(geometry, m)).collect();
+                assert_eq!(images, symmetry.position(&position).moves().collect());
+            }
+        }
+    }
+}

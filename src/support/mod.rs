@@ -1,0 +1,11 @@
+//! Machinery that knows nothing of the game.
+
+mod cpu;
+mod random;
+mod threads;
+mod watch;
+
+pub use cpu::{Cpu, Level, UnknownKernel};
+pub use random::Stream;
+pub use threads::{Crew, cores};
+pub use watch::{Interrupted, Watch};
