@@ -1,6 +1,6 @@
 //! The native half of `Env` and `VectorEnv`.
 
-use super::buffers::{Blank, Buffer};
+use super::buffers::Buffer;
 use super::clock::PyClocks;
 use super::errors::env_error;
 use super::game::PyGame;
@@ -113,27 +113,27 @@ fn run<'py, T: Cell + Element>(
     masks: &mut Buffer<i8>,
     single: bool,
 ) -> PyResult<Written<'py>> {
-    let (mut observation, mut mask) = (observations.open(py)?, masks.open(py)?);
-    let outputs = Outputs {
-        observations: observation.as_slice_mut()?,
-        masks: bytemuck::cast_slice_mut(mask.as_slice_mut()?),
-    };
     let mut outside = opponent.map(|kind| Outside::new(kind, *batch.config()));
     let opponent = outside.as_mut().map(|outside| outside as &mut dyn Opponent);
     // One board is done sooner than the GIL could change hands.
     let brief = single && opponent.is_none();
-    let work = || match call {
-        Call::Reset { seed, start, chosen } => batch.reset(seed, start, chosen, opponent, outputs),
-        Call::Step { actions, costs } => batch.step(actions, costs, opponent, outputs),
-    };
-    match if brief { work() } else { py.detach(work) } {
-        Ok(()) => {
-            Ok(Written { observation: observation.as_any().clone(), mask: mask.as_any().clone() })
-        }
-        Err(error) => {
-            Err(outside.and_then(|o| o.raised).unwrap_or_else(|| env_error(error, single)))
-        }
-    }
+    let (observation, inner) = observations.write(py, |observations| {
+        masks.write(py, |masks| {
+            let outputs = Outputs { observations, masks: bytemuck::cast_slice_mut(masks) };
+            let work = || match call {
+                Call::Reset { seed, start, chosen } => {
+                    batch.reset(seed, start, chosen, opponent, outputs)
+                }
+                Call::Step { actions, costs } => batch.step(actions, costs, opponent, outputs),
+            };
+            if brief { work() } else { py.detach(work) }
+        })
+    })?;
+    let (mask, done) = inner?;
+    done.map_err(|error| {
+        outside.and_then(|o| o.raised).unwrap_or_else(|| env_error(error, single))
+    })?;
+    Ok(Written { observation, mask })
 }
 
 #[pyclass(name = "Batch", module = "amazons._core", frozen)]
@@ -179,11 +179,11 @@ impl PyBatch {
         let inner = Inner {
             batch,
             observations: if floats {
-                Observations::Floats(Buffer::new(py, &shape, reuse)?)
+                Observations::Floats(Buffer::new(&shape, reuse))
             } else {
-                Observations::Bytes(Buffer::new(py, &shape, reuse)?)
+                Observations::Bytes(Buffer::new(&shape, reuse))
             },
-            masks: Buffer::new(py, &[&axis, &[config.actions.size()][..]].concat(), reuse)?,
+            masks: Buffer::new(&[&axis, &[config.actions.size()][..]].concat(), reuse),
             columns: count
                 .map(|count| Columns::new(py, &config, count, floats, reuse))
                 .transpose()?,
@@ -241,31 +241,31 @@ impl PyBatch {
     }
 
     fn sample<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let (mut inner, mut done) = (self.lock()?, Ok(()));
-        let actions =
-            Blank::new(py, &self.axis)?.filled(py, |cells| done = inner.batch.sample(cells))?;
+        let batch = &mut self.lock()?.batch;
+        let (actions, done) =
+            Buffer::new(&self.axis, false).write(py, |cells| batch.sample(cells))?;
         done.map(|()| actions).map_err(|error| env_error(error, false))
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let (inner, mut done) = (self.lock()?, Ok(()));
-        let blank = Blank::<u8>::new(py, &[&self.axis, &[self.action_count()][..]].concat())?;
-        let masks = blank.filled(py, |cells| done = inner.batch.write_masks(cells))?;
+        let batch = &self.lock()?.batch;
+        let mut buffer = Buffer::new(&[&self.axis, &[self.action_count()][..]].concat(), false);
+        let (masks, done) = buffer.write(py, |cells| batch.write_masks(cells))?;
         done.map_err(|error| env_error(error, false))?;
         masks.call_method1(intern!(py, "view"), (numpy::dtype::<bool>(py),))
     }
 
     fn board(&self, board: isize) -> PyResult<PyHistory> {
-        Ok(PyHistory::at(*self.state(board)?.position()))
+        Ok(PyHistory::at(self.state(board)?.position()))
     }
 
     fn encode(&self, board: isize, mv: NamedMove) -> PyResult<Vec<usize>> {
-        let position = *self.state(board)?.position();
+        let position = self.state(board)?.position();
         Ok(self.config.actions.encode(&position, position.check(mv)?))
     }
 
     fn decode(&self, board: isize, actions: Vec<i64>) -> PyResult<PyMove> {
-        let position = *self.state(board)?.position();
+        let position = self.state(board)?.position();
         Ok(PyMove(self.config.actions.decode(&position, &actions)?.named(position.geometry())))
     }
 

@@ -1,79 +1,102 @@
 //! Making and reusing the numpy arrays that the core writes into.
 
-use numpy::{Element, PyArrayDyn, PyArrayMethods, PyReadwriteArrayDyn, PyUntypedArrayMethods};
+use ndarray::{ArrayView, IntoDimension};
+use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods, ToPyArray};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::PyTuple;
-use std::marker::PhantomData;
 
-/// The recipe for an array of one shape and type.
-///
-/// It calls `numpy.empty`, which raises `MemoryError` where the `numpy` crate would panic.
-pub struct Blank<T> {
-    arguments: Py<PyTuple>,
-    shape: Vec<usize>,
-    cell: PhantomData<fn() -> T>,
+/// Up to this size, copying an array is quicker than borrowing one from numpy.
+const SMALL_BYTES: usize = 4096;
+
+/// A new array with whatever contents. `numpy.empty` raises `MemoryError` where the `numpy` crate
+/// would panic.
+pub fn empty<'py, T: Element>(
+    py: Python<'py>,
+    shape: &[usize],
+) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
+    static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    Ok(EMPTY.import(py, "numpy", "empty")?.call1((shape, T::get_dtype(py)))?.cast_into()?)
 }
 
-impl<T: Element> Blank<T> {
-    pub fn new(py: Python, shape: &[usize]) -> PyResult<Self> {
-        let arguments = (PyTuple::new(py, shape)?, T::get_dtype(py)).into_pyobject(py)?.unbind();
-        Ok(Self { arguments, shape: shape.to_vec(), cell: PhantomData })
-    }
+/// A new array with the contents that `fill` gives it.
+pub fn filled<'py, T: Element + Copy + Default>(
+    py: Python<'py>,
+    shape: &[usize],
+    fill: impl FnOnce(&mut [T]),
+) -> PyResult<Bound<'py, PyAny>> {
+    Ok(Buffer::new(shape, false).write(py, fill)?.0)
+}
 
-    /// A new array, with whatever contents.
-    pub fn make<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
-        static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        Ok(EMPTY.import(py, "numpy", "empty")?.call1(&self.arguments)?.cast_into()?)
-    }
-
-    /// A new array, with the contents that `fill` gives it.
-    pub fn filled<'py>(
-        &self,
+/// ndarray is much quicker with a number of axes that is known when it is compiled.
+fn copy_of<'py, T: Element>(py: Python<'py>, shape: &[usize], cells: &[T]) -> Bound<'py, PyAny> {
+    fn shaped<'py, T: Element>(
         py: Python<'py>,
-        fill: impl FnOnce(&mut [T]),
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let array = self.make(py)?;
-        fill(array.try_readwrite()?.as_slice_mut()?);
-        Ok(array.into_any())
+        shape: impl IntoDimension,
+        cells: &[T],
+    ) -> Bound<'py, PyAny> {
+        let view = ArrayView::from_shape(shape, cells).expect("there is a cell for each place");
+        view.to_pyarray(py).into_any()
+    }
+    match *shape {
+        [length] => shaped(py, length, cells),
+        [planes, height, width] => shaped(py, (planes, height, width), cells),
+        _ => shaped(py, shape, cells),
     }
 }
 
 /// One output of every step: a new array each time, or the same one again.
 pub struct Buffer<T> {
-    blank: Blank<T>,
-    reuse: bool,
-    kept: Option<Py<PyAny>>,
+    shape: Vec<usize>,
+    source: Source<T>,
 }
 
-impl<T: Element> Buffer<T> {
-    pub fn new(py: Python, shape: &[usize], reuse: bool) -> PyResult<Self> {
-        Ok(Self { blank: Blank::new(py, shape)?, reuse, kept: None })
+enum Source<T> {
+    Copied(Vec<T>),
+    Fresh,
+    Reused(Option<Py<PyAny>>),
+}
+
+impl<T: Element + Copy + Default> Buffer<T> {
+    pub fn new(shape: &[usize], reuse: bool) -> Self {
+        let cells: usize = shape.iter().product();
+        let source = if reuse {
+            Source::Reused(None)
+        } else if cells * size_of::<T>() <= SMALL_BYTES {
+            Source::Copied(vec![T::default(); cells])
+        } else {
+            Source::Fresh
+        };
+        Self { shape: shape.to_vec(), source }
     }
 
-    /// The array for this step. One that the caller has reshaped or locked is left to them.
-    pub fn open<'py>(&mut self, py: Python<'py>) -> PyResult<PyReadwriteArrayDyn<'py, T>> {
-        if let Some(kept) = &self.kept
-            && let Ok(array) = kept.cast_bound::<PyArrayDyn<T>>(py)
-            && array.shape() == self.blank.shape
-            && array.is_c_contiguous()
-            && let Ok(open) = array.try_readwrite()
-        {
-            return Ok(open);
-        }
-        let array = self.blank.make(py)?;
-        self.kept = self.reuse.then(|| array.clone().into_any().unbind());
-        Ok(array.try_into_readwrite()?)
-    }
-
-    /// The array for this step, with these values in it.
-    pub fn of<'py>(
+    /// The array for this step, once `fill` has written it, and what `fill` returned.
+    pub fn write<'py, R>(
         &mut self,
         py: Python<'py>,
-        values: impl Iterator<Item = T>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let mut array = self.open(py)?;
-        array.as_slice_mut()?.iter_mut().zip(values).for_each(|(cell, value)| *cell = value);
-        Ok(array.as_any().clone())
+        fill: impl FnOnce(&mut [T]) -> R,
+    ) -> PyResult<(Bound<'py, PyAny>, R)> {
+        let mut array = match &mut self.source {
+            Source::Copied(cells) => {
+                let result = fill(cells);
+                return Ok((copy_of(py, &self.shape, cells), result));
+            }
+            Source::Fresh => empty(py, &self.shape)?.try_into_readwrite()?,
+            Source::Reused(kept) => {
+                // An array that the caller has reshaped or locked is left to them.
+                let usable =
+                    kept.as_ref().and_then(|kept| kept.cast_bound::<PyArrayDyn<T>>(py).ok());
+                let usable = usable.filter(|a| a.shape() == self.shape && a.is_c_contiguous());
+                match usable.and_then(|array| array.try_readwrite().ok()) {
+                    Some(array) => array,
+                    None => {
+                        let array = empty(py, &self.shape)?;
+                        *kept = Some(array.as_any().clone().unbind());
+                        array.try_into_readwrite()?
+                    }
+                }
+            }
+        };
+        let result = fill(array.as_slice_mut()?);
+        Ok((array.as_any().clone(), result))
     }
 }

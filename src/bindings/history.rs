@@ -1,6 +1,6 @@
 //! The immutable value inside a Python `Board`: a start and the moves played from it.
 
-use super::buffers::Blank;
+use super::buffers::filled;
 use super::moves::PyMove;
 use super::signals::interruptible;
 use crate::encoding::Planes;
@@ -134,7 +134,6 @@ impl PyHistory {
 
     fn observation<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let (planes, state) = (Planes::new(self.0.end()), State::new(*self.0.end()));
-        Blank::<u8>::new(py, &planes.shape())?
-            .filled(py, |cells| planes.write(Cpu::current(), &state, cells))
+        filled::<u8>(py, &planes.shape(), |cells| planes.write_one(&state, cells))
     }
 }

@@ -1,6 +1,6 @@
 //! Opponents written in Python, as the core's [`Opponent`].
 
-use super::buffers::Blank;
+use super::buffers::filled;
 use super::errors::IllegalActionError;
 use super::history::PyHistory;
 use crate::env::{Config, Opponent, Request};
@@ -64,18 +64,17 @@ fn ask_policy(
     requests: &[Request],
 ) -> PyResult<Vec<Option<Move>>> {
     let (py, cpu, count) = (act.py(), Cpu::current(), requests.len());
-    let observations = Blank::<u8>::new(py, &[&[count], &config.planes.shape()[..]].concat())?;
-    let masks = Blank::<i8>::new(py, &[count, config.actions.size()])?;
+    let shape = [&[count], &config.planes.shape()[..]].concat();
     let mut states: Vec<_> =
         requests.iter().map(|request| State::new(*request.history.end())).collect();
     let mut moves = vec![None; count];
     while moves[0].is_none() {
-        let observations = observations.filled(py, |cells| {
+        let observations = filled::<u8>(py, &shape, |cells| {
             for (state, cells) in states.iter().zip(cells.chunks_mut(config.planes.cells())) {
-                config.planes.write(cpu, state, cells);
+                config.planes.write_one(state, cells);
             }
         })?;
-        let masks = masks.filled(py, |cells| {
+        let masks = filled::<i8>(py, &[count, config.actions.size()], |cells| {
             for (state, mask) in states.iter().zip(cells.chunks_mut(config.actions.size())) {
                 config.actions.write_mask(cpu, state, bytemuck::cast_slice_mut(mask));
             }

@@ -1,9 +1,10 @@
 //! Turning a batch's reports into what Gymnasium's `reset` and `step` return.
 
-use super::buffers::{Blank, Buffer};
-use crate::env::{Autoreset, Batch, Config, Report};
+use super::buffers::{Buffer, empty, filled};
+use crate::env::{Autoreset, Batch, Config, Remains, Report};
+use crate::rules::Reason;
 use crate::support::Cpu;
-use numpy::{PyArray1, PyArrayDyn};
+use numpy::{Element, PyArray1};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
@@ -16,8 +17,31 @@ pub struct Written<'py> {
     pub mask: Object<'py>,
 }
 
-fn winner(report: &Report) -> i8 {
-    report.winner.map_or(-1, |winner| winner as i8)
+/// The boards that the last step ended by an illegal action.
+fn offenders(batch: &Batch) -> impl Iterator<Item = usize> {
+    batch
+        .finals()
+        .filter(|(_, end)| end.outcome.reason == Reason::IllegalMove)
+        .map(|(board, _)| board)
+}
+
+fn column<'py, T: Element + Copy + Default>(
+    py: Python<'py>,
+    buffer: &mut Buffer<T>,
+    batch: &Batch,
+    field: impl Fn(Report) -> T,
+) -> PyResult<Object<'py>> {
+    let fill = |cells: &mut [T]| {
+        Cpu::current().run(
+            #[inline(always)]
+            |_| {
+                for (cell, &report) in cells.iter_mut().zip(batch.reports()) {
+                    *cell = field(report);
+                }
+            },
+        );
+    };
+    Ok(buffer.write(py, fill)?.0)
 }
 
 /// Plain Python values, for a batch of one.
@@ -28,18 +52,18 @@ pub fn single<'py>(batch: &Batch, written: Written<'py>) -> PyResult<Bound<'py, 
     info.set_item(intern!(py, "player"), report.seat % 2)?;
     info.set_item(intern!(py, "phase"), report.phase)?;
     info.set_item(intern!(py, "discount"), f64::from(report.discount))?;
-    info.set_item(intern!(py, "winner"), winner(report))?;
+    info.set_item(intern!(py, "winner"), report.winner)?;
     if config.start.has_teams() {
         info.set_item(intern!(py, "seat"), report.seat)?;
     }
     if config.illegal_loses {
-        info.set_item(intern!(py, "illegal"), report.illegal)?;
+        info.set_item(intern!(py, "illegal"), offenders(batch).next().is_some())?;
     }
     if config.clock.is_some() {
         let left = PyArray1::from_slice(py, &batch.tables()[0].clocks().0.0);
         info.set_item(intern!(py, "time_left"), left)?;
     }
-    (written.observation, report.reward, report.winner.is_some(), false, info).into_pyobject(py)
+    (written.observation, report.reward, report.winner >= 0, false, info).into_pyobject(py)
 }
 
 /// The arrays with one entry for each board.
@@ -68,7 +92,7 @@ impl Columns {
         floats: bool,
         reuse: bool,
     ) -> PyResult<Self> {
-        let all = Blank::<bool>::new(py, &[count])?.filled(py, |cells| cells.fill(true))?;
+        let all = filled(py, &[count], |cells| cells.fill(true))?;
         all.call_method1("setflags", (false,))?;
         let template = PyDict::new(py);
         let optional = [
@@ -82,17 +106,17 @@ impl Columns {
             template.set_item(format!("_{key}"), &all)?;
         }
         Ok(Self {
-            reward: Buffer::new(py, &[count], reuse)?,
-            terminated: Buffer::new(py, &[count], reuse)?,
-            truncated: Buffer::new(py, &[count], reuse)?,
-            player: Buffer::new(py, &[count], reuse)?,
-            phase: Buffer::new(py, &[count], reuse)?,
-            discount: Buffer::new(py, &[count], reuse)?,
-            winner: Buffer::new(py, &[count], reuse)?,
-            seat: Buffer::new(py, &[count], reuse)?,
-            illegal: Buffer::new(py, &[count], reuse)?,
-            time_left: Buffer::new(py, &[count, 2], reuse)?,
-            finals: Finals::new(py, config, count, floats, reuse)?,
+            reward: Buffer::new(&[count], reuse),
+            terminated: Buffer::new(&[count], reuse),
+            truncated: Buffer::new(&[count], reuse),
+            player: Buffer::new(&[count], reuse),
+            phase: Buffer::new(&[count], reuse),
+            discount: Buffer::new(&[count], reuse),
+            winner: Buffer::new(&[count], reuse),
+            seat: Buffer::new(&[count], reuse),
+            illegal: Buffer::new(&[count], reuse),
+            time_left: Buffer::new(&[count, 2], reuse),
+            finals: Finals::new(config, floats, reuse),
             template: template.unbind(),
         })
     }
@@ -103,34 +127,35 @@ impl Columns {
         written: Written<'py>,
     ) -> PyResult<Bound<'py, PyTuple>> {
         let (py, config) = (written.mask.py(), batch.config());
-        let reports = || batch.reports().iter();
-        let reward = self.reward.of(py, reports().map(|r| r.reward))?;
-        let terminated = self.terminated.of(py, reports().map(|r| r.winner.is_some()))?;
-        let truncated = self.truncated.of(py, reports().map(|_| false))?;
-        let discount = self.discount.of(py, reports().map(|r| r.discount.into()))?;
-        let winner = self.winner.of(py, reports().map(winner))?;
+        let reward = column(py, &mut self.reward, batch, |r| r.reward)?;
+        let terminated = column(py, &mut self.terminated, batch, |r| r.winner >= 0)?;
+        let truncated = column(py, &mut self.truncated, batch, |_| false)?;
+        let discount = column(py, &mut self.discount, batch, |r| r.discount.into())?;
+        let winner = column(py, &mut self.winner, batch, |r| r.winner)?;
 
         let info = self.template.bind(py).copy()?;
         info.set_item(intern!(py, "action_mask"), written.mask)?;
-        info.set_item(
-            intern!(py, "player"),
-            self.player.of(py, reports().map(|r| r.seat as i8 & 1))?,
-        )?;
-        info.set_item(intern!(py, "phase"), self.phase.of(py, reports().map(|r| r.phase as i8))?)?;
+        info.set_item(intern!(py, "player"), column(py, &mut self.player, batch, |r| r.seat & 1)?)?;
+        info.set_item(intern!(py, "phase"), column(py, &mut self.phase, batch, |r| r.phase)?)?;
         info.set_item(intern!(py, "discount"), &discount)?;
         info.set_item(intern!(py, "winner"), &winner)?;
         if config.start.has_teams() {
-            info.set_item(intern!(py, "seat"), self.seat.of(py, reports().map(|r| r.seat as i8))?)?;
+            info.set_item(intern!(py, "seat"), column(py, &mut self.seat, batch, |r| r.seat)?)?;
         }
         if config.illegal_loses {
-            info.set_item(
-                intern!(py, "illegal"),
-                self.illegal.of(py, reports().map(|r| r.illegal))?,
-            )?;
+            let (illegal, ()) = self.illegal.write(py, |cells| {
+                cells.fill(false);
+                offenders(batch).for_each(|board| cells[board] = true);
+            })?;
+            info.set_item(intern!(py, "illegal"), illegal)?;
         }
         if config.clock.is_some() {
-            let left = batch.tables().iter().flat_map(|table| table.clocks().0.0);
-            info.set_item(intern!(py, "time_left"), self.time_left.of(py, left)?)?;
+            let (left, ()) = self.time_left.write(py, |cells| {
+                for (pair, table) in cells.chunks_exact_mut(2).zip(batch.tables()) {
+                    pair.copy_from_slice(&table.clocks().0.0);
+                }
+            })?;
+            info.set_item(intern!(py, "time_left"), left)?;
         }
         if config.autoreset == Autoreset::SameStep && batch.finals().next().is_some() {
             let final_info = PyDict::new(py);
@@ -150,26 +175,19 @@ impl Columns {
 /// `final_obs`: an array of objects, with an observation for each finished board and `None` for
 /// the rest.
 struct Finals {
-    holder: Blank<Py<PyAny>>,
-    bytes: Blank<u8>,
-    floats: Option<Blank<f32>>,
+    bytes: Buffer<u8>,
+    floats: Option<Buffer<f32>>,
     reuse: bool,
     /// The last holder, and the entries that were set in it.
-    kept: Option<Py<PyArrayDyn<Py<PyAny>>>>,
+    kept: Option<Py<PyAny>>,
     set: Vec<usize>,
 }
 
 impl Finals {
-    fn new(py: Python, config: &Config, count: usize, floats: bool, reuse: bool) -> PyResult<Self> {
+    fn new(config: &Config, floats: bool, reuse: bool) -> Self {
         let shape = config.planes.shape();
-        Ok(Self {
-            holder: Blank::new(py, &[count])?,
-            bytes: Blank::new(py, &shape)?,
-            floats: floats.then(|| Blank::new(py, &shape)).transpose()?,
-            reuse,
-            kept: None,
-            set: Vec::new(),
-        })
+        let floats = floats.then(|| Buffer::new(&shape, false));
+        Self { bytes: Buffer::new(&shape, false), floats, reuse, kept: None, set: Vec::new() }
     }
 
     fn gather<'py>(&mut self, py: Python<'py>, batch: &Batch) -> PyResult<Object<'py>> {
@@ -179,18 +197,18 @@ impl Finals {
                 self.set.drain(..).try_for_each(|board| kept.set_item(board, py.None()))?;
                 kept
             }
-            None => self.holder.make(py)?,
+            None => empty::<Py<PyAny>>(py, &[batch.tables().len()])?.into_any(),
         };
-        let (cpu, planes) = (Cpu::current(), batch.config().planes);
-        for (board, state) in batch.finals() {
-            let observation = match &self.floats {
-                Some(floats) => floats.filled(py, |cells| planes.write(cpu, state, cells))?,
-                None => self.bytes.filled(py, |cells| planes.write(cpu, state, cells))?,
+        let planes = batch.config().planes;
+        for (board, Remains { state, .. }) in batch.finals() {
+            let (observation, ()) = match &mut self.floats {
+                Some(floats) => floats.write(py, |cells| planes.write_one(state, cells))?,
+                None => self.bytes.write(py, |cells| planes.write_one(state, cells))?,
             };
             holder.set_item(board, observation)?;
             self.set.extend(self.reuse.then_some(board));
         }
         self.kept = self.reuse.then(|| holder.clone().unbind());
-        Ok(holder.into_any())
+        Ok(holder)
     }
 }

@@ -22,7 +22,7 @@ pub enum BadAction {
     Count { expected: usize, given: usize },
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ActionSpace {
     /// Three steps a turn, each naming a square.
     Phases(&'static Geometry),
@@ -58,8 +58,7 @@ impl ActionSpace {
         match self {
             Self::Phases(_) => state.choose_unchecked(cpu, Square::new(id as usize)),
             Self::Turns(ids) => {
-                let mv =
-                    ids.decode(state.position().amazons(state.position().turn()), id as usize)?;
+                let mv = ids.decode(state.pieces().amazons(state.turn()), id as usize)?;
                 state.play_unchecked(mv);
                 Some(mv)
             }
@@ -71,7 +70,7 @@ impl ActionSpace {
         if !self.contains(id) {
             return Err(BadAction::Outside { id, size: self.size() });
         }
-        let position = *state.position();
+        let position = state.position();
         match self {
             Self::Phases(geometry) => {
                 let square = Square::new(id as usize);
@@ -88,12 +87,13 @@ impl ActionSpace {
         }
     }
 
-    /// Sets the cell of each legal action to 1, and every other to 0.
+    /// Sets the cell of each legal action to 1, and every other to 0. The mask goes at the front
+    /// of `mask`, as with [`Cell::expand`].
     #[inline(always)]
     pub fn write_mask(&self, cpu: Cpu, state: &State, mask: &mut [u8]) {
         match self {
-            Self::Phases(_) => u8::expand(cpu, state.legal(), mask),
-            Self::Turns(ids) => ids.write_mask(cpu, state, mask),
+            Self::Phases(geometry) => u8::expand(cpu, [state.legal()], geometry.area(), mask),
+            Self::Turns(ids) => ids.write_mask(cpu, state, &mut mask[..ids.size()]),
         }
     }
 
@@ -124,7 +124,7 @@ impl ActionSpace {
 /// The amazon is counted among its side's, by square. A slot is `line * side + index`, where
 /// `side` is the board's longer side and `index` is the target's column, or its row if the line
 /// is a column.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TurnIds {
     geometry: &'static Geometry,
     amazons: usize,
@@ -219,7 +219,7 @@ impl TurnIds {
     #[inline(never)]
     fn write_mask(&self, cpu: Cpu, state: &State, mask: &mut [u8]) {
         mask.fill(0);
-        let (position, slots) = (state.position(), self.slots());
+        let (position, slots) = (state.pieces(), self.slots());
         cpu.run(
             #[inline(always)]
             |cpu| {

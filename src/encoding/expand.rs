@@ -7,9 +7,12 @@ use crate::support::{Cpu, Level};
 
 /// A number type in which planes can be written.
 pub trait Cell: Copy + Default + Send + Sync + From<u8> + 'static {
-    /// Sets cell `i` to 1 if square `i` is in the set, and to 0 if not. There may be at most
-    /// [`Square::LIMIT`] cells.
-    fn expand(cpu: Cpu, set: Bitboard, cells: &mut [Self]);
+    /// Writes one plane of `area` cells for each set: 1 for a square in the set, and 0 for the
+    /// rest.
+    ///
+    /// Cells after the planes may be overwritten, and it is faster if there are some. So pass all
+    /// that remains of a buffer, and fill buffers from front to back.
+    fn expand<const P: usize>(cpu: Cpu, sets: [Bitboard; P], area: usize, cells: &mut [Self]);
 }
 
 /// For each byte, its eight bits as cells.
@@ -30,105 +33,126 @@ static FLOATS: [[f32; 8]; 256] = bit_table!(f32);
 
 impl Cell for u8 {
     #[inline(always)]
-    fn expand(cpu: Cpu, set: Bitboard, cells: &mut [u8]) {
+    fn expand<const P: usize>(cpu: Cpu, sets: [Bitboard; P], area: usize, cells: &mut [u8]) {
         match cpu.level() {
-            Level::Portable => by_table(&BYTES, set, cells),
+            Level::Portable => in_blocks(sets, area, cells, |bits| by_table(&BYTES, bits)),
             // SAFETY: a `Cpu` of this level proves that the machine has the kernel's features.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx2 => unsafe { x86::bytes_avx2(set, cells) },
+            Level::Avx2 => in_blocks(
+                sets,
+                area,
+                cells,
+                #[inline(always)]
+                |bits| unsafe { x86::bytes_avx2(bits) },
+            ),
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => unsafe { x86::bytes_avx512(set, cells) },
+            Level::Avx512 => in_blocks(
+                sets,
+                area,
+                cells,
+                #[inline(always)]
+                |bits| unsafe { x86::bytes_avx512(bits) },
+            ),
         }
     }
 }
 
 impl Cell for f32 {
     #[inline(always)]
-    fn expand(cpu: Cpu, set: Bitboard, cells: &mut [f32]) {
+    fn expand<const P: usize>(cpu: Cpu, sets: [Bitboard; P], area: usize, cells: &mut [f32]) {
         match cpu.level() {
             // SAFETY: a `Cpu` of this level proves that the machine has the kernel's features.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => unsafe { x86::floats_avx512(set, cells) },
+            Level::Avx512 => in_blocks(
+                sets,
+                area,
+                cells,
+                #[inline(always)]
+                |bits| unsafe { x86::floats_avx512(bits) },
+            ),
             // With AVX2 a row of the table is already one load and one store.
-            _ => by_table(&FLOATS, set, cells),
+            _ => in_blocks(sets, area, cells, |bits| by_table(&FLOATS, bits)),
         }
     }
 }
 
-/// Writes blocks of `N` cells, each made from the low bits of a word. The last block overlaps the
-/// one before it, so that no cell needs a write of its own.
+/// Writes each plane in whole blocks of `N` cells, each made from the low bits of a word. A
+/// plane's last block spills into the next plane, which then overwrites it.
 #[inline(always)]
-fn in_blocks<T: Cell, const N: usize>(
-    set: Bitboard,
+fn in_blocks<T: Cell, const N: usize, const P: usize>(
+    sets: [Bitboard; P],
+    area: usize,
     cells: &mut [T],
     block: impl Fn(u64) -> [T; N],
 ) {
-    let Some(last) = cells.len().checked_sub(N) else {
-        let block = block(set.0 as u64);
-        return cells.iter_mut().zip(block).for_each(|(cell, value)| *cell = value);
-    };
-    for start in (0..Square::LIMIT).step_by(N) {
-        if start >= last {
-            break;
+    match cells.get_mut(..P * Square::LIMIT) {
+        Some(room) if area <= 64 => write_planes::<T, N, P, 0>(sets, area, room, block),
+        Some(room) if area <= Square::LIMIT => write_planes::<T, N, P, 64>(sets, area, room, block),
+        _ => {
+            let mut spare = [T::default(); Square::LIMIT];
+            for (set, plane) in sets.into_iter().zip(cells.chunks_exact_mut(area)) {
+                write_planes::<T, N, 1, 0>([set], area, &mut spare, &block);
+                plane.copy_from_slice(&spare[..area]);
+            }
         }
-        cells[start..start + N].copy_from_slice(&block((set.0 >> start) as u64));
     }
-    cells[last..].copy_from_slice(&block((set.0 >> (last % Square::LIMIT)) as u64));
+}
+
+/// `area` is known to exceed `ABOVE`, which spares the first blocks their test.
+#[inline(always)]
+fn write_planes<T: Cell, const N: usize, const P: usize, const ABOVE: usize>(
+    sets: [Bitboard; P],
+    area: usize,
+    room: &mut [T],
+    block: impl Fn(u64) -> [T; N],
+) {
+    for (plane, set) in sets.into_iter().enumerate() {
+        let room = &mut room[plane * area..][..Square::LIMIT];
+        for index in 0..Square::LIMIT / N {
+            if index * N <= ABOVE || index * N < area {
+                room[index * N..][..N].copy_from_slice(&block((set.0 >> (index * N)) as u64));
+            }
+        }
+    }
 }
 
 /// The portable kernel, and the safe twin of the others.
 #[inline(always)]
-fn by_table<T: Cell>(table: &[[T; 8]; 256], set: Bitboard, cells: &mut [T]) {
-    in_blocks(set, cells, |bits| table[bits as usize % 256]);
+fn by_table<T: Cell>(table: &[[T; 8]; 256], bits: u64) -> [T; 16] {
+    let mut block = [T::default(); 16];
+    block[..8].copy_from_slice(&table[bits as usize % 256]);
+    block[8..].copy_from_slice(&table[(bits >> 8) as usize % 256]);
+    block
 }
 
+/// These touch no memory: each turns the low bits of a word into one vector.
 #[cfg(target_arch = "x86_64")]
 mod x86 {
-    use super::{Bitboard, in_blocks};
+    use bytemuck::must_cast;
     use std::arch::x86_64::*;
-    use std::mem::transmute;
 
     #[target_feature(enable = "avx2")]
     #[inline]
-    pub fn bytes_avx2(set: Bitboard, cells: &mut [u8]) {
+    pub fn bytes_avx2(bits: u64) -> [u8; 32] {
         const ONES: i64 = 0x0101_0101_0101_0101;
-        in_blocks(set, cells, |bits| {
-            let sources = _mm256_setr_epi64x(0, ONES, 2 * ONES, 3 * ONES);
-            let copies = _mm256_shuffle_epi8(_mm256_set1_epi32(bits as i32), sources);
-            let own =
-                _mm256_and_si256(copies, _mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64));
-            // SAFETY: both types are 32 bytes, valid for any bits.
-            unsafe { transmute::<__m256i, [u8; 32]>(_mm256_min_epu8(own, _mm256_set1_epi8(1))) }
-        });
+        const OWN_BITS: i64 = i64::from_le_bytes([1, 2, 4, 8, 16, 32, 64, 128]);
+        let sources = _mm256_setr_epi64x(0, ONES, 2 * ONES, 3 * ONES);
+        let copies = _mm256_shuffle_epi8(_mm256_set1_epi32(bits as i32), sources);
+        let own = _mm256_and_si256(copies, _mm256_set1_epi64x(OWN_BITS));
+        must_cast(_mm256_min_epu8(own, _mm256_set1_epi8(1)))
     }
 
-    #[target_feature(enable = "avx512f,avx512bw,bmi2")]
+    #[target_feature(enable = "avx512f,avx512bw")]
     #[inline]
-    pub fn bytes_avx512(set: Bitboard, cells: &mut [u8]) {
-        let store = |bits: u64, cells: &mut [u8]| {
-            let within = _bzhi_u64(u64::MAX, cells.len().min(64) as u32);
-            let values = _mm512_maskz_set1_epi8(bits, 1);
-            // SAFETY: the store touches only the bytes in its mask, and those are within `cells`.
-            unsafe { _mm512_mask_storeu_epi8(cells.as_mut_ptr().cast(), within, values) }
-        };
-        match cells.split_at_mut_checked(64) {
-            Some((low, high)) => {
-                store(set.0 as u64, low);
-                store((set.0 >> 64) as u64, high);
-            }
-            None => store(set.0 as u64, cells),
-        }
+    pub fn bytes_avx512(bits: u64) -> [u8; 64] {
+        must_cast(_mm512_maskz_set1_epi8(bits, 1))
     }
 
     #[target_feature(enable = "avx512f")]
     #[inline]
-    pub fn floats_avx512(set: Bitboard, cells: &mut [f32]) {
-        in_blocks(set, cells, |bits| {
-            let values = _mm512_maskz_mov_ps(bits as u16, _mm512_set1_ps(1.0));
-            // SAFETY: both types are 64 bytes, valid for any bits.
-            unsafe { transmute::<__m512, [f32; 16]>(values) }
-        });
+    pub fn floats_avx512(bits: u64) -> [f32; 16] {
+        must_cast(_mm512_maskz_mov_ps(bits as u16, _mm512_set1_ps(1.0)))
     }
 }
 
@@ -138,25 +162,25 @@ mod tests {
     use crate::rules::testing::random_bits;
     use crate::support::Stream;
 
-    fn check_every_length<T: Cell + PartialEq + std::fmt::Debug>() {
+    fn check_every_area<T: Cell + PartialEq + std::fmt::Debug>() {
         let mut stream = Stream::new(0, 0);
         for cpu in Cpu::available() {
-            for (length, offset) in (0..=128).flat_map(|n| [0, 1, 7, 33].map(|o| (n, o))) {
-                let set = random_bits(&mut stream);
-                let mut written = vec![T::from(9); 256];
-                let mut expected = written.clone();
-                for index in 0..length {
-                    expected[offset + index] = T::from(set.contains(Square::new(index)).into());
+            for area in 1..=Square::LIMIT {
+                for (offset, spare) in [(0, 0), (1, 400), (7, 33), (33, 3 * (128 - area))] {
+                    let sets = [(); 3].map(|()| random_bits(&mut stream));
+                    let planes = sets.iter().flat_map(|set| (0..area).map(|i| set.0 >> i & 1));
+                    let expected: Vec<_> = planes.map(|bit| T::from(bit as u8)).collect();
+                    let mut buffer = vec![T::from(9); offset + 3 * area + spare];
+                    T::expand(cpu, sets, area, &mut buffer[offset..]);
+                    assert_eq!(buffer[offset..][..3 * area], expected, "{cpu:?}, area {area}");
                 }
-                T::expand(cpu, set, &mut written[offset..offset + length]);
-                assert_eq!(written, expected, "{cpu:?}, {length} cells");
             }
         }
     }
 
     #[test]
-    fn every_kernel_writes_its_cells_and_no_others() {
-        check_every_length::<u8>();
-        check_every_length::<f32>();
+    fn every_kernel_writes_the_right_cells_at_any_size_and_alignment() {
+        check_every_area::<u8>();
+        check_every_area::<f32>();
     }
 }

@@ -5,15 +5,20 @@ use crate::rules::{Bitboard, Geometry, Phase, Position, State};
 use crate::support::Cpu;
 
 /// The layout of the observations of one kind of game.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Planes {
     geometry: &'static Geometry,
+    area: usize,
     teams: bool,
 }
 
 impl Planes {
     pub fn new(position: &Position) -> Self {
-        Self { geometry: position.geometry(), teams: position.has_teams() }
+        Self {
+            geometry: position.geometry(),
+            area: position.geometry().area(),
+            teams: position.has_teams(),
+        }
     }
 
     #[inline(always)]
@@ -29,48 +34,35 @@ impl Planes {
     /// The number of cells in one observation.
     #[inline(always)]
     pub fn cells(&self) -> usize {
-        self.count() * self.geometry.area()
+        self.count() * self.area
     }
 
-    /// Writes every cell of one observation.
+    /// [`Planes::write`], for callers outside a hot loop.
+    pub fn write_one<T: Cell>(&self, state: &State, cells: &mut [T]) {
+        Cpu::current().run(
+            #[inline(always)]
+            |cpu| self.write(cpu, state, cells),
+        );
+    }
+
+    /// Writes one observation at the front of `cells`, as [`Cell::expand`] does.
     #[inline(always)]
     pub fn write<T: Cell>(&self, cpu: Cpu, state: &State, cells: &mut [T]) {
-        let (position, path) = (state.position(), state.phase().path());
-        let turn = position.turn();
+        let (pieces, turn, none) = (state.pieces(), state.turn(), Bitboard::EMPTY);
         let (picked, shooter) = match state.phase() {
-            Phase::Pick => (Bitboard::EMPTY, Bitboard::EMPTY),
-            Phase::Move { origin } => (Bitboard::of(origin), Bitboard::EMPTY),
-            Phase::Shoot { destination, .. } => (Bitboard::EMPTY, Bitboard::of(destination)),
+            Phase::Pick => (none, none),
+            Phase::Move { origin } => (Bitboard::of(origin), none),
+            Phase::Shoot { destination, .. } => (none, Bitboard::of(destination)),
         };
-        let mut out = Writer { cpu, area: self.geometry.area(), cells };
-        out.plane(position.amazons(turn) ^ path);
-        out.plane(position.amazons(!turn));
-        out.plane(position.arrows());
-        out.plane(position.empty() ^ path);
-        out.plane(picked);
-        out.plane(shooter);
-        out.plane(state.legal());
+        let (ours, theirs) = (pieces.amazons(turn), pieces.amazons(!turn));
+        let common =
+            [ours, theirs, pieces.arrows(), pieces.empty(), picked, shooter, state.legal()];
+        T::expand(cpu, common, self.area, cells);
         if self.teams {
-            let (seat, due) = (position.seat(), position.due());
-            out.plane(position.amazons_of(seat) ^ path);
-            out.plane(position.amazons_of(due.next(true)));
-            out.plane(if seat == due { Bitboard::EMPTY } else { self.geometry.all() });
+            let (seat, due) = (state.seat(), pieces.due());
+            let standing_in = if seat == due { none } else { self.geometry.all() };
+            let seats = [pieces.amazons_of(seat), pieces.amazons_of(due.next(true)), standing_in];
+            T::expand(cpu, seats, self.area, &mut cells[7 * self.area..]);
         }
-    }
-}
-
-/// The cells of an observation that are still to be written.
-struct Writer<'a, T> {
-    cpu: Cpu,
-    area: usize,
-    cells: &'a mut [T],
-}
-
-impl<T: Cell> Writer<'_, T> {
-    #[inline(always)]
-    fn plane(&mut self, set: Bitboard) {
-        let (plane, rest) = std::mem::take(&mut self.cells).split_at_mut(self.area);
-        T::expand(self.cpu, set, plane);
-        self.cells = rest;
     }
 }

@@ -2,9 +2,9 @@
 
 use super::lane::{Finished, Lane, first_refusal};
 use super::opponent::answer;
-use super::{Config, EnvError, Failure, Opponent, Outputs, Report, Table};
+use super::{Config, EnvError, Failure, Opponent, Outputs, Remains, Report, Table};
 use crate::encoding::Cell;
-use crate::rules::{Game, Position, State};
+use crate::rules::{Game, Position};
 use crate::support::{Cpu, Crew};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -13,7 +13,7 @@ const MOST_BOARDS: usize = 1 << 22;
 
 /// The output bytes that make a thread worth waking. Found with `amazons bench`: below this, a
 /// second thread that has gone to sleep costs more than it saves.
-const BYTES_PER_THREAD: usize = 1 << 20;
+const BYTES_PER_THREAD: usize = 1_500_000;
 
 #[derive(Debug)]
 pub struct Batch {
@@ -62,9 +62,9 @@ impl Batch {
         &self.reports
     }
 
-    /// The boards whose games the last step ended, each with its last state.
-    pub fn finals(&self) -> impl Iterator<Item = (usize, &State)> {
-        self.finished.iter().flatten().map(|(board, remains)| (*board, &remains.state))
+    /// The boards whose games the last step ended.
+    pub fn finals(&self) -> impl Iterator<Item = (usize, &Remains)> {
+        self.finished.iter().flatten().map(|(board, remains)| (*board, remains))
     }
 
     /// Hands over the recorded games, in the order in which they ended.
@@ -138,7 +138,7 @@ impl Batch {
         }
         self.consult(opponent)?;
         for (board, (table, report)) in self.tables.iter_mut().zip(&mut self.reports).enumerate() {
-            *report = table.score(&self.config, |remains| self.finished[0].push((board, remains)));
+            table.score(&self.config, report, |remains| self.finished[0].push((board, remains)));
         }
         self.collect_games();
         self.consult(opponent)
@@ -172,12 +172,12 @@ impl Batch {
     /// Writes the masks of the last call again.
     pub fn write_masks(&self, masks: &mut [u8]) -> Result<(), EnvError> {
         self.check_started()?;
-        let masks = masks.chunks_exact_mut(self.config.actions.size());
+        let size = self.config.actions.size();
         Cpu::current().run(
             #[inline(always)]
             |cpu| {
-                for (table, mask) in self.tables.iter().zip(masks) {
-                    table.write_mask(cpu, &self.config, mask);
+                for (board, table) in self.tables.iter().enumerate() {
+                    table.write_mask(cpu, &self.config, &mut masks[board * size..]);
                 }
             },
         );
@@ -254,7 +254,7 @@ mod tests {
     #[test]
     fn threads_change_nothing() {
         let run = |threads| {
-            let (config, count) = (Config::new(parse_position("standard").unwrap()), 4001);
+            let (config, count) = (Config::new(parse_position("standard").unwrap()), 6001);
             let mut batch = Batch::new(config, count, threads).unwrap();
             assert_eq!(batch.crew.size(), threads);
             let (mut cells, mut masks) = (vec![0_u8; count * 700], vec![0; count * 100]);
@@ -266,7 +266,7 @@ mod tests {
                 batch.sample(&mut actions).unwrap();
                 let outputs = Outputs { observations: &mut cells, masks: &mut masks };
                 batch.step(&actions, None, None, outputs).unwrap();
-                finals.extend(batch.finals().map(|(board, state)| (board, *state)));
+                finals.extend(batch.finals().map(|(board, remains)| (board, remains.state)));
             }
             (cells, masks, batch.reports, finals)
         };

@@ -53,6 +53,20 @@ impl Config {
         }
     }
 
+    /// Whether this is three-phase self-play with none of the options that slow a step.
+    pub(super) fn is_plain(&self) -> bool {
+        let free = !self.illegal_loses && self.rival == Rival::Nobody && self.clock.is_none();
+        free && matches!(self.actions, ActionSpace::Phases(_))
+    }
+
+    /// This configuration without those options. Inlined code sees them as constants, and drops
+    /// its tests of them.
+    #[inline(always)]
+    pub(super) fn plain(&self) -> Self {
+        let actions = ActionSpace::Phases(self.start.geometry());
+        Self { actions, illegal_loses: false, rival: Rival::Nobody, clock: None, ..*self }
+    }
+
     /// A position under this environment's variant, if it fits the spaces.
     pub fn adopt(&self, position: &Position) -> Result<Position, InvalidPosition> {
         let (theirs, ours) = (position.geometry(), self.start.geometry());

@@ -5,6 +5,9 @@ use super::{Config, Report, Table};
 use crate::encoding::Cell;
 use crate::support::Cpu;
 
+/// How many boards the rules run ahead of the planes, so that the planes never wait for a result.
+const LEAD: usize = 4;
+
 /// Where observations and masks go, board after board.
 #[derive(Debug)]
 pub struct Outputs<'a, T> {
@@ -29,6 +32,7 @@ pub(super) fn first_refusal(config: &Config, tables: &[Table], actions: &[i64]) 
     Cpu::current().run(
         #[inline(always)]
         |cpu| {
+            let config = &{ *config };
             for (index, (table, &action)) in tables.iter().zip(actions).enumerate() {
                 if !table.accepts(cpu, config, action) {
                     return Some(index);
@@ -41,44 +45,54 @@ pub(super) fn first_refusal(config: &Config, tables: &[Table], actions: &[i64]) 
 
 impl<T: Cell> Lane<'_, T> {
     /// Every stage of a step in one pass, so that the rules of one board run while the planes of
-    /// the last are still on their way to memory. `actions` and `costs` cover the whole batch.
+    /// another are still on their way to memory. `actions` and `costs` cover the whole batch.
     pub fn step(self, config: &Config, actions: &[i64], costs: Option<&[f64]>) {
-        let actions = &actions[self.first..][..self.tables.len()];
-        let first = self.first;
-        self.show_after(
-            config,
-            #[inline(always)]
-            |cpu, index, table, _, finished| {
-                table.act(cpu, config, actions[index], costs.map(|costs| costs[first + index]));
+        let cpu = Cpu::current();
+        if config.is_plain() {
+            cpu.run(
+                #[inline(always)]
+                move |cpu| self.step_with(cpu, &config.plain(), actions, None),
+            );
+        } else {
+            cpu.run(
+                #[inline(always)]
+                move |cpu| self.step_with(cpu, &{ *config }, actions, costs),
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn step_with(self, cpu: Cpu, config: &Config, actions: &[i64], costs: Option<&[f64]>) {
+        let Self { first, tables, reports, outputs, finished } = self;
+        let (mut observations, mut masks) = (outputs.observations, outputs.masks);
+        let (cells, size, count) = (config.planes.cells(), config.actions.size(), tables.len());
+        let (actions, reports) = (&actions[first..][..count], &mut reports[..count]);
+        for index in 0..count + LEAD {
+            if index < count {
+                let (table, board) = (&mut tables[index], first + index);
+                table.act(cpu, config, actions[index], costs.map(|costs| costs[board]));
                 table.reply_at_random(cpu, config);
-                let report = table.score(config, |remains| finished.push((first + index, remains)));
+                table.score(config, &mut reports[index], |remains| finished.push((board, remains)));
                 table.reply_at_random(cpu, config);
-                report
-            },
-        );
+            }
+            if let Some(index) = index.checked_sub(LEAD) {
+                tables[index].show(cpu, config, &mut reports[index], observations, masks);
+                (observations, masks) = (&mut observations[cells..], &mut masks[size..]);
+            }
+        }
     }
 
     /// The last stage alone, for boards whose reports are already scored.
     pub fn show(self, config: &Config) {
-        self.show_after(config, |_, _, _, report, _| *report);
-    }
-
-    #[inline(always)]
-    fn show_after(
-        self,
-        config: &Config,
-        advance: impl Fn(Cpu, usize, &mut Table, &Report, &mut Finished) -> Report,
-    ) {
+        let Outputs { observations, masks } = self.outputs;
+        let (cells, size) = (config.planes.cells(), config.actions.size());
         Cpu::current().run(
             #[inline(always)]
             |cpu| {
-                let observations =
-                    self.outputs.observations.chunks_exact_mut(config.planes.cells());
-                let masks = self.outputs.masks.chunks_exact_mut(config.actions.size());
-                let boards = self.tables.iter_mut().zip(self.reports).zip(observations).zip(masks);
-                for (index, (((table, report), observation), mask)) in boards.enumerate() {
-                    let scored = advance(cpu, index, table, report, self.finished);
-                    *report = table.show(cpu, config, scored, observation, mask);
+                for (index, (table, report)) in self.tables.iter().zip(self.reports).enumerate() {
+                    let (observation, mask) =
+                        (&mut observations[index * cells..], &mut masks[index * size..]);
+                    table.show(cpu, config, report, observation, mask);
                 }
             },
         );

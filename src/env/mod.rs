@@ -13,4 +13,4 @@ pub use config::{Autoreset, Config, Rival};
 pub use error::{EnvError, Failure};
 pub use lane::Outputs;
 pub use opponent::{Opponent, Request};
-pub use table::{Report, Table};
+pub use table::{Remains, Report, Table};

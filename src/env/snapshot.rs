@@ -36,7 +36,7 @@ struct SavedTable {
 impl SavedTable {
     fn new(table: &Table) -> Self {
         Self {
-            position: fen(table.state.position()),
+            position: fen(&table.state.position()),
             chosen: table.state.phase().chosen().iter().map(|square| square.index()).collect(),
             status: table.status,
             actor: table.actor,
@@ -59,7 +59,7 @@ impl SavedTable {
             state.close();
         }
         let record = self.record.map(Game::try_from).transpose()?.map(Box::new);
-        if record.as_ref().is_some_and(|game| game.history.end() != state.position()) {
+        if record.as_ref().is_some_and(|game| *game.history.end() != state.position()) {
             return Err(NotationError::new("a board and its record disagree"));
         }
         let Self { status, actor, stream, sampler, rival_seed, clocks, .. } = self;

@@ -15,30 +15,31 @@ pub(super) enum Status {
     Reported,
 }
 
-/// What a step says of one board, besides its observation and mask.
+/// What a step says of one board, besides its observation and mask. It fits one word, so that
+/// the fields of many reports can be pulled apart with vector instructions.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C, align(8))]
 pub struct Report {
     pub reward: f32,
     pub discount: i8,
-    /// Set by the step that ends the game.
-    pub winner: Option<Color>,
-    pub illegal: bool,
+    /// The winner's colour if this step ended the game, and −1 if not.
+    pub winner: i8,
     /// Who acts next, and in which phase.
-    pub seat: u8,
-    pub phase: u8,
+    pub seat: i8,
+    pub phase: i8,
 }
 
 impl Report {
     /// The report of a reset.
-    pub const QUIET: Self =
-        Self { reward: 0.0, discount: 0, winner: None, illegal: false, seat: 0, phase: 0 };
+    pub const QUIET: Self = Self { reward: 0.0, discount: 0, winner: -1, seat: 0, phase: 0 };
 }
 
 /// What a finished game leaves behind.
 #[derive(Clone, Debug)]
-pub(super) struct Remains {
+pub struct Remains {
     pub state: State,
-    pub record: Option<Box<Game>>,
+    pub outcome: Outcome,
+    pub(super) record: Option<Box<Game>>,
 }
 
 /// The fields that every step needs come first, and fill two cache lines.
@@ -98,7 +99,8 @@ impl Table {
         }
     }
 
-    /// Whether the next step ignores its action, since all it does is report or restart.
+    /// Whether the next step ignores its action, since all it does is report or restart. The
+    /// mask is then all ones, as an empty one would break a softmax.
     #[inline(always)]
     fn is_idle(&self, config: &Config) -> bool {
         match self.status {
@@ -131,7 +133,7 @@ impl Table {
         if self.status != Status::Playing {
             return;
         }
-        self.actor = self.state.position().turn();
+        self.actor = self.state.turn();
         if cost.is_some_and(|seconds| !self.clocks.charge(self.actor, seconds)) {
             self.end(!self.actor, Reason::Time);
         } else if config.illegal_loses && !config.actions.is_legal(cpu, &self.state, action) {
@@ -144,7 +146,7 @@ impl Table {
     /// Whether the game waits for the other side, which matters only if there is a rival.
     #[inline(always)]
     pub(super) fn awaits_rival(&self) -> bool {
-        self.status == Status::Playing && self.state.position().turn() != self.actor
+        self.status == Status::Playing && self.state.turn() != self.actor
     }
 
     /// The second stage, and again after a restart: the random rival's turn, if it is due.
@@ -174,12 +176,12 @@ impl Table {
             self.keep_books(config, mv);
         }
         if self.state.legal().is_empty() {
-            self.end(self.state.position().winner_if_stuck(), Reason::NoMoves);
+            self.end(self.state.pieces().winner_if_stuck(), Reason::NoMoves);
         }
     }
 
     fn keep_books(&mut self, config: &Config, mv: Move) {
-        let mover = !self.state.position().turn();
+        let mover = !self.state.turn();
         if let Some(control) = config.clock {
             self.clocks.end_turn(mover, control);
         }
@@ -197,21 +199,21 @@ impl Table {
 
     /// The third stage: scores the step, and restarts the board if that is due.
     #[inline(always)]
-    pub(super) fn score(&mut self, config: &Config, leave: impl FnOnce(Remains)) -> Report {
+    pub(super) fn score(
+        &mut self,
+        config: &Config,
+        report: &mut Report,
+        leave: impl FnOnce(Remains),
+    ) {
+        *report = Report::QUIET;
         match self.status {
-            Status::Playing => {
-                Report { discount: self.actor.sign(self.state.position().turn()), ..Report::QUIET }
-            }
+            Status::Playing => report.discount = self.actor.sign(self.state.turn()),
             Status::Ended(outcome) => {
-                let reward = f32::from(self.actor.sign(outcome.winner));
-                let illegal = outcome.reason == Reason::IllegalMove;
+                report.reward = self.actor.sign(outcome.winner).into();
+                report.winner = outcome.winner as i8;
                 leave(self.retire(config, outcome));
-                Report { reward, winner: Some(outcome.winner), illegal, ..Report::QUIET }
             }
-            Status::Reported => {
-                self.restart(config, config.start);
-                Report::QUIET
-            }
+            Status::Reported => self.restart(config, config.start),
         }
     }
 
@@ -221,7 +223,7 @@ impl Table {
         if let Some(game) = &mut record {
             (game.winner, game.reason) = (Some(outcome.winner), Some(outcome.reason));
         }
-        let remains = Remains { state: self.state, record };
+        let remains = Remains { state: self.state, outcome, record };
         self.status = Status::Reported;
         if config.autoreset == Autoreset::SameStep {
             self.restart(config, config.start);
@@ -235,21 +237,20 @@ impl Table {
         &self,
         cpu: Cpu,
         config: &Config,
-        report: Report,
+        report: &mut Report,
         observation: &mut [T],
         mask: &mut [u8],
-    ) -> Report {
+    ) {
         config.planes.write(cpu, &self.state, observation);
         self.write_mask(cpu, config, mask);
-        let (seat, phase) = (self.state.position().seat(), self.state.phase());
-        Report { seat: seat.index() as u8, phase: phase.index() as u8, ..report }
+        report.seat = self.state.seat().index() as i8;
+        report.phase = self.state.phase().index() as i8;
     }
 
     #[inline(always)]
     pub(super) fn write_mask(&self, cpu: Cpu, config: &Config, mask: &mut [u8]) {
         if self.is_idle(config) {
-            // Any action will do, and an empty mask would break a softmax.
-            mask.fill(1);
+            mask[..config.actions.size()].fill(1);
         } else {
             config.actions.write_mask(cpu, &self.state, mask);
         }
@@ -263,7 +264,7 @@ impl Table {
                 self.state.legal().choose(&mut self.sampler).map(|s| s.index())
             }
             ActionSpace::Turns(ids) => {
-                let position = self.state.position();
+                let position = self.state.pieces();
                 let mv = self.state.random_move(cpu, &mut self.sampler);
                 mv.and_then(|mv| ids.encode(position.amazons(position.turn()), mv))
             }

@@ -5,12 +5,7 @@ use crate::rules::{Phase, State};
 
 /// Ranks from the top with FEN's letters, the files, and a line that says who is to move.
 pub fn picture(state: &State) -> String {
-    let (position, path) = (state.position(), state.phase().path());
-    let (mut setup, geometry) = (position.setup(), position.geometry());
-    setup.amazons[position.turn()] ^= path;
-    if setup.seconds.meets(path) {
-        setup.seconds ^= path;
-    }
+    let (setup, geometry) = (state.pieces().setup(), state.pieces().geometry());
     let mut text = String::new();
     for square in geometry.all() {
         let name = geometry.name(square);

@@ -2,9 +2,11 @@
 
 use super::Square;
 use crate::support::Stream;
+use bytemuck::{Pod, Zeroable};
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Bitboard(pub u128);
 
 /// A load is cheaper than a 128-bit shift by a variable.

@@ -30,6 +30,7 @@ impl Line {
 pub struct Geometry {
     width: usize,
     height: usize,
+    area: usize,
     all: Bitboard,
     without_left: Bitboard,
     without_right: Bitboard,
@@ -55,6 +56,7 @@ impl Geometry {
         let mut geometry = Self {
             width,
             height,
+            area: width * height,
             all: squares().collect(),
             without_left: outside(0),
             without_right: outside(width - 1),
@@ -85,7 +87,7 @@ impl Geometry {
 
     #[inline(always)]
     pub fn area(&self) -> usize {
-        self.width * self.height
+        self.area
     }
 
     #[inline(always)]

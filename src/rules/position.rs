@@ -8,7 +8,9 @@ use crate::support::Cpu;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
     geometry: &'static Geometry,
-    amazons: ByColor<Bitboard>,
+    /// The amazons of the side to move, and the other side's.
+    ours: Bitboard,
+    theirs: Bitboard,
     empty: Bitboard,
     /// The amazons of both second seats; none without teams.
     seconds: Bitboard,
@@ -31,7 +33,8 @@ impl Position {
         }
         let teams = !seconds.is_empty() || due.is_second();
         let empty = geometry.all() & !taken;
-        let position = Self { geometry, amazons, empty, seconds, due, teams, misere };
+        let (ours, theirs) = (amazons[due.color()], amazons[!due.color()]);
+        let position = Self { geometry, ours, theirs, empty, seconds, due, teams, misere };
         let mut seats = Color::BOTH.map(Seat::first).into_iter().flat_map(|s| [s, s.partner()]);
         match seats.find(|&seat| teams && position.amazons_of(seat).is_empty()) {
             Some(seat) => Err(InvalidPosition::EmptySeat(seat)),
@@ -40,7 +43,8 @@ impl Position {
     }
 
     pub fn setup(&self) -> Setup {
-        let Self { geometry, amazons, seconds, due, misere, .. } = *self;
+        let Self { geometry, seconds, due, misere, .. } = *self;
+        let amazons = ByColor::from_fn(|color| self.amazons(color));
         Setup { geometry, amazons, arrows: self.arrows(), seconds, due, misere }
     }
 
@@ -66,12 +70,12 @@ impl Position {
 
     #[inline(always)]
     pub fn amazons(&self, color: Color) -> Bitboard {
-        self.amazons[color]
+        if color == self.turn() { self.ours } else { self.theirs }
     }
 
     #[inline(always)]
     pub fn amazons_of(&self, seat: Seat) -> Bitboard {
-        self.amazons[seat.color()] & if seat.is_second() { self.seconds } else { !self.seconds }
+        self.amazons(seat.color()) & if seat.is_second() { self.seconds } else { !self.seconds }
     }
 
     #[inline(always)]
@@ -81,7 +85,7 @@ impl Position {
 
     #[inline(always)]
     pub fn arrows(&self) -> Bitboard {
-        self.geometry.all() ^ self.empty ^ self.amazons.0[0] ^ self.amazons.0[1]
+        self.geometry.all() ^ self.empty ^ self.ours ^ self.theirs
     }
 
     #[inline(always)]
@@ -98,18 +102,19 @@ impl Position {
     /// The seat that acts: the one due, or its partner if only the partner can move.
     #[inline(always)]
     pub fn seat(&self) -> Seat {
+        self.seat_with(self.movable())
+    }
+
+    #[inline(always)]
+    pub(super) fn seat_with(&self, movable: Bitboard) -> Seat {
         let partner = self.due.partner();
-        if self.teams && self.movable().meets(self.amazons_of(partner)) {
-            partner
-        } else {
-            self.due
-        }
+        if self.teams && movable.meets(self.amazons_of(partner)) { partner } else { self.due }
     }
 
     /// The amazons that may move now. An amazon that can move can always shoot.
     #[inline(always)]
     pub fn movable(&self) -> Bitboard {
-        let free = self.amazons[self.turn()] & self.geometry.spread(self.empty);
+        let free = self.ours & self.geometry.spread(self.empty);
         if !self.teams {
             return free;
         }
@@ -164,12 +169,26 @@ impl Position {
     /// Plays a move that is known to be legal. [`Position::check`] finds out.
     #[inline(always)]
     pub fn play_unchecked(&mut self, mv: Move) {
-        let path = Bitboard::of(mv.origin) | Bitboard::of(mv.destination);
-        self.amazons[self.due.color()] ^= path;
-        self.empty ^= path ^ Bitboard::of(mv.arrow);
-        if self.teams && self.seconds.contains(mv.origin) {
+        self.slide(Bitboard::of(mv.origin) | Bitboard::of(mv.destination));
+        self.shoot(mv.arrow);
+    }
+
+    /// The first half of a turn: an amazon goes from one end of `path` to the other. Doing it
+    /// again takes it back.
+    #[inline(always)]
+    pub(super) fn slide(&mut self, path: Bitboard) {
+        self.ours ^= path;
+        self.empty ^= path;
+        if self.teams && self.seconds.meets(path) {
             self.seconds ^= path;
         }
+    }
+
+    /// The second half: the arrow lands, and the turn passes.
+    #[inline(always)]
+    pub(super) fn shoot(&mut self, arrow: Square) {
+        self.empty ^= Bitboard::of(arrow);
+        (self.ours, self.theirs) = (self.theirs, self.ours);
         self.due = self.due.next(self.teams);
     }
 

@@ -45,13 +45,11 @@ impl Rays {
     #[target_feature(enable = "avx512f,avx512cd")]
     #[inline]
     fn reach_avx512(&self, empty: Bitboard) -> Bitboard {
+        use bytemuck::must_cast;
         use std::arch::x86_64::*;
-        use std::mem::transmute;
 
-        // SAFETY: four bitboards and a vector are both 64 bytes, valid for any bits.
-        let [before, after] =
-            unsafe { transmute::<[[Bitboard; 4]; 2], [__m512i; 2]>([self.before, self.after]) };
-        let empty = _mm512_broadcast_i32x4(_mm_set_epi64x((empty.0 >> 64) as i64, empty.0 as i64));
+        let (before, after): (__m512i, __m512i) = (must_cast(self.before), must_cast(self.after));
+        let empty = _mm512_broadcast_i32x4(must_cast(empty));
         let (zero, ones) = (_mm512_setzero_si512(), _mm512_set1_epi64(-1));
 
         let obstacles = _mm512_andnot_si512(empty, before);
@@ -67,8 +65,7 @@ impl Rays {
         let two =
             _mm256_or_si256(_mm512_castsi512_si256(lines), _mm512_extracti64x4_epi64(lines, 1));
         let one = _mm_or_si128(_mm256_castsi256_si128(two), _mm256_extracti128_si256(two, 1));
-        // SAFETY: both types are 16 bytes, valid for any bits.
-        Bitboard(unsafe { transmute::<__m128i, u128>(one) })
+        must_cast(one)
     }
 }
 

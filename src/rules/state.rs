@@ -1,6 +1,6 @@
 //! A turn in three phases: the amazon, its destination, the arrow.
 
-use super::{Bitboard, Move, Position, Square};
+use super::{Bitboard, Color, Move, Position, Seat, Square};
 use crate::support::{Cpu, Stream};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,40 +28,54 @@ impl Phase {
             Self::Shoot { origin, destination } => vec![origin, destination],
         }
     }
-
-    /// Both ends of the amazon's path, once it has moved.
-    #[inline(always)]
-    pub fn path(self) -> Bitboard {
-        match self {
-            Self::Shoot { origin, destination } => Bitboard::of(origin) | Bitboard::of(destination),
-            _ => Bitboard::EMPTY,
-        }
-    }
 }
 
 /// A position and the part of the turn that has been chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct State {
-    position: Position,
+    pieces: Position,
     legal: Bitboard,
     phase: Phase,
+    seat: Seat,
 }
 
 impl State {
     #[inline(always)]
     pub fn new(position: Position) -> Self {
-        Self { position, legal: position.movable(), phase: Phase::Pick }
+        let legal = position.movable();
+        Self { pieces: position, legal, phase: Phase::Pick, seat: position.seat_with(legal) }
     }
 
-    /// The position at the start of this turn. It changes only when the arrow lands.
+    /// The board as an onlooker sees it: an amazon that has yet to shoot is on its new square.
     #[inline(always)]
-    pub fn position(&self) -> &Position {
-        &self.position
+    pub fn pieces(&self) -> &Position {
+        &self.pieces
+    }
+
+    /// The position at the start of this turn.
+    #[inline(always)]
+    pub fn position(&self) -> Position {
+        let mut position = self.pieces;
+        if let Phase::Shoot { origin, destination } = self.phase {
+            position.slide(Bitboard::of(origin) | Bitboard::of(destination));
+        }
+        position
+    }
+
+    #[inline(always)]
+    pub fn turn(&self) -> Color {
+        self.pieces.turn()
     }
 
     #[inline(always)]
     pub fn phase(&self) -> Phase {
         self.phase
+    }
+
+    /// The seat that acts in this turn.
+    #[inline(always)]
+    pub fn seat(&self) -> Seat {
+        self.seat
     }
 
     /// The squares that may be chosen now. There are none only when the game is over.
@@ -74,30 +88,34 @@ impl State {
     #[inline(always)]
     pub fn choose_unchecked(&mut self, cpu: Cpu, square: Square) -> Option<Move> {
         match self.phase {
-            Phase::Pick => {
-                self.phase = Phase::Move { origin: square };
-                self.legal = self.position.destinations(cpu, square);
-                None
-            }
+            Phase::Pick => self.phase = Phase::Move { origin: square },
             Phase::Move { origin } => {
                 self.phase = Phase::Shoot { origin, destination: square };
-                self.legal = self.position.targets(cpu, origin, square);
-                None
+                self.pieces.slide(Bitboard::of(origin) | Bitboard::of(square));
             }
             Phase::Shoot { origin, destination } => {
-                let mv = Move { origin, destination, arrow: square };
-                self.play_unchecked(mv);
-                Some(mv)
+                self.pieces.shoot(square);
+                self.begin_turn();
+                return Some(Move { origin, destination, arrow: square });
             }
         }
+        self.legal = self.pieces.destinations(cpu, square);
+        None
     }
 
-    /// Plays a whole turn that is known to be legal, whatever part of it was chosen.
+    /// Plays a move that is known to be legal, at the start of a turn.
     #[inline(always)]
     pub fn play_unchecked(&mut self, mv: Move) {
-        self.position.play_unchecked(mv);
+        debug_assert_eq!(self.phase, Phase::Pick);
+        self.pieces.play_unchecked(mv);
+        self.begin_turn();
+    }
+
+    #[inline(always)]
+    fn begin_turn(&mut self) {
         self.phase = Phase::Pick;
-        self.legal = self.position.movable();
+        self.legal = self.pieces.movable();
+        self.seat = self.pieces.seat_with(self.legal);
     }
 
     /// Leaves nothing to choose, for a game that ends although moves remain.
@@ -111,8 +129,8 @@ impl State {
     pub fn random_move(&self, cpu: Cpu, stream: &mut Stream) -> Option<Move> {
         debug_assert_eq!(self.phase, Phase::Pick);
         let origin = self.legal.choose(stream)?;
-        let destination = self.position.destinations(cpu, origin).choose(stream)?;
-        let arrow = self.position.targets(cpu, origin, destination).choose(stream)?;
+        let destination = self.pieces.destinations(cpu, origin).choose(stream)?;
+        let arrow = self.pieces.targets(cpu, origin, destination).choose(stream)?;
         Some(Move { origin, destination, arrow })
     }
 }

@@ -3,6 +3,20 @@
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::num::NonZero;
 use std::process;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+/// How long a thread stays awake for the next piece of work. Waking one can take as long as a
+/// whole step of a large batch.
+const PATIENCE: Duration = Duration::from_micros(100);
+
+fn spin_while(waiting: impl Fn() -> bool) {
+    let began = Instant::now();
+    while waiting() && began.elapsed() < PATIENCE {
+        std::hint::spin_loop();
+    }
+}
 
 /// How many threads this process can run at once.
 pub fn cores() -> usize {
@@ -15,11 +29,20 @@ pub struct Crew {
     size: usize,
     /// The helpers, and the process in which they live.
     helpers: Option<(ThreadPool, u32)>,
+    signals: Arc<Signals>,
+}
+
+/// Hints for threads that wait awake. Correctness rests on the scope alone.
+#[derive(Debug, Default)]
+struct Signals {
+    /// Counts calls of [`Crew::share`].
+    round: AtomicUsize,
+    pending: AtomicUsize,
 }
 
 impl Crew {
     pub fn new(size: usize) -> Self {
-        Self { size: size.max(1), helpers: None }
+        Self { size: size.max(1), helpers: None, signals: Arc::default() }
     }
 
     pub fn size(&self) -> usize {
@@ -28,25 +51,38 @@ impl Crew {
 
     /// Runs `work` on every job, the first on this thread, and returns when all are done.
     pub fn share<J: Send>(&mut self, mut jobs: impl Iterator<Item = J>, work: impl Fn(J) + Sync) {
-        let Some(pool) = self.pool() else { return jobs.for_each(work) };
-        let (own, work) = (jobs.next(), &work);
+        self.hire();
+        let Some((pool, _)) = &self.helpers else { return jobs.for_each(work) };
+        let (own, work, signals) = (jobs.next(), &work, &self.signals);
+        let round = signals.round.load(Relaxed) + 1;
         pool.in_place_scope(|scope| {
-            jobs.for_each(|job| scope.spawn(move |_| work(job)));
+            for job in jobs {
+                let signals = Arc::clone(signals);
+                signals.pending.fetch_add(1, Relaxed);
+                scope.spawn(move |_| {
+                    work(job);
+                    // This runs once the scope knows that the job is done, so the caller never
+                    // has to sleep on it.
+                    rayon::spawn(move || {
+                        signals.pending.fetch_sub(1, Relaxed);
+                        spin_while(|| signals.round.load(Relaxed) <= round);
+                    });
+                });
+            }
+            signals.round.store(round, Relaxed);
             own.map(work);
+            spin_while(|| signals.pending.load(Relaxed) > 0);
         });
     }
 
-    /// The helpers, unless there are to be none or the system refuses to start them.
-    fn pool(&mut self) -> Option<&ThreadPool> {
-        if self.size == 1 {
-            return None;
-        }
+    /// Starts the helpers. If the system refuses, this thread does all the work.
+    fn hire(&mut self) {
         self.disown_after_fork();
-        if self.helpers.is_none() {
-            let pool = ThreadPoolBuilder::new().num_threads(self.size - 1).build().ok()?;
-            self.helpers = Some((pool, process::id()));
+        if self.size > 1 && self.helpers.is_none() {
+            let pool = ThreadPoolBuilder::new().num_threads(self.size - 1).build();
+            self.signals = Arc::default();
+            self.helpers = pool.ok().map(|pool| (pool, process::id()));
         }
-        self.helpers.as_ref().map(|(pool, _)| pool)
     }
 
     /// A forked child has the pool's locks but not its threads, so even dropping it could hang.

@@ -86,11 +86,13 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
 
     def step(self, action: Any) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:
         """Play one action. Returns ``obs, reward, terminated, truncated, info``."""
+        if type(action) is not int or not 0 <= action < 1 << 30:
+            action = as_action(action)
         if self._clock is None:
-            result = self._batch.step_one(as_action(action), None, self._opponent)
+            result = self._batch.step_one(action, None, self._opponent)
         else:
             spent = max(self._clock.now() - self._mark, 0.0)
-            result = self._batch.step_one(as_action(action), spent, self._opponent)
+            result = self._batch.step_one(action, spent, self._opponent)
             self._start_clock()
         if self._must_warn and result[4]["illegal"]:
             self._warn_of_illegal()
