@@ -1,6 +1,6 @@
 """The Game of the Amazons: a fast training environment, an engine and a board to explore."""
 
-from . import agents, arrays
+from . import agents, arrays, integrations, train
 from ._board import Board
 from ._clock import Clock
 from ._color import Color
@@ -31,5 +31,7 @@ __all__ = [
     "__version__",
     "agents",
     "arrays",
+    "integrations",
     "play",
+    "train",
 ]

@@ -30,9 +30,13 @@ def integer(name: str, value: Any, least: int = 1, most: int = _LARGEST) -> int:
 def real(name: str, value: Any) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise wrong_type(name, "a number", value)
-    if not abs(value) < 1e300:
-        raise ValueError(f"{name} must be finite, not {value}")
-    return float(value)
+    try:
+        number = float(value)
+    except OverflowError:
+        number = math.inf
+    if not math.isfinite(number):
+        raise ValueError(f"{name} must be finite, not {number}")
+    return number
 
 
 def positive(name: str, value: Any, most: float = math.inf) -> float:

@@ -43,6 +43,8 @@ mod _core {
         module.add("KERNEL", cpu.name())?;
         module.add("KERNELS", kernels)?;
         module.add("PRESETS", crate::notation::PRESETS.map(|(name, _)| name))?;
-        module.add("ENCODING_VERSION", crate::encoding::VERSION)
+        module.add("ENCODING_VERSION", crate::encoding::VERSION)?;
+        // The module is private, so it has no exports to list.
+        module.delattr("__all__")
     }
 }

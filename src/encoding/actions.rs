@@ -189,7 +189,7 @@ impl TurnIds {
     /// The squares that an id names for a side with these `amazons`, if they are on the board.
     pub fn decode(&self, amazons: Bitboard, id: usize) -> Option<Move> {
         let slots = self.slots();
-        let origin = amazons.nth((id / slots / slots) as u32)?;
+        let origin = amazons.nth(Cpu::PORTABLE, (id / slots / slots) as u32)?;
         let destination = self.target(origin, id / slots % slots)?;
         Some(Move { origin, destination, arrow: self.target(destination, id % slots)? })
     }

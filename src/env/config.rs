@@ -53,18 +53,19 @@ impl Config {
         }
     }
 
-    /// Whether this is three-phase self-play with none of the options that slow a step.
+    /// Whether this is three-phase play with none of the options that slow a step.
     pub(super) fn is_plain(&self) -> bool {
-        let free = !self.illegal_loses && self.rival == Rival::Nobody && self.clock.is_none();
-        free && matches!(self.actions, ActionSpace::Phases(_))
+        matches!(self.actions, ActionSpace::Phases(_))
+            && !self.illegal_loses
+            && self.clock.is_none()
     }
 
-    /// This configuration without those options. Inlined code sees them as constants, and drops
-    /// its tests of them.
+    /// This configuration without those options. Inlined code sees them and the rival as
+    /// constants, and drops its tests of them.
     #[inline(always)]
-    pub(super) fn plain(&self) -> Self {
+    pub(super) fn plain(&self, rival: Rival) -> Self {
         let actions = ActionSpace::Phases(self.start.geometry());
-        Self { actions, illegal_loses: false, rival: Rival::Nobody, clock: None, ..*self }
+        Self { actions, illegal_loses: false, rival, clock: None, ..*self }
     }
 
     /// A position under this environment's variant, if it fits the spaces.

@@ -1,7 +1,7 @@
 //! The hot loops, over the run of boards that one thread steps.
 
 use super::table::Remains;
-use super::{Config, Report, Table};
+use super::{Config, Report, Rival, Table};
 use crate::encoding::Cell;
 use crate::support::Cpu;
 
@@ -48,16 +48,19 @@ impl<T: Cell> Lane<'_, T> {
     /// another are still on their way to memory. `actions` and `costs` cover the whole batch.
     pub fn step(self, config: &Config, actions: &[i64], costs: Option<&[f64]>) {
         let cpu = Cpu::current();
-        if config.is_plain() {
-            cpu.run(
+        match config.rival {
+            Rival::Nobody if config.is_plain() => cpu.run(
                 #[inline(always)]
-                move |cpu| self.step_with(cpu, &config.plain(), actions, None),
-            );
-        } else {
-            cpu.run(
+                |cpu| self.step_with(cpu, &config.plain(Rival::Nobody), actions, None),
+            ),
+            Rival::Random if config.is_plain() => cpu.run(
                 #[inline(always)]
-                move |cpu| self.step_with(cpu, &{ *config }, actions, costs),
-            );
+                |cpu| self.step_with(cpu, &config.plain(Rival::Random), actions, None),
+            ),
+            _ => cpu.run(
+                #[inline(always)]
+                |cpu| self.step_with(cpu, &{ *config }, actions, costs),
+            ),
         }
     }
 

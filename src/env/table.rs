@@ -261,7 +261,7 @@ impl Table {
     pub(super) fn sample(&mut self, cpu: Cpu, config: &Config) -> usize {
         let action = match config.actions {
             ActionSpace::Phases(_) => {
-                self.state.legal().choose(&mut self.sampler).map(|s| s.index())
+                self.state.legal().choose(cpu, &mut self.sampler).map(|s| s.index())
             }
             ActionSpace::Turns(ids) => {
                 let position = self.state.pieces();

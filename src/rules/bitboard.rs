@@ -1,7 +1,8 @@
 //! A set of squares in one machine word pair.
 
 use super::Square;
-use crate::support::Stream;
+use super::select::nth_bit;
+use crate::support::{Cpu, Stream};
 use bytemuck::{Pod, Zeroable};
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not};
 
@@ -61,49 +62,26 @@ impl Bitboard {
 
     /// The member that has `count` members before it.
     #[inline(always)]
-    pub fn nth(self, count: u32) -> Option<Square> {
-        (count < self.len()).then(|| {
-            let (low, high) = (self.0 as u64, (self.0 >> 64) as u64);
-            let skipped = low.count_ones();
-            let upper = count >= skipped;
-            let pick = |a, b| std::hint::select_unpredictable(upper, a, b);
-            let within = nth_bit(pick(high, low), u64::from(count) - pick(skipped.into(), 0));
-            Square::new((pick(64, 0) + within) as usize)
-        })
+    pub fn nth(self, cpu: Cpu, count: u32) -> Option<Square> {
+        (count < self.len()).then(
+            #[inline(always)]
+            || {
+                let (low, high) = (self.0 as u64, (self.0 >> 64) as u64);
+                let skipped = low.count_ones();
+                let upper = count >= skipped;
+                let pick = |a, b| std::hint::select_unpredictable(upper, a, b);
+                let within =
+                    nth_bit(cpu, pick(high, low), u64::from(count) - pick(skipped.into(), 0));
+                Square::new((pick(64, 0) + within) as usize)
+            },
+        )
     }
 
     /// A member drawn uniformly.
     #[inline(always)]
-    pub fn choose(self, stream: &mut Stream) -> Option<Square> {
-        self.nth(stream.below(self.len()))
+    pub fn choose(self, cpu: Cpu, stream: &mut Stream) -> Option<Square> {
+        self.nth(cpu, stream.below(self.len()))
     }
-}
-
-/// The place of the set bit that has `count` set bits below it. It has no branch, since a random
-/// `count` would defeat the predictor: running totals in each byte find the byte, and a table the
-/// bit.
-#[inline(always)]
-fn nth_bit(word: u64, count: u64) -> u64 {
-    const ONES: u64 = u64::MAX / 0xff;
-    static IN_BYTE: [[u8; 8]; 256] = {
-        let mut table = [[0; 8]; 256];
-        let mut entry = 0;
-        while entry < 256 * 8 {
-            let (byte, bit) = (entry / 8, entry % 8);
-            if byte >> bit & 1 == 1 {
-                table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u8;
-            }
-            entry += 1;
-        }
-        table
-    };
-    let pairs = word - (word >> 1 & (0x55 * ONES));
-    let nibbles = (pairs & (0x33 * ONES)) + (pairs >> 2 & (0x33 * ONES));
-    let totals = ((nibbles + (nibbles >> 4)) & (0x0f * ONES)).wrapping_mul(ONES);
-    let passed = (((count | 0x80) * ONES) - totals) & (0x80 * ONES);
-    let shift = u64::from(passed.count_ones()) * 8;
-    let rest = count - (totals << 8 >> shift & 0xff);
-    shift + u64::from(IN_BYTE[(word >> shift & 0xff) as usize][rest as usize % 8])
 }
 
 /// The members of a [`Bitboard`], in ascending order.
@@ -180,8 +158,10 @@ mod tests {
         let mut stream = Stream::new(0, 0);
         let random = (0..500).map(|_| random_bits(&mut stream));
         for set in random.chain([Bitboard::EMPTY, !Bitboard::EMPTY]) {
-            for count in 0..=128 {
-                assert_eq!(set.nth(count), set.into_iter().nth(count as usize));
+            for (cpu, count) in
+                Cpu::available().into_iter().flat_map(|c| (0..=128).map(move |n| (c, n)))
+            {
+                assert_eq!(set.nth(cpu, count), set.into_iter().nth(count as usize));
             }
         }
     }

@@ -10,6 +10,7 @@ mod moves;
 mod perft;
 mod position;
 mod reach;
+mod select;
 mod setup;
 mod side;
 mod square;

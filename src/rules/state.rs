@@ -128,9 +128,9 @@ impl State {
     #[inline(always)]
     pub fn random_move(&self, cpu: Cpu, stream: &mut Stream) -> Option<Move> {
         debug_assert_eq!(self.phase, Phase::Pick);
-        let origin = self.legal.choose(stream)?;
-        let destination = self.pieces.destinations(cpu, origin).choose(stream)?;
-        let arrow = self.pieces.targets(cpu, origin, destination).choose(stream)?;
+        let origin = self.legal.choose(cpu, stream)?;
+        let destination = self.pieces.destinations(cpu, origin).choose(cpu, stream)?;
+        let arrow = self.pieces.targets(cpu, origin, destination).choose(cpu, stream)?;
         Some(Move { origin, destination, arrow })
     }
 }

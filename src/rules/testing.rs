@@ -1,7 +1,7 @@
 //! Random boards for the tests of every layer.
 
 use super::{Bitboard, Color, Geometry, Position, Seat, Setup, Variant};
-use crate::support::Stream;
+use crate::support::{Cpu, Stream};
 
 pub fn every_geometry() -> impl Iterator<Item = &'static Geometry> {
     (1..=16).flat_map(|width| (1..=16).filter_map(move |height| Geometry::of(width, height).ok()))
@@ -22,7 +22,7 @@ pub fn random_position(stream: &mut Stream, area: usize) -> Position {
     let mut take = |count, stream: &mut Stream| {
         let before = free;
         for _ in 0..count {
-            free ^= free.choose(stream).into_iter().collect();
+            free ^= free.choose(Cpu::current(), stream).into_iter().collect();
         }
         before ^ free
     };

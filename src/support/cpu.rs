@@ -40,7 +40,9 @@ impl Cpu {
                 ($($feature:tt),+) => { $(is_x86_feature_detected!($feature))&&+ };
             }
             if has!("avx2", "bmi1", "bmi2", "lzcnt", "popcnt") {
-                if has!("avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl") {
+                if has!("avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl")
+                    && has!("avx512vbmi2", "avx512vpopcntdq")
+                {
                     found.push(Self(Level::Avx512));
                 }
                 found.push(Self(Level::Avx2));
@@ -109,7 +111,9 @@ fn with_avx2<R>(work: impl FnOnce(Cpu) -> R) -> R {
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-#[target_feature(enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl")]
+#[target_feature(
+    enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl,avx512vbmi2,avx512vpopcntdq"
+)]
 fn with_avx512<R>(work: impl FnOnce(Cpu) -> R) -> R {
     work(Cpu(Level::Avx512))
 }

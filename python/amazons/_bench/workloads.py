@@ -29,11 +29,11 @@ def _play(env: Env, action: int) -> int:
     return action
 
 
-def vector(boards: int, *, threads: int = 1, copy: bool = False, **options: Any) -> Workload:
+def vector(boards: int, steps: int = _STEPS, *, threads: int = 1, copy: bool = False, **options: Any) -> Workload:
     envs = VectorEnv(boards, threads=threads, copy=copy, **options)
     envs.reset(seed=0)
     actions = []
-    for _ in range(_STEPS):
+    for _ in range(steps):
         actions.append(envs.sample_actions())
         envs.step(actions[-1])
 
@@ -44,7 +44,7 @@ def vector(boards: int, *, threads: int = 1, copy: bool = False, **options: Any)
 
     def workload() -> tuple[int, float]:
         envs.reset(seed=0)
-        return timed(boards * _STEPS, replay)
+        return timed(boards * steps, replay)
 
     return workload
 

@@ -65,22 +65,22 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
             step_seconds = _checks.real("step_seconds", step_seconds)
             if clock is None or step_seconds < 0:
                 raise ValueError("step_seconds needs clock=, and must not be negative")
-        options = dict(
-            num_envs=self.num_envs,
-            setup=Board(setup, misere=misere, teams=teams, first=first),
-            actions=actions,
-            dtype=dtype,
-            on_illegal=on_illegal,
-            opponent=opponent,
-            side=side,
-            clock=clock,
-            step_seconds=step_seconds,
-            record=record,
-            render_mode=render_mode,
-            autoreset_mode=mode.value,
-            copy=copy,
-            threads=threads,
-        )
+        options = {
+            "num_envs": self.num_envs,
+            "setup": Board(setup, misere=misere, teams=teams, first=first),
+            "actions": actions,
+            "dtype": dtype,
+            "on_illegal": on_illegal,
+            "opponent": opponent,
+            "side": side,
+            "clock": clock,
+            "step_seconds": step_seconds,
+            "record": record,
+            "render_mode": render_mode,
+            "autoreset_mode": mode.value,
+            "copy": copy,
+            "threads": threads,
+        }
         self._configure(options)
         self.metadata = {**self.metadata, "autoreset_mode": mode}
         self.single_observation_space, self.single_action_space = self._single_spaces()

@@ -74,7 +74,7 @@ def _workloads() -> dict[str, Workload]:
         _MISERE: workloads.vector(1024, misere=True),
         _OPPONENT: workloads.vector(1024, opponent="random"),
         "  with dtype=float32": workloads.vector(1024, dtype=np.float32),
-        '  with actions="turn"': workloads.vector(1024, actions="turn"),
+        '  with actions="turn"': workloads.vector(1024, 70, actions="turn"),
         _FILL: workloads.fill(1024),
         _ONE: workloads.vector(8192),
         _TWO: workloads.vector(8192, threads=2),

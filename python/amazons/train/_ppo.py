@@ -77,7 +77,7 @@ def ppo(
 
             optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - monitor.done)
             order = torch.randperm(BOARDS * HORIZON, generator=random, device=device)
-            for rows in order.split(MINIBATCH):
+            for rows in order.view(-1, MINIBATCH):
                 optimiser.zero_grad()
                 torch.autograd.backward(_loss(network, *(column[rows] for column in columns)))
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
