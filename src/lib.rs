@@ -7,7 +7,9 @@
 //! | [`support`] | What knows nothing of the game: vector instructions, threads, random streams |
 //! | [`rules`] | Squares, bitboards, positions, the three phases of a turn, games and clocks |
 //! | [`notation`] | Moves, positions and games as text |
+//! | [`territory`] | Distances, regions, exact counts of moves, and the evaluation |
 //! | [`encoding`] | Observation planes and action ids |
+//! | [`search`] | The engine and the solver |
 //! | [`env`] | The training environment: one board, and the batch |
 //! | `bindings` | The Python module, behind the `python` feature |
 //!
@@ -18,7 +20,9 @@ pub mod encoding;
 pub mod env;
 pub mod notation;
 pub mod rules;
+pub mod search;
 pub mod support;
+pub mod territory;
 
 #[cfg(feature = "python")]
 mod bindings;

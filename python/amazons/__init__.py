@@ -1,6 +1,7 @@
 """The Game of the Amazons: a fast training environment, an engine and a board to explore."""
 
 from . import agents, arrays, integrations, train
+from ._analysis import analyse, solve
 from ._board import Board
 from ._clock import Clock
 from ._color import Color
@@ -14,6 +15,7 @@ from ._core import (
 )
 from ._envs import Env, VectorEnv
 from ._game import Game
+from ._matches import match, tournament
 from ._play import play
 
 __all__ = [
@@ -30,8 +32,12 @@ __all__ = [
     "VectorEnv",
     "__version__",
     "agents",
+    "analyse",
     "arrays",
     "integrations",
+    "match",
     "play",
+    "solve",
+    "tournament",
     "train",
 ]

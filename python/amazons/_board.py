@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from . import _checks, _core
 from ._color import Color, as_color, optional_color
 from ._core import Move
+from ._stopping import watching
 from ._stored import check_version, exported, versioned
+from ._territory import Territory, measure
 
 
 @exported("amazons")
@@ -135,11 +137,16 @@ class Board:
 
     def perft(self, depth: int) -> int:
         """The number of ways to play `depth` whole turns."""
-        return self._history.perft(_checks.integer("depth", depth, 0, 128))
+        with watching("perft") as poll:
+            return self._history.perft(_checks.integer("depth", depth, 0, 128), poll)
 
-    def observation(self) -> NDArray[np.uint8]:
+    def territory(self) -> Territory:
+        """Who is nearer to each square, the totals, and the regions with their counts."""
+        return measure(self._history)
+
+    def observation(self, territory: bool = False) -> NDArray[np.uint8]:
         """The planes that `Env` shows at the start of this turn: ``(planes, height, width)``."""
-        return self._history.observation()
+        return self._history.observation(_checks.flag("territory", territory))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Board):

@@ -66,3 +66,17 @@ def choice(name: str, value: Any, options: Collection[str]) -> str:
 def seed(value: Any) -> int:
     """A 64-bit seed, from the system's entropy if none is given."""
     return secrets.randbits(64) if value is None else integer("seed", value, 0, 2**64 - 1)
+
+
+def budget(nodes: Any, seconds: Any) -> tuple[int | None, float | None]:
+    """The limits of a search, which are one second if neither is given."""
+    if nodes is None and seconds is None:
+        return None, 1.0
+    return (
+        None if nodes is None else integer("nodes", nodes),
+        None if seconds is None else positive("seconds", seconds),
+    )
+
+
+def threads(value: Any) -> int:
+    return integer("threads", value, most=1024)

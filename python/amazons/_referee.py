@@ -9,7 +9,7 @@ from ._board import Board
 from ._clock import Clock, optional_clock
 from ._color import Color, as_color
 from ._game import Game
-from .agents._protocol import RESIGN, Agent, dismiss, for_game, name_of
+from .agents._protocol import RESIGN, Agent, ForfeitError, dismiss, for_game, name_of
 from .agents._resolve import AgentLike, as_agent
 
 Side = AgentLike | Sequence[AgentLike]
@@ -74,7 +74,11 @@ class Referee:
         if offer is not None and self._in_time(spent) and self._agree(as_color("an offer", offer)):
             return
         began = self._now()
-        choice = player.select(self.board.copy(), self.clock)
+        try:
+            choice = player.select(self.board.copy(), self.clock)
+        except ForfeitError as error:
+            self._ending, self.headers["fault"] = (mover.other, error.reason), str(error)
+            return
         spent += self._now() - began
 
         clock = self.clock
@@ -92,6 +96,11 @@ class Referee:
                 self.headers["fault"] = str(error)
             else:
                 self._times += [clock._books.left] if clock else []
+
+    def impose(self, move: _core.Move) -> None:
+        """Play a turn of an opening, which no one chooses and which takes no time."""
+        self.board.push(move)
+        self._times += self._times[-1:]
 
     def take_back(self) -> None:
         """Undo one turn, and the time that it took."""

@@ -8,18 +8,17 @@ use super::history::PyHistory;
 use super::moves::PyMove;
 use super::opponent::{Kind, Outside};
 use super::results::{self, Columns, Written};
-use crate::encoding::{ActionSpace, Cell, TurnIds};
-use crate::env::{Autoreset, Batch, Config, Opponent, Outputs, Rival};
+use crate::encoding::{ActionSpace, Cell, Planes, TurnIds};
+use crate::env::{Autoreset, Batch, Config, Opponent, Outputs, Rival, Shaping};
 use crate::notation::picture;
 use crate::rules::{Color, NamedMove, Position, State};
-use crate::support::cores;
 use numpy::{Element, PyReadonlyArray1};
 use pyo3::exceptions::{PyIndexError, PyRuntimeError, PyValueError};
 use pyo3::types::PyTuple;
 use pyo3::{intern, prelude::*};
 use std::sync::{Mutex, MutexGuard, TryLockError};
 
-/// `amazons._native.Settings`, already checked.
+/// `amazons._envs.native.Settings`, already checked.
 #[derive(FromPyObject)]
 pub struct Settings<'py> {
     start: PyRef<'py, PyHistory>,
@@ -31,8 +30,11 @@ pub struct Settings<'py> {
     side: Option<Color>,
     clock: Option<PyRef<'py, PyClocks>>,
     record: bool,
+    territory: bool,
+    adjudicate: bool,
+    shaping: Option<(f32, f32)>,
     reuse: bool,
-    threads: Option<usize>,
+    threads: usize,
 }
 
 impl Settings<'_> {
@@ -56,6 +58,9 @@ impl Settings<'_> {
             side: self.side,
             clock: self.clock.as_ref().map(|clock| clock.control),
             record: self.record,
+            planes: Planes::new(&start, self.territory),
+            adjudicate: self.adjudicate,
+            shaping: self.shaping.map(|(weight, gamma)| Shaping { weight, gamma }),
             ..Config::new(start)
         };
         if self.whole_turns {
@@ -172,7 +177,7 @@ impl PyBatch {
     #[new]
     fn new(py: Python, settings: Settings, count: Option<usize>) -> PyResult<Self> {
         let (config, Settings { floats, reuse, threads, .. }) = (settings.config()?, settings);
-        let batch = Batch::new(config, count.unwrap_or(1), threads.unwrap_or_else(cores));
+        let batch = Batch::new(config, count.unwrap_or(1), threads);
         let batch = batch.map_err(|error| env_error(error, count.is_none()))?;
         let axis = Vec::from_iter(count);
         let shape = [&axis, &config.planes.shape()[..]].concat();

@@ -128,12 +128,12 @@ impl PyHistory {
         picture(&State::new(*self.0.end()))
     }
 
-    fn perft(&self, py: Python, depth: u32) -> PyResult<u64> {
-        interruptible(py, |watch| self.0.end().perft(depth, watch))
+    fn perft(&self, py: Python, depth: u32, poll: Py<PyAny>) -> PyResult<u64> {
+        interruptible(py, &poll, |watch| self.0.end().perft(depth, watch))
     }
 
-    fn observation<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let (planes, state) = (Planes::new(self.0.end()), State::new(*self.0.end()));
+    fn observation<'py>(&self, py: Python<'py>, territory: bool) -> PyResult<Bound<'py, PyAny>> {
+        let (planes, state) = (Planes::new(self.0.end(), territory), State::new(*self.0.end()));
         filled::<u8>(py, &planes.shape(), |cells| planes.write_one(&state, cells))
     }
 }

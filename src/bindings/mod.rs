@@ -13,7 +13,9 @@ mod history;
 mod moves;
 mod opponent;
 mod results;
+mod search;
 mod signals;
+mod territory;
 
 use pyo3::pymodule;
 
@@ -32,6 +34,8 @@ mod _core {
         game::PyGame,
         history::PyHistory,
         moves::{PyMove, PyStream},
+        search::{PyEngine, rate_moves, seconds_on_clock, solve},
+        territory::{distances, mobility, nearer, regions},
     };
 
     #[pymodule_init]
@@ -41,6 +45,7 @@ mod _core {
         module.add("__version__", env!("CARGO_PKG_VERSION"))?;
         module.add("PROFILE", if cfg!(debug_assertions) { "debug" } else { "release" })?;
         module.add("KERNEL", cpu.name())?;
+        module.add("CORES", crate::support::cores())?;
         module.add("KERNELS", kernels)?;
         module.add("PRESETS", crate::notation::PRESETS.map(|(name, _)| name))?;
         module.add("ENCODING_VERSION", crate::encoding::VERSION)?;

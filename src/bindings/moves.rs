@@ -3,6 +3,7 @@
 use super::history::PyHistory;
 use crate::notation::{NotationError, parse_move, parse_name};
 use crate::rules::{NamedMove, State};
+use crate::search::greedy;
 use crate::support::{Cpu, Stream};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -94,6 +95,11 @@ impl PyStream {
         let position = history.0.end();
         let mv = State::new(*position).random_move(Cpu::current(), &mut self.0)?;
         Some(PyMove(mv.named(position.geometry())))
+    }
+
+    fn greedy_move(&mut self, py: Python, history: &PyHistory) -> Option<PyMove> {
+        let position = history.0.end();
+        Some(PyMove(py.detach(|| greedy(position, &mut self.0))?.named(position.geometry())))
     }
 
     fn save(&self) -> PyResult<String> {

@@ -1,17 +1,26 @@
-//! Opponents written in Python, as the core's [`Opponent`].
+//! The opponents that Python passes in, as the core's [`Opponent`].
 
 use super::buffers::filled;
 use super::errors::IllegalActionError;
 use super::history::PyHistory;
-use crate::env::{Config, Opponent, Request};
+use super::signals::interruptible;
+use crate::env::{Builtin, Config, Opponent, Request};
 use crate::rules::{Move, NamedMove, State};
 use crate::support::{Cpu, Interrupted};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
-/// The objects of `amazons._opponents`, told apart by their attributes.
+/// The objects of `amazons._envs.opponents`, told apart by their attributes.
 #[derive(FromPyObject)]
 pub enum Kind {
+    /// `Search` if it has a budget, and otherwise `Greedy`.
+    Builtin {
+        nodes: Option<u64>,
+        seconds: Option<f64>,
+        threads: usize,
+        workers: usize,
+        poll: Py<PyAny>,
+    },
     /// Takes `(board, history, seed)` triples, and returns a move or `None` for each.
     Agent { reply: Py<PyAny> },
     /// Takes observations and masks, and returns actions.
@@ -34,6 +43,15 @@ impl Outside {
 impl Opponent for Outside {
     fn reply(&mut self, requests: &[Request]) -> Result<Vec<Option<Move>>, Interrupted> {
         let replies = Python::attach(|py| match &self.kind {
+            &Kind::Builtin { nodes, seconds, threads, workers, ref poll } => {
+                let searches = nodes.is_some() || seconds.is_some();
+                let builtin = if searches {
+                    Builtin::Search { nodes, seconds, threads }
+                } else {
+                    Builtin::Greedy
+                };
+                interruptible(py, poll, |watch| builtin.reply(requests, workers, watch))
+            }
             Kind::Agent { reply } => ask_agent(reply.bind(py), requests),
             Kind::Policy { act, name } => ask_policy(act.bind(py), name, &self.config, requests),
         });

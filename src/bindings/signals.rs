@@ -8,9 +8,11 @@ use std::time::{Duration, Instant};
 /// Taking the GIL can mean a wait of several milliseconds, so it is done seldom.
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 
-/// Runs `work` with the GIL released, and raises whatever a signal handler raises meanwhile.
+/// Runs `work` with the GIL released. Now and then it runs the signal handlers and calls `poll`,
+/// and it raises whatever they raise.
 pub fn interruptible<R: Send>(
     py: Python,
+    poll: &Py<PyAny>,
     work: impl FnOnce(Watch) -> Result<R, Interrupted> + Send,
 ) -> PyResult<R> {
     let mut raised = None;
@@ -18,7 +20,9 @@ pub fn interruptible<R: Send>(
         let mut looked = Instant::now();
         work(&mut || {
             if raised.is_none() && looked.elapsed() >= LOOK_EVERY {
-                raised = Python::attach(|py| py.check_signals()).err();
+                raised =
+                    Python::attach(|py| py.check_signals().and_then(|()| poll.call0(py).map(drop)))
+                        .err();
                 looked = Instant::now();
             }
             if raised.is_some() { Err(Interrupted) } else { Ok(()) }

@@ -3,6 +3,7 @@
 use super::Cell;
 use crate::rules::{Bitboard, Geometry, Phase, Position, State};
 use crate::support::Cpu;
+use crate::territory::{Piece, nearer};
 
 /// The layout of the observations of one kind of game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,20 +11,22 @@ pub struct Planes {
     geometry: &'static Geometry,
     area: usize,
     teams: bool,
+    territory: bool,
 }
 
 impl Planes {
-    pub fn new(position: &Position) -> Self {
+    pub fn new(position: &Position, territory: bool) -> Self {
         Self {
             geometry: position.geometry(),
             area: position.geometry().area(),
             teams: position.has_teams(),
+            territory,
         }
     }
 
     #[inline(always)]
     pub fn count(&self) -> usize {
-        7 + 3 * usize::from(self.teams)
+        7 + 3 * usize::from(self.teams) + 4 * usize::from(self.territory)
     }
 
     /// Planes, height and width.
@@ -63,6 +66,10 @@ impl Planes {
             let standing_in = if seat == due { none } else { self.geometry.all() };
             let seats = [pieces.amazons_of(seat), pieces.amazons_of(due.next(true)), standing_in];
             T::expand(cpu, seats, self.area, &mut cells[7 * self.area..]);
+        }
+        if self.territory {
+            let ([a, b], [c, d]) = (nearer(pieces, Piece::Queen), nearer(pieces, Piece::King));
+            T::expand(cpu, [a, b, c, d], self.area, &mut cells[(self.count() - 4) * self.area..]);
         }
     }
 }

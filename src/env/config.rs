@@ -22,6 +22,14 @@ pub enum Rival {
     Outside,
 }
 
+/// Adds `weight * (gamma * discount * next - now)` to each reward, where `now` and `next` are
+/// the [`lead`](crate::territory::lead) at the start of the turn.
+#[derive(Clone, Copy, Debug)]
+pub struct Shaping {
+    pub weight: f32,
+    pub gamma: f32,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Config {
     pub start: Position,
@@ -35,6 +43,9 @@ pub struct Config {
     pub side: Option<Color>,
     pub clock: Option<TimeControl>,
     pub record: bool,
+    /// Whether a game ends as soon as [`prove`](crate::territory::prove) settles it.
+    pub adjudicate: bool,
+    pub shaping: Option<Shaping>,
 }
 
 impl Config {
@@ -43,13 +54,15 @@ impl Config {
         Self {
             start,
             actions: ActionSpace::Phases(start.geometry()),
-            planes: Planes::new(&start),
+            planes: Planes::new(&start, false),
             illegal_loses: false,
             autoreset: Autoreset::SameStep,
             rival: Rival::Nobody,
             side: Some(Color::White),
             clock: None,
             record: false,
+            adjudicate: false,
+            shaping: None,
         }
     }
 
@@ -58,6 +71,8 @@ impl Config {
         matches!(self.actions, ActionSpace::Phases(_))
             && !self.illegal_loses
             && self.clock.is_none()
+            && !self.adjudicate
+            && self.shaping.is_none()
     }
 
     /// This configuration without those options. Inlined code sees them and the rival as
@@ -65,7 +80,15 @@ impl Config {
     #[inline(always)]
     pub(super) fn plain(&self, rival: Rival) -> Self {
         let actions = ActionSpace::Phases(self.start.geometry());
-        Self { actions, illegal_loses: false, rival, clock: None, ..*self }
+        Self {
+            actions,
+            illegal_loses: false,
+            rival,
+            clock: None,
+            adjudicate: false,
+            shaping: None,
+            ..*self
+        }
     }
 
     /// A position under this environment's variant, if it fits the spaces.

@@ -9,8 +9,8 @@ mod snapshot;
 mod table;
 
 pub use batch::Batch;
-pub use config::{Autoreset, Config, Rival};
+pub use config::{Autoreset, Config, Rival, Shaping};
 pub use error::{EnvError, Failure};
 pub use lane::Outputs;
-pub use opponent::{Opponent, Request};
+pub use opponent::{Builtin, Opponent, Request};
 pub use table::{Remains, Report, Table};

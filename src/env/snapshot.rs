@@ -7,6 +7,7 @@ use crate::notation::json::GameJson;
 use crate::notation::{NotationError, check_version, fen, parse_position};
 use crate::rules::{Clocks, Color, Game, State};
 use crate::support::Stream;
+use crate::territory::lead;
 use serde::{Deserialize, Serialize};
 
 const VERSION: u32 = 1;
@@ -63,7 +64,8 @@ impl SavedTable {
             return Err(NotationError::new("a board and its record disagree"));
         }
         let Self { status, actor, stream, sampler, rival_seed, clocks, .. } = self;
-        Ok(Table { state, status, actor, record, stream, sampler, rival_seed, clocks })
+        let potential = if status == Status::Playing { lead(&state.position()) } else { 0.0 };
+        Ok(Table { state, status, actor, record, stream, sampler, rival_seed, clocks, potential })
     }
 }
 

@@ -1,9 +1,10 @@
 //! One board of an environment, and the stages of its step.
 
-use super::{Autoreset, Config, Failure, Request, Rival};
+use super::{Autoreset, Config, Failure, Request, Rival, Shaping};
 use crate::encoding::{ActionSpace, Cell};
-use crate::rules::{Clocks, Color, Game, History, Move, Outcome, Position, Reason, State};
+use crate::rules::{Clocks, Color, Game, History, Move, Outcome, Phase, Position, Reason, State};
 use crate::support::{Cpu, Stream};
+use crate::territory::{lead, prove};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +59,8 @@ pub struct Table {
     pub(super) sampler: Stream,
     pub(super) rival_seed: u64,
     pub(super) clocks: Clocks,
+    /// For shaping: the lead at the start of the turn in which the last action was taken.
+    pub(super) potential: f32,
 }
 
 impl Table {
@@ -70,6 +73,7 @@ impl Table {
             stream: Stream::new(0, 0),
             sampler: Stream::new(0, 1),
             rival_seed: 0,
+            potential: 0.0,
             clocks: config.clock.map(|control| control.start()).unwrap_or_default(),
         }
     }
@@ -90,6 +94,7 @@ impl Table {
     pub(super) fn restart(&mut self, config: &Config, start: Position) {
         self.state = State::new(start);
         self.status = Status::Playing;
+        self.potential = 0.0;
         self.actor = config.side.unwrap_or_else(|| Color::BOTH[self.stream.below(2) as usize]);
         self.clocks = config.clock.map(|control| control.start()).unwrap_or_default();
         let outside = config.rival == Rival::Outside;
@@ -134,6 +139,9 @@ impl Table {
             return;
         }
         self.actor = self.state.turn();
+        if config.shaping.is_some() {
+            self.potential = self.lead();
+        }
         if cost.is_some_and(|seconds| !self.clocks.charge(self.actor, seconds)) {
             self.end(!self.actor, Reason::Time);
         } else if config.illegal_loses && !config.actions.is_legal(cpu, &self.state, action) {
@@ -177,7 +185,16 @@ impl Table {
         }
         if self.state.legal().is_empty() {
             self.end(self.state.pieces().winner_if_stuck(), Reason::NoMoves);
+        } else if config.adjudicate
+            && let Some(proof) = prove(self.state.pieces())
+        {
+            self.end(proof.winner, Reason::Agreement);
         }
+    }
+
+    /// The lead at the start of this turn, which is already known in the middle of one.
+    fn lead(&self) -> f32 {
+        if self.state.phase() == Phase::Pick { lead(self.state.pieces()) } else { self.potential }
     }
 
     fn keep_books(&mut self, config: &Config, mv: Move) {
@@ -207,9 +224,17 @@ impl Table {
     ) {
         *report = Report::QUIET;
         match self.status {
-            Status::Playing => report.discount = self.actor.sign(self.state.turn()),
+            Status::Playing => {
+                report.discount = self.actor.sign(self.state.turn());
+                if let Some(Shaping { weight, gamma }) = config.shaping {
+                    report.reward = weight
+                        * (gamma * f32::from(report.discount) * self.lead() - self.potential);
+                }
+            }
             Status::Ended(outcome) => {
                 report.reward = self.actor.sign(outcome.winner).into();
+                report.reward -=
+                    config.shaping.map_or(0.0, |shaping| shaping.weight * self.potential);
                 report.winner = outcome.winner as i8;
                 leave(self.retire(config, outcome));
             }

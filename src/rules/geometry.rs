@@ -95,6 +95,12 @@ impl Geometry {
         self.all
     }
 
+    /// The board without its left file, and without its right file.
+    #[inline(always)]
+    pub fn without_edges(&self) -> [Bitboard; 2] {
+        [self.without_left, self.without_right]
+    }
+
     /// A square's row (0 at the top) and column.
     #[inline(always)]
     pub fn place(&self, square: Square) -> (usize, usize) {

@@ -188,8 +188,31 @@ impl Position {
     #[inline(always)]
     pub(super) fn shoot(&mut self, arrow: Square) {
         self.empty ^= Bitboard::of(arrow);
+        *self = self.passed();
+    }
+
+    /// Some legal move that opens nothing: a step, and an arrow back onto the square just left.
+    pub fn shot_back(&self) -> Option<Move> {
+        let origin = self.movable().first()?;
+        let destination = (self.geometry.spread(Bitboard::of(origin)) & self.empty).first()?;
+        Some(Move { origin, destination, arrow: origin })
+    }
+
+    /// For analysis: the same pieces, as if the seat due had moved somewhere else.
+    #[inline(always)]
+    pub fn passed(mut self) -> Self {
         (self.ours, self.theirs) = (self.theirs, self.ours);
         self.due = self.due.next(self.teams);
+        self
+    }
+
+    /// For analysis: the position with arrows on all but some squares.
+    #[inline(always)]
+    pub fn only(mut self, squares: Bitboard) -> Self {
+        for set in [&mut self.ours, &mut self.theirs, &mut self.empty, &mut self.seconds] {
+            *set &= squares;
+        }
+        self
     }
 
     /// The position after a move that is known to be legal.

@@ -1,10 +1,12 @@
 //! Machinery that knows nothing of the game.
 
+mod budget;
 mod cpu;
 mod random;
 mod threads;
 mod watch;
 
+pub use budget::{Budget, Meter, Spent};
 pub use cpu::{Cpu, Level, UnknownKernel};
 pub use random::Stream;
 pub use threads::{Crew, cores};

@@ -7,4 +7,4 @@ pub struct Interrupted;
 
 /// Long work calls this every millisecond or so, on the thread that started it, and gives up on
 /// an error.
-pub type Watch<'a> = &'a mut dyn FnMut() -> Result<(), Interrupted>;
+pub type Watch<'a> = &'a mut (dyn FnMut() -> Result<(), Interrupted> + Send);

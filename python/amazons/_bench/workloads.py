@@ -1,10 +1,15 @@
 """What is timed. Each workload replays recorded legal actions, so sampling is left out."""
 
+import time
 from typing import Any
 
 import numpy as np
 
+from .. import _core
+from .._analysis import analyse
+from .._board import Board
 from .._envs import Env, VectorEnv
+from .._play import play
 from .timing import Workload, timed
 
 # About three games on each board, so that resets and final observations are counted.
@@ -29,7 +34,9 @@ def _play(env: Env, action: int) -> int:
     return action
 
 
-def vector(boards: int, steps: int = _STEPS, *, threads: int = 1, copy: bool = False, **options: Any) -> Workload:
+def vector(
+    boards: int, steps: int = _STEPS, *, threads: int = 1, copy: bool = False, **options: Any
+) -> Workload:
     envs = VectorEnv(boards, threads=threads, copy=copy, **options)
     envs.reset(seed=0)
     actions = []
@@ -109,3 +116,26 @@ def openspiel_usual(games: list[list[int]]) -> Workload:
 def output_bytes(**options: Any) -> int:
     obs, info = Env(**options).reset()
     return int(obs.nbytes + np.asarray(info["action_mask"]).nbytes)
+
+
+def _middle_games() -> list[Board]:
+    games = [play("search:nodes=300", "search:nodes=300", seed=seed) for seed in range(4)]
+    return [game.board(turn) for game in games for turn in (15, 25, 35)]
+
+
+def evaluations() -> Workload:
+    """Every move of a position is played and evaluated, as `Greedy` does."""
+    boards = _middle_games()
+    count = sum(len(board.legal_moves) for board in boards)
+    return lambda: timed(count, lambda: [_core.rate_moves(board._history) for board in boards])
+
+
+def search() -> Workload:
+    boards = _middle_games()
+
+    def workload() -> tuple[int, float]:
+        began = time.perf_counter()
+        nodes = sum(analyse(board, nodes=30_000).nodes for board in boards)
+        return nodes, time.perf_counter() - began
+
+    return workload

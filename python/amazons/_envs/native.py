@@ -32,22 +32,29 @@ class Settings:
     side: Color | None
     clock: _core.Clocks | None
     record: bool
+    territory: bool
+    adjudicate: bool
+    shaping: tuple[float, float] | None
     reuse: bool
-    threads: int | None
+    threads: int
 
 
 class NativeEnv:
     """A base class that builds the batch from the constructor's arguments, and pickles it."""
 
     render_mode: str | None
+    # Some versions of Gymnasium close an environment whose constructor failed.
+    _opponent: opponents.Outside | None = None
 
     def _configure(self, options: dict[str, Any]) -> None:
         """Build everything that a pickle leaves out. `options` holds public arguments alone."""
         dtype = np.dtype(options["dtype"])
         if dtype not in (np.uint8, np.float32):
             raise ValueError(f"dtype must be uint8 or float32, not {dtype}")
-        rival, self._opponent = opponents.resolve(options["opponent"], dtype)
         clock, threads = optional_clock(options["clock"]), options.get("threads", 1)
+        threads = _core.CORES if threads is None else _checks.integer("threads", threads)
+        rival, self._opponent = opponents.resolve(options["opponent"], dtype, threads)
+        weight, gamma = (_checks.real(name, options[name]) for name in ("shaping", "shaping_gamma"))
         mode = _checks.choice("actions", options["actions"], ("phase", "turn"))
         on_illegal = _checks.choice("on_illegal", options["on_illegal"], ("raise", "lose"))
         settings = Settings(
@@ -61,7 +68,10 @@ class NativeEnv:
             clock=clock._books if clock else None,
             record=_checks.flag("record", options["record"]),
             reuse=not _checks.flag("copy", options.get("copy", True)),
-            threads=None if threads is None else _checks.integer("threads", threads),
+            threads=threads,
+            territory=_checks.flag("territory", options["territory"]),
+            adjudicate=_checks.flag("adjudicate", options["adjudicate"]),
+            shaping=(weight, gamma) if weight else None,
         )
         self.render_mode = options["render_mode"]
         if self.render_mode is not None:

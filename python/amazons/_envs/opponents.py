@@ -1,6 +1,7 @@
-"""Python opponents, in the two shapes that the core can call."""
+"""Opponents, in the shapes that the core can call."""
 
 import contextlib
+import dataclasses
 from collections.abc import Iterator
 from typing import Any, Protocol, runtime_checkable
 
@@ -9,7 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
 from .._board import Board
-from ..agents import RESIGN, Agent, Random
+from .._checks import budget
+from .._stopping import check_stop
+from ..agents import RESIGN, Agent, Greedy, Random, Search
 from ..agents._protocol import dismiss, for_game, name_of
 from ..agents._resolve import AgentLike, as_agent
 from .actions import as_actions
@@ -85,14 +88,36 @@ class AgentOpponent:
             self._dismiss(board)
 
 
-Outside = PolicyOpponent | AgentOpponent
+@dataclasses.dataclass(frozen=True)
+class BuiltinOpponent:
+    """`Search` if it has a budget, and otherwise `Greedy`."""
+
+    nodes: int | None
+    seconds: float | None
+    threads: int
+    workers: int
+
+    def poll(self) -> None:
+        check_stop()
 
 
-def resolve(opponent: OpponentLike | None, dtype: np.dtype[Any]) -> tuple[str, Outside | None]:
+Outside = PolicyOpponent | AgentOpponent | BuiltinOpponent
+
+
+def resolve(
+    opponent: OpponentLike | None, dtype: np.dtype[Any], threads: int
+) -> tuple[str, Outside | None]:
     """The core's name for a kind of opponent, and the object that it calls, if any."""
     if opponent is None:
         return "nobody", None
     if isinstance(opponent, Policy) and not isinstance(opponent, type):
         return "outside", PolicyOpponent(opponent, dtype)
     agent = as_agent(opponent)
+    if type(agent) is Greedy:
+        return "outside", BuiltinOpponent(None, None, 1, threads)
+    if type(agent) is Search:
+        workers = max(1, threads // agent.threads)
+        return "outside", BuiltinOpponent(
+            *budget(agent.nodes, agent.seconds), agent.threads, workers
+        )
     return ("random", None) if type(agent) is Random else ("outside", AgentOpponent(agent))

@@ -31,6 +31,10 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
             happen inside `step`, and rewards are the learner's.
         side: The learner's: ``"white"`` (the default), ``"black"`` or ``"random"``.
         clock: Charges the side that acts for the time since the last step returned.
+        territory: Add four planes: where each side is nearer, by queen and by king moves.
+        shaping: The weight of a reward for gaining territory.
+        shaping_gamma: The learner's discount. If it is, shaping leaves the best policy as it was.
+        adjudicate: End a game after any turn that leaves its result proven.
         record: Keep finished games for `take_games`.
         render_mode: ``"ansi"`` for text.
     """
@@ -50,6 +54,10 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
         opponent: OpponentLike | None = None,
         side: Color | str | None = None,
         clock: Clock | None = None,
+        territory: bool = False,
+        shaping: float = 0.0,
+        shaping_gamma: float = 1.0,
+        adjudicate: bool = False,
         record: bool = False,
         render_mode: str | None = None,
     ) -> None:
@@ -61,6 +69,10 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
             "opponent": opponent,
             "side": side,
             "clock": clock,
+            "territory": territory,
+            "shaping": shaping,
+            "shaping_gamma": shaping_gamma,
+            "adjudicate": adjudicate,
             "record": record,
             "render_mode": render_mode,
         }

@@ -1,6 +1,8 @@
 """Things that choose moves."""
 
+from ._external import External
 from ._protocol import RESIGN, Agent
-from ._random import Random
+from ._search import Search
+from ._simple import Greedy, Random
 
-__all__ = ["RESIGN", "Agent", "Random"]
+__all__ = ["RESIGN", "Agent", "External", "Greedy", "Random", "Search"]

@@ -21,6 +21,14 @@ RESIGN: Final = Resign.RESIGN
 """What `select` returns to give up the game."""
 
 
+class ForfeitError(RuntimeError):
+    """An agent cannot go on. In a game it loses, for this reason, and the match continues."""
+
+    def __init__(self, message: str, reason: str = "illegal move") -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
 @runtime_checkable
 class Agent(Protocol):
     """Anything with `select`.

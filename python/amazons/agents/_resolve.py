@@ -1,20 +1,29 @@
 """From a short text or a plain function to an agent."""
 
+import contextlib
 import dataclasses
 import inspect
+import shlex
 from collections.abc import Callable
 
 from .. import _checks
 from .._board import Board
 from .._clock import Clock
 from .._core import Move
+from ._external import External
 from ._protocol import Agent, Resign
-from ._random import Random
+from ._search import Search
+from ._simple import Greedy, Random
 
 Chooser = Callable[[Board], Move | Resign]
 AgentLike = Agent | Chooser | str
 
-_NAMED: dict[str, Callable[..., Agent]] = {"random": Random}
+_NAMED: dict[str, Callable[..., Agent]] = {
+    "random": Random,
+    "greedy": Greedy,
+    "search": Search,
+    "external": External,
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,16 +54,22 @@ def _from_text(text: str) -> Agent:
     if name not in _NAMED:
         raise ValueError(f"unknown agent {text!r}: the names are {', '.join(_NAMED)}")
     known = inspect.signature(_NAMED[name]).parameters
-    options: dict[str, float] = {}
+    # A command takes the rest of the text, commas and all.
+    rest, has_command, command = rest.partition("command=")
+    options: dict[str, object] = {"command": shlex.split(command)} if has_command else {}
     for option in filter(None, rest.split(",")):
         key, _, value = (part.strip() for part in option.partition("="))
         if key not in known:
             raise ValueError(f"{text!r}: {name} has no option {key!r}; it has {', '.join(known)}")
-        try:
-            options[key] = int(value) if value.replace("_", "").isdecimal() else float(value)
-        except ValueError:
-            raise ValueError(f"{text!r}: {key} needs a number, not {value!r}") from None
+        options[key] = _number_or_word(value)
     try:
         return _NAMED[name](**options)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{text!r}: {error}") from None
+
+
+def _number_or_word(text: str) -> object:
+    for number in (int, float):
+        with contextlib.suppress(ValueError):
+            return number(text)
+    return text

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Sequence
 
 from .._core import __version__
-from . import _bench, _play, _train
+from . import _analyse, _bench, _match, _play, _train
 
 __all__ = ["main"]
 
-_COMMANDS = {"train": _train, "play": _play, "bench": _bench}
+_COMMANDS = {"train": _train, "play": _play, "match": _match, "analyse": _analyse, "bench": _bench}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

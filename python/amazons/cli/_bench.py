@@ -78,4 +78,6 @@ def _workloads() -> dict[str, Workload]:
         _FILL: workloads.fill(1024),
         _ONE: workloads.vector(8192),
         _TWO: workloads.vector(8192, threads=2),
+        "Evaluations, in middle games": workloads.evaluations(),
+        "Nodes of a search, in middle games": workloads.search(),
     }

@@ -60,7 +60,7 @@ class _Person:
 def configure(parser: argparse.ArgumentParser) -> None:
     players = "human or an agent's text; give two for a team's two seats"
     parser.add_argument("--white", nargs="+", default=["human"], help=f"{players} (default: human)")
-    parser.add_argument("--black", nargs="+", default=["random"], help="likewise (default: random)")
+    parser.add_argument("--black", nargs="+", default=["search"], help="likewise (default: search)")
     _options.add_start(parser)
     _options.add_clock(parser)
     parser.add_argument("--seed", type=int, help="decides the agents' play")

@@ -1,0 +1,114 @@
+"""Asking the engine and the solver about a position."""
+
+import dataclasses
+
+from . import _checks, _core
+from ._board import Board, unfinished
+from ._color import Color, optional_color
+from ._core import Move
+from ._stopping import watching
+
+_MOVES_SHOWN = 6
+
+
+@dataclasses.dataclass(frozen=True)
+class Line:
+    """A move, and the play that the engine expects after it.
+
+    Attributes:
+        moves: The move comes first.
+        score: White's expected result, from -1 to 1.
+        proven: Whether that is certain.
+    """
+
+    moves: tuple[Move, ...]
+    score: float
+    proven: bool
+
+    def _verdict(self) -> str:
+        winner = "White" if self.score > 0 else "Black"
+        return f"{winner} wins" if self.proven else f"{self.score:+.2f}"
+
+    def __str__(self) -> str:
+        return f"{self._verdict()}  {' '.join(map(str, self.moves[:_MOVES_SHOWN]))}"
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Analysis:
+    """What the engine found.
+
+    Attributes:
+        board: The position.
+        lines: The best first.
+        nodes: The positions that it evaluated.
+    """
+
+    board: Board
+    lines: tuple[Line, ...]
+    nodes: int
+
+    @property
+    def best(self) -> Move:
+        """The move that the engine would play."""
+        return self.lines[0].moves[0]
+
+    @property
+    def score(self) -> float:
+        """White's expected result, from -1 to 1."""
+        return self.lines[0].score
+
+    def __repr__(self) -> str:
+        return "\n".join([*map(str, self.lines), f"({self.nodes:,} nodes; + is good for White)"])
+
+
+@dataclasses.dataclass(frozen=True)
+class Solution:
+    """An exact result. Both are ``None`` if the budget ran out.
+
+    Attributes:
+        winner: With best play.
+        move: One that keeps that result, or ``None`` if the game is over.
+    """
+
+    winner: Color | None
+    move: Move | None
+
+
+def analyse(
+    board: Board,
+    *,
+    nodes: int | None = None,
+    seconds: float | None = None,
+    lines: int = 1,
+    threads: int = 1,
+    seed: int = 0,
+) -> Analysis:
+    """Search a position, and return ``best``, ``score`` and ``lines``.
+
+    Args:
+        board: A game that is not over.
+        nodes, seconds: The search stops at the first. With neither it takes a second.
+        lines: The most moves to report. The later ones have been searched less.
+        threads: With one thread and `nodes` alone, the result repeats exactly.
+        seed: Chooses among equal moves.
+    """
+    history, (nodes, seconds) = unfinished(board), _checks.budget(nodes, seconds)
+    engine = _core.Engine(_checks.threads(threads), _checks.seed(seed))
+    with watching("analysing") as poll:
+        found, spent = engine.search(history, nodes, seconds, _checks.integer("lines", lines), poll)
+    sign = 1 if board.turn is Color.WHITE else -1
+    best = tuple(Line(tuple(moves), sign * value, proven) for moves, value, proven in found)
+    return Analysis(board.copy(), best, spent)
+
+
+def solve(board: Board, *, nodes: int | None = None, seconds: float | None = None) -> Solution:
+    """Prove who wins, and return ``winner`` and a ``move`` that keeps it.
+
+    It stops at the first of `nodes` and `seconds`, or with neither after a second. Both results
+    are then ``None``: it never guesses.
+    """
+    if not isinstance(board, Board):
+        raise _checks.wrong_type("board", "a Board", board)
+    with watching("solving") as poll:
+        winner, move = _core.solve(board._history, *_checks.budget(nodes, seconds), poll)
+    return Solution(optional_color(winner), move)

@@ -1,0 +1,5 @@
+"""Matches and tournaments."""
+
+from .run import match, tournament
+
+__all__ = ["match", "tournament"]

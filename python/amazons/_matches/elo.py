@@ -1,0 +1,56 @@
+"""From results to Elo ratings and their 95% intervals."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Z = 1.959964
+ELO_PER_LOGIT = 400 / math.log(10)
+
+
+def elo(score: float) -> float:
+    """The rating difference at which this share of games is won. Infinite at 0 and at 1."""
+    if not 0 < score < 1:
+        return math.copysign(math.inf, score - 0.5)
+    return ELO_PER_LOGIT * math.log(score / (1 - score))
+
+
+def effective_games(pairs: Sequence[Sequence[bool]]) -> float:
+    """How many independent games some results are worth. Each pair shared an opening.
+
+    Where an opening suits one agent, its two games say less than two. Where it suits one colour
+    they say a little more, but no credit is taken for that.
+    """
+    games = sum(map(len, pairs))
+    score = sum(map(sum, pairs)) / games
+    scatter = sum((sum(pair) - score * len(pair)) ** 2 for pair in pairs)
+    independent = games * score * (1 - score)
+    return games if scatter <= independent else games * independent / scatter
+
+
+def interval(score: float, games: float) -> tuple[float, float]:
+    """Wilson's interval, in Elo. Unlike the usual one, it keeps its width at a score of 0 or 1."""
+    spread = Z * math.sqrt(score * (1 - score) * games + Z * Z / 4)
+    low, high = ((score * games + Z * Z / 2 + way * spread) / (games + Z * Z) for way in (-1, 1))
+    return (elo(low) if score > 0 else -math.inf), (elo(high) if score < 1 else math.inf)
+
+
+def ratings(wins: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Bradley-Terry ratings with the first at 0, and their margins. `wins[i, j]` is i over j.
+
+    Each agent is credited with half a win and half a loss, spread over its opponents, which keeps
+    the rating of one that never loses finite.
+    """
+    count = len(wins)
+    wins = wins + (1 - np.eye(count)) / (2 * (count - 1))
+    games, strength = wins + wins.T, np.zeros(count)
+    for _ in range(200):
+        expected = 1 / (1 + np.exp(strength[None, :] - strength[:, None]))
+        weights = games * expected * expected.T
+        covariance = np.linalg.inv((np.diag(weights.sum(1)) - weights)[1:, 1:])
+        step = covariance @ (wins - games * expected).sum(1)[1:]
+        strength[1:] += step / max(1, np.abs(step).max())
+    margins = Z * np.sqrt([0, *np.diag(covariance)])
+    return ELO_PER_LOGIT * strength, ELO_PER_LOGIT * margins

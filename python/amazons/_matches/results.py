@@ -1,0 +1,149 @@
+"""What `match` and `tournament` return."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .._color import Color
+from .._game import Game
+from . import elo
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class MatchResult:
+    """The games of a match. Every figure is for the first agent.
+
+    Attributes:
+        names: Of the two agents.
+        games: In the order of the schedule.
+        numbers: Each game's place in the schedule. The first agent is White in the even ones.
+        interrupted: Whether Ctrl-C cut the match short.
+    """
+
+    names: tuple[str, str]
+    games: list[Game]
+    numbers: list[int]
+    interrupted: bool
+
+    def _won(self) -> list[bool]:
+        played = zip(self.numbers, self.games, strict=True)
+        return [game.winner == Color(number % 2) for number, game in played]
+
+    @property
+    def wins(self) -> int:
+        """The games that the first agent won."""
+        return sum(self._won())
+
+    @property
+    def losses(self) -> int:
+        """The games that it lost."""
+        return len(self.games) - self.wins
+
+    @property
+    def score(self) -> float:
+        """The share of the games that it won."""
+        return self.wins / len(self.games) if self.games else math.nan
+
+    @property
+    def elo(self) -> float:
+        """Its lead in Elo, which is infinite if it won every game."""
+        return elo.elo(self.score) if self.games else math.nan
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The 95% interval of that lead."""
+        return elo.interval(self.score, self._evidence()) if self.games else (-math.inf, math.inf)
+
+    def _evidence(self) -> float:
+        """The number of independent games that these are worth. A repeated pair counts once."""
+        results: dict[int, list[bool]] = {}
+        moves: dict[int, list[object]] = {}
+        for number, game, won in zip(self.numbers, self.games, self._won(), strict=True):
+            results.setdefault(number // 2, []).append(won)
+            moves.setdefault(number // 2, []).append(game.moves)
+        distinct = len(set(map(tuple, moves.values()))) / len(moves)
+        return elo.effective_games(list(results.values())) * distinct
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """One dict for each game, for ``pandas.DataFrame`` or ``polars.DataFrame``."""
+        return [
+            {
+                "game": number,
+                "white": self.names[number % 2],
+                "black": self.names[1 - number % 2],
+                "winner": str(game.winner),
+                "won": won,
+                "reason": game.reason,
+                "turns": len(game.moves),
+            }
+            for number, game, won in zip(self.numbers, self.games, self._won(), strict=True)
+        ]
+
+    def _notes(self) -> list[str]:
+        faults = [game for game in self.games if game.reason in ("time", "illegal move")]
+        notes = ["Interrupted: these are the games that had finished."] * self.interrupted
+        if faults:
+            first = faults[0].headers.get("fault", faults[0].reason)
+            notes.append(f"Lost on time or by a fault: {len(faults)}. The first: {first}")
+        return notes
+
+    def __repr__(self) -> str:
+        (a, b), (low, high) = self.names, self.interval
+        score = f"{a} against {b}: {self.wins}-{self.losses} ({self.score:.1%})"
+        rating = f"Elo {self.elo:+.0f}, 95% interval {low:+.0f} to {high:+.0f}"
+        return "\n".join([f"{score}, {rating}", *self._notes()])
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class TournamentResult:
+    """The matches of a round robin.
+
+    Attributes:
+        names: Of the agents, as they were given.
+        matches: One for each pair of them.
+    """
+
+    names: Sequence[str]
+    matches: list[MatchResult]
+
+    @property
+    def games(self) -> list[Game]:
+        """The games of all the matches."""
+        return [game for match in self.matches for game in match.games]
+
+    @property
+    def ratings(self) -> dict[str, float]:
+        """Each agent's Elo, with the first agent at 0."""
+        return {row["agent"]: row["elo"] for row in self.rows}
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """One dict for each agent. ``low`` and ``high`` bound its lead over the first, at 95%."""
+        wins, evidence = np.zeros((2, len(self.names), len(self.names)))
+        for match in filter(lambda match: match.games, self.matches):
+            a, b = map(self.names.index, match.names)
+            wins[a, b], wins[b, a] = match.wins, match.losses
+            evidence[a, b] = evidence[b, a] = match._evidence() / len(match.games)
+        ratings, margins = (array.tolist() for array in elo.ratings(wins * evidence))
+        return [
+            {
+                "agent": name,
+                "elo": ratings[i],
+                "low": ratings[i] - margins[i],
+                "high": ratings[i] + margins[i],
+                "wins": int(wins[i].sum()),
+                "losses": int(wins[:, i].sum()),
+            }
+            for i, name in enumerate(self.names)
+        ]
+
+    def __repr__(self) -> str:
+        width = max(map(len, self.names))
+        layout = "{agent:{width}}  Elo {elo:+5.0f} ({low:+.0f} to {high:+.0f})  {wins}-{losses}"
+        rows = sorted(self.rows, key=lambda row: -row["elo"])
+        notes = dict.fromkeys(note for match in self.matches for note in match._notes())
+        return "\n".join([*(layout.format(**row, width=width) for row in rows), *notes])

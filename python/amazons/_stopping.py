@@ -1,0 +1,54 @@
+"""Progress and stopping for long native work, on any thread.
+
+Python gives Ctrl-C to the main thread alone. It passes that on to its workers through an event.
+"""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from tqdm import tqdm
+
+_this_thread = threading.local()
+
+_POLLS_BEFORE_PROGRESS = 20
+
+
+class Stopped(BaseException):
+    """Unwinds a worker whose work is no longer wanted."""
+
+
+def obey(stop: threading.Event) -> None:
+    """From now on, `check_stop` on this thread raises once `stop` is set."""
+    _this_thread.stop = stop
+
+
+def check_stop() -> None:
+    if (stop := getattr(_this_thread, "stop", None)) and stop.is_set():
+        raise Stopped
+
+
+@contextlib.contextmanager
+def watching(task: str) -> Iterator[Callable[[], None]]:
+    """A function for the core to poll. After two seconds it shows that the work goes on."""
+    polls = 0
+    bars: list[tqdm[Any]] = []
+
+    def poll() -> None:
+        nonlocal polls
+        check_stop()
+        polls += 1
+        if (
+            polls == _POLLS_BEFORE_PROGRESS
+            and threading.current_thread() is threading.main_thread()
+        ):
+            bars.append(tqdm(desc=task, bar_format="{desc}: {elapsed}", leave=False))
+        for bar in bars:
+            bar.update()
+
+    try:
+        yield poll
+    finally:
+        for bar in bars:
+            bar.close()

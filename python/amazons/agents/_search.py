@@ -1,0 +1,83 @@
+"""The engine as an agent."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .. import _checks, _core
+from .._board import Board, unfinished
+from .._clock import Clock, optional_clock
+from .._color import Color
+from .._stopping import check_stop
+from .._stored import check_version, exported, versioned
+
+_NODES_TO_CHECK_AN_OFFER = 100_000
+
+
+@exported("amazons.agents")
+class Search:
+    """The engine: a tree search that hands over to the solver in the endgame.
+
+    It stops at the first limit that it meets. Given a clock it also budgets its own time, and
+    with no limit at all it takes a second a turn.
+
+    Args:
+        nodes: Positions to evaluate each turn. With one thread and a seed, play repeats exactly.
+        seconds: The time for each turn.
+        threads: They share one tree.
+        seed: Chooses among equal moves.
+    """
+
+    def __init__(
+        self,
+        *,
+        nodes: int | None = None,
+        seconds: float | None = None,
+        threads: int = 1,
+        seed: int | None = None,
+    ) -> None:
+        limited = nodes is not None or seconds is not None
+        self.nodes, self.seconds = _checks.budget(nodes, seconds) if limited else (None, None)
+        self.threads, self._seed = _checks.threads(threads), _checks.seed(seed)
+        self._engine = _core.Engine(self.threads, self._seed)
+
+    def select(self, board: Board, clock: Clock | None = None) -> _core.Move:
+        """Search, keeping what the last search knew of this position."""
+        history = unfinished(board)
+        nodes, seconds = self.nodes, self.seconds
+        if clock := optional_clock(clock):
+            paced = _core.seconds_on_clock(history, clock.remaining(board.turn), clock.increment)
+            seconds = min(paced, seconds or paced)
+        else:
+            nodes, seconds = _checks.budget(nodes, seconds)
+        lines, _ = self._engine.search(history, nodes, seconds, 1, check_stop)
+        return lines[0][0][0]
+
+    def accept(self, board: Board, winner: Color) -> bool:
+        """Agree to a win, and to a loss only if the solver proves it."""
+        if winner != board.turn:
+            return True
+        return _core.solve(board._history, _NODES_TO_CHECK_AN_OFFER, None, check_stop)[0] == winner
+
+    def for_game(self, seed: int) -> Search:
+        """A player with a tree of its own, whose moves depend on this seed."""
+        player = object.__new__(type(self))
+        vars(player).update(vars(self))
+        Search.__init__(player, **self._limits(), seed=seed)
+        return player
+
+    def _limits(self) -> dict[str, Any]:
+        return {"nodes": self.nodes, "seconds": self.seconds, "threads": self.threads}
+
+    def __repr__(self) -> str:
+        limits = self._limits().items()
+        given = [f"{k}={v}" for k, v in limits if v is not None and (k, v) != ("threads", 1)]
+        return ":".join(["search", ",".join(given)]).rstrip(":")
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The tree is a cache, and is left behind.
+        return versioned(options={**self._limits(), "seed": self._seed})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_version(state)
+        Search.__init__(self, **state["options"])

@@ -1,0 +1,193 @@
+//! What the evaluation measures, on eight boards at once.
+//!
+//! These are the ideas of Lieberum's evaluation (2005): territory by queen and by king moves, the
+//! margins by which squares are won, and amazons that are nearly enclosed. Each is a count of
+//! squares, so none changes under a symmetry, and [`Network`](super::Network) learns to blend them.
+
+use super::Sketch;
+use super::flood::Ground;
+use super::lanes::{Counts, LANES, Lanes, Sets};
+use crate::rules::Geometry;
+
+const OF_SQUARES: usize = 18;
+const OF_AMAZONS: usize = 12;
+const OF_A_SIDE: usize = OF_SQUARES + OF_AMAZONS;
+pub const FEATURES: usize = 2 * OF_A_SIDE + 10;
+
+/// The measures of one board: those of the side to move, the other side's, then the common ones.
+pub struct Features;
+
+impl Features {
+    /// Where the other side's measures begin.
+    pub const THEIRS: usize = OF_A_SIDE;
+    /// The squares that only the side to move can reach, and the contested ones that it is nearer
+    /// to by queen moves and by king moves.
+    pub const TERRITORY: [usize; 3] = [0, 1, 2];
+    /// The squares that the side to move reaches in one move.
+    pub const MOBILITY: usize = 3;
+    /// The squares that both sides can reach.
+    pub const CONTESTED: usize = 2 * OF_A_SIDE;
+}
+
+/// Queen distances beyond this are rare, and are settled by king distance.
+const QUEEN_DEPTH: usize = 4;
+
+/// Where one side gets to.
+#[derive(Clone, Copy, Default)]
+struct Reach {
+    amazons: Lanes,
+    /// Within 1, 2, ... moves.
+    queen: [Lanes; QUEEN_DEPTH],
+    king: [Lanes; 3],
+    ever: Lanes,
+    /// Reached at least 1, 2 and 3 king moves before the other side.
+    ahead: [Lanes; 3],
+}
+
+/// Measures up to [`LANES`] boards of one size. The result is indexed by feature, then by board.
+#[inline(always)]
+pub(super) fn measure(geometry: &Geometry, boards: &[Sketch]) -> [[f32; LANES]; FEATURES] {
+    let (mut empty, mut targets, mut sides) =
+        (Lanes::default(), Lanes::default(), [Reach::default(); 2]);
+    for (lane, board) in boards.iter().take(LANES).enumerate() {
+        empty.set(lane, board.empty);
+        targets.set(lane, board.targets);
+        sides[0].amazons.set(lane, board.ours);
+        sides[1].amazons.set(lane, board.theirs);
+    }
+    let ground = Ground::new(geometry, empty);
+    for side in &mut sides {
+        let mut reached = side.amazons;
+        for within in &mut side.queen {
+            reached = ground.queen_step(reached);
+            *within = reached;
+        }
+    }
+    race_kings(&ground, &mut sides);
+
+    let mut counts = [Counts::default(); FEATURES];
+    let [us, them] = &sides;
+    let contested = us.ever & them.ever;
+    for index in 0..2 {
+        let (side, other) = (&sides[index], &sides[1 - index]);
+        let (squares, amazons) = counts[index * OF_A_SIDE..][..OF_A_SIDE].split_at_mut(OF_SQUARES);
+        squares.copy_from_slice(&of_squares(&ground, side, other, contested));
+        amazons.copy_from_slice(&of_amazons(&ground, side, other, contested));
+    }
+    counts[Features::CONTESTED..].copy_from_slice(&[
+        contested.count(),
+        empty.count(),
+        (us.queen[0] & them.queen[0]).count(),
+        (us.queen[1] & them.queen[1] & !us.queen[0] & !them.queen[0]).count(),
+        (us.king[0] & them.king[0]).count(),
+        targets.count(),
+        (targets & us.queen[0]).count(),
+        (targets & us.king[0]).count(),
+        (targets & us.king[1]).count(),
+        (targets & us.ahead[0]).count(),
+    ]);
+
+    let mut features = [[0.0; LANES]; FEATURES];
+    for (feature, counts) in features.iter_mut().zip(&counts) {
+        // The fence makes the compiler vectorise along the boards, not across the features.
+        let counts = std::hint::black_box(counts);
+        for (value, &count) in feature.iter_mut().zip(&counts.0) {
+            *value = count as i32 as f32;
+        }
+    }
+    features
+}
+
+/// Walks both sides' kings outwards, in step, until neither gets further.
+#[inline(always)]
+fn race_kings(ground: &Ground<Lanes>, [us, them]: &mut [Reach; 2]) {
+    // What each side had reached now, one step ago and two steps ago.
+    let (mut ours, mut theirs) = ([Lanes::default(); 3], [Lanes::default(); 3]);
+    (us.ever, them.ever) = (us.amazons, them.amazons);
+    for step in 0.. {
+        (us.ever, them.ever) = (ground.king_step(us.ever), ground.king_step(them.ever));
+        (ours, theirs) = ([us.ever, ours[0], ours[1]], [them.ever, theirs[0], theirs[1]]);
+        for margin in 0..3 {
+            us.ahead[margin] = us.ahead[margin] | ours[margin] & !them.ever;
+            them.ahead[margin] = them.ahead[margin] | theirs[margin] & !us.ever;
+        }
+        if step < 3 {
+            (us.king[step], them.king[step]) = (us.ever, them.ever);
+        } else if !(ours[0] & !ours[1] | theirs[0] & !theirs[1]).any() {
+            break;
+        }
+    }
+}
+
+#[inline(always)]
+fn of_squares(
+    ground: &Ground<Lanes>,
+    side: &Reach,
+    other: &Reach,
+    contested: Lanes,
+) -> [Counts; OF_SQUARES] {
+    let ([q1, q2, q3, q4], [o1, o2, o3, o4]) = (side.queen, other.queen);
+    let owned = side.ever & !other.ever;
+    let by_king = side.ahead[0] & contested;
+    let by_queen = (q1 & !o1 | q2 & !o2 | q3 & !o3 | q4 & !o4 | by_king & !o4) & contested;
+    let dead_ends = ground.dead_ends(ground.empty | side.amazons);
+    [
+        owned.count(),
+        by_queen.count(),
+        by_king.count(),
+        q1.count(),
+        (q1 & !o1 & contested).count(),
+        (q1 & !o2 & contested).count(),
+        (q2 & !o2 & contested).count(),
+        (q2 & !o3 & contested).count(),
+        (q3 & !o4 & contested).count(),
+        (side.ahead[1] & contested).count(),
+        (side.ahead[2] & contested).count(),
+        (side.king[0] & contested).count(),
+        (side.king[1] & by_king).count(),
+        (side.king[2] & contested).count(),
+        (by_queen & by_king).count(),
+        (by_queen & !ground.king_step(o1)).count(),
+        (dead_ends & owned).count(),
+        (dead_ends & by_queen).count(),
+    ]
+}
+
+/// Sums over the amazons that touch contested squares. The others have nothing left to lose.
+#[inline(always)]
+fn of_amazons(
+    ground: &Ground<Lanes>,
+    side: &Reach,
+    other: &Reach,
+    contested: Lanes,
+) -> [Counts; OF_AMAZONS] {
+    let mut sums = [Counts::default(); OF_AMAZONS];
+    let mut left = side.amazons;
+    while left.any() {
+        let amazon = left.lowest();
+        left = left & !amazon;
+        let (moves, steps) = (ground.queen_step(amazon) & contested, ground.king_step(amazon));
+        let near = ground.king_step(steps) & contested;
+        let (mobility, room) = (moves.count(), near.count());
+        let (free, outward) = ((steps & contested).count(), (moves & other.queen[0]).count());
+        let terms = [
+            Counts([1; LANES]),
+            mobility,
+            mobility.below(4),
+            mobility.below(9),
+            free.below(3),
+            free.below(5),
+            room,
+            room.below(6),
+            room.below(12),
+            outward.below(3),
+            // It guards squares of its own, which it would open by leaving.
+            Counts([1; LANES]) - (steps & !contested).count().below(1),
+        ];
+        for (sum, term) in sums.iter_mut().zip(terms) {
+            *sum = *sum + term.only_if(mobility);
+        }
+        sums[OF_AMAZONS - 1] = sums[OF_AMAZONS - 1].max(mobility.below(16).only_if(mobility));
+    }
+    sums
+}

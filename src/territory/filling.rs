@@ -1,0 +1,162 @@
+//! How long a side can go on moving where it is alone.
+//!
+//! That is usually one move for each empty square, but less in a *defective* territory, where
+//! every way of playing cuts some squares off.
+
+use super::flood::flood;
+use crate::rules::{Bitboard, Move, Position};
+use crate::support::{Cpu, Meter, Spent};
+use rustc_hash::FxHashMap;
+
+/// About 110 MB. A full table is emptied.
+const MOST_ENTRIES: usize = 900_000;
+
+/// What the side wants. Its score is the number of its moves, times this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    MostMoves = 1,
+    FewestMoves = -1,
+}
+
+/// Bounds on a best score. They are equal if it is known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Filling {
+    pub sure: i32,
+    pub hoped: i32,
+    /// A move that keeps the sure score.
+    pub first: Option<Move>,
+}
+
+/// It remembers what it has proven, for boards of one size.
+#[derive(Debug)]
+pub struct Filler {
+    goal: Goal,
+    known: FxHashMap<Position, Filling>,
+    /// The meter's reading at which the present attempt gives up.
+    give_up_at: u64,
+}
+
+impl Filler {
+    pub fn new(goal: Goal) -> Self {
+        Self { goal, known: FxHashMap::default(), give_up_at: 0 }
+    }
+
+    /// The score of the side to move within `squares`, which are whole regions of its own. Each
+    /// attempt at a score may cost `effort` nodes.
+    pub fn fill(
+        &mut self,
+        position: &Position,
+        squares: Bitboard,
+        effort: u64,
+        meter: &mut Meter,
+    ) -> Filling {
+        let mut total = Filling::default();
+        for part in parts(&position.only(squares)) {
+            let Filling { sure, hoped, .. } = self.bounds(&part);
+            for target in (sure + 1..=hoped).rev() {
+                self.give_up_at = meter.nodes().saturating_add(effort);
+                if self.reaches(&part, target, meter) == Ok(true) {
+                    break;
+                }
+            }
+            let found = self.bounds(&part);
+            total.sure += found.sure;
+            total.hoped += found.hoped;
+            total.first =
+                total.first.or(found.first.filter(|mv| position.movable().contains(mv.origin)));
+        }
+        total
+    }
+
+    fn bounds(&self, part: &Position) -> Filling {
+        self.known.get(part).copied().unwrap_or_else(|| {
+            let size = part.empty().len() as i32;
+            let (sure, hoped) = if self.goal == Goal::MostMoves { (1, size) } else { (-size, -1) };
+            Filling { sure, hoped, first: part.shot_back() }
+        })
+    }
+
+    /// Whether one part can score `target` or more.
+    fn reaches(&mut self, part: &Position, target: i32, meter: &mut Meter) -> Result<bool, Spent> {
+        let mut found = self.bounds(part);
+        if found.sure >= target || found.hoped < target {
+            return Ok(found.sure >= target);
+        }
+        if meter.nodes() >= self.give_up_at {
+            return Err(Spent);
+        }
+        found.hoped = target - 1;
+        for mv in self.ordered_moves(part) {
+            meter.charge(1)?;
+            if self.parts_reach(&part.after(mv).passed(), target - self.goal as i32, meter)? {
+                found = Filling { sure: target, first: Some(mv), ..self.bounds(part) };
+                break;
+            }
+        }
+        if self.known.len() >= MOST_ENTRIES {
+            self.known.clear();
+        }
+        self.known.insert(*part, found);
+        Ok(found.sure >= target)
+    }
+
+    /// Whether the parts of a position can score `target` between them. The small ones are solved
+    /// exactly, and the largest has to make up the rest.
+    fn parts_reach(
+        &mut self,
+        position: &Position,
+        target: i32,
+        meter: &mut Meter,
+    ) -> Result<bool, Spent> {
+        let parts: Vec<_> =
+            parts(position).into_iter().map(|part| (self.bounds(&part).hoped, part)).collect();
+        let mut slack = parts.iter().map(|(hoped, _)| hoped).sum::<i32>() - target;
+        let Some(((hoped, largest), others)) = parts.split_last() else { return Ok(slack >= 0) };
+        for &(mut hoped, part) in others {
+            while slack >= 0 && !self.reaches(&part, hoped, meter)? {
+                (hoped, slack) = (hoped - 1, slack - 1);
+            }
+        }
+        Ok(slack >= 0 && self.reaches(largest, hoped - slack, meter)?)
+    }
+
+    /// To last long, shoot into corners and stay in the open. To end soon, go into a corner.
+    fn ordered_moves(&self, part: &Position) -> Vec<Move> {
+        let open = part.empty() | part.amazons(part.turn());
+        let mut neighbours = [0; 128];
+        for square in open {
+            neighbours[square.index()] =
+                (part.geometry().spread(Bitboard::of(square)) & open).len() as i32;
+        }
+        let mut moves = Vec::with_capacity(part.count_moves(Cpu::current()) as usize);
+        moves.extend(part.moves());
+        moves.sort_by_key(|mv| {
+            let (at_arrow, at_amazon) =
+                (neighbours[mv.arrow.index()], neighbours[mv.destination.index()]);
+            if self.goal == Goal::MostMoves {
+                16 * at_arrow - at_amazon
+            } else {
+                16 * at_amazon - at_arrow
+            }
+        });
+        moves
+    }
+}
+
+/// The regions in which the side to move has a move, from the smallest. If partners share one,
+/// their rotation ties all of them together, and there is a single part.
+fn parts(position: &Position) -> Vec<Position> {
+    let ours = position.amazons(position.turn());
+    let (open, seat) = (position.empty() | ours, position.amazons_of(position.due()));
+    let (mut parts, mut left) = (Vec::new(), ours & position.geometry().spread(position.empty()));
+    while let Some(amazon) = left.first() {
+        let squares = flood(position.geometry(), Bitboard::of(amazon), open);
+        if squares.meets(seat) && squares.meets(ours & !seat) {
+            return vec![position.only(flood(position.geometry(), ours, open))];
+        }
+        parts.push(position.only(squares));
+        left &= !squares;
+    }
+    parts.sort_by_key(|part| part.empty().len());
+    parts
+}

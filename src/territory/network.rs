@@ -1,0 +1,89 @@
+//! The small network that blends the features into a value.
+//!
+//! Sums run in a fixed order and use no fused or library arithmetic, so every machine gets the
+//! same bits.
+
+use super::lanes::LANES;
+use super::{FEATURES, Features};
+use bytemuck::{Pod, Zeroable};
+
+pub const HIDDEN: usize = 32;
+
+/// It estimates the lead of the side to move, in squares: a linear term, plus one hidden layer.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Network {
+    pub hidden: [[f32; HIDDEN]; FEATURES],
+    pub hidden_bias: [f32; HIDDEN],
+    pub output: [f32; HIDDEN],
+    pub linear: [f32; FEATURES],
+    pub bias: f32,
+}
+
+/// From any number into −1 to 1. Its long tails keep a larger lead better than a large one.
+#[inline(always)]
+pub fn squash(x: f32) -> f32 {
+    x / (1.0 + x * x).sqrt()
+}
+
+#[inline(always)]
+fn add_scaled(mut sums: [f32; HIDDEN], input: f32, weights: &[f32; HIDDEN]) -> [f32; HIDDEN] {
+    for unit in 0..HIDDEN {
+        sums[unit] += input * weights[unit];
+    }
+    sums
+}
+
+impl Network {
+    /// How much a square of lead counts: less, the more is still contested.
+    #[inline(always)]
+    pub fn certainty(contested: f32) -> f32 {
+        1.0 / (0.5 + 0.25 * contested).sqrt()
+    }
+
+    /// The expected result of each board, for its side to move.
+    #[inline(always)]
+    pub(super) fn values(&self, features: &[[f32; LANES]; FEATURES]) -> [f32; LANES] {
+        let mut leads = [self.bias; LANES];
+        for (feature, weight) in features.iter().zip(&self.linear) {
+            for lane in 0..LANES {
+                leads[lane] += feature[lane] * weight;
+            }
+        }
+        let mut sums = [self.hidden_bias; LANES];
+        for (first, sums) in [0, 4].into_iter().zip(sums.as_chunks_mut().0) {
+            // Four boards at once keep the adders busy, and still fit in registers.
+            let [mut a, mut b, mut c, mut d] = *sums;
+            for (feature, weights) in features.iter().zip(&self.hidden) {
+                a = add_scaled(a, feature[first], weights);
+                b = add_scaled(b, feature[first + 1], weights);
+                c = add_scaled(c, feature[first + 2], weights);
+                d = add_scaled(d, feature[first + 3], weights);
+            }
+            *sums = [a, b, c, d];
+        }
+        for (lead, sums) in leads.iter_mut().zip(&sums) {
+            // The fence makes the compiler vectorise along the units, not across the boards.
+            *lead += self.finish(*std::hint::black_box(sums));
+        }
+        for lane in 0..LANES {
+            leads[lane] =
+                squash(leads[lane] * Self::certainty(features[Features::CONTESTED][lane]));
+        }
+        leads
+    }
+
+    /// The hidden layer's share of the lead. It adds by halves, as vector instructions do.
+    #[inline(always)]
+    fn finish(&self, mut sums: [f32; HIDDEN]) -> f32 {
+        for (sum, weight) in sums.iter_mut().zip(&self.output) {
+            *sum = if *sum > 0.0 { *sum } else { 0.0 } * weight;
+        }
+        for half in [16, 8, 4, 2, 1] {
+            for unit in 0..half {
+                sums[unit] += sums[unit + half];
+            }
+        }
+        sums[0]
+    }
+}

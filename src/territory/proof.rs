@@ -1,0 +1,96 @@
+//! A quick proof of the winner, without search.
+//!
+//! `adjudicate=True` ends games by this rule, so it is part of `Amazons-v0` and must not change.
+//! Stronger reasoning belongs in the solver.
+
+use super::flood::flood;
+use super::{Owner, regions};
+use crate::rules::{Bitboard, Color, Move, Position, Seat};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Proof {
+    pub winner: Color,
+    /// If the winner is to move: a move that keeps the win.
+    pub keeping: Option<Move>,
+}
+
+pub fn prove(position: &Position) -> Option<Proof> {
+    prove_with(position, 0)
+}
+
+/// [`prove`], where in normal play the side to move has `spare` more moves elsewhere than the other.
+pub fn prove_with(position: &Position, spare: i32) -> Option<Proof> {
+    match position.winner() {
+        Some(winner) if spare <= 0 => Some(Proof { winner, keeping: None }),
+        _ if position.is_misere() => prove_misere(position),
+        _ => prove_normal(position, spare),
+    }
+}
+
+/// An amazon *plods* if it steps to the next square and shoots back. That opens nothing, so a
+/// side that only plods holds the other to the squares that it can reach now. It wins if it can
+/// plod for longer than that on squares that no one else can reach.
+fn prove_normal(position: &Position, spare: i32) -> Option<Proof> {
+    let reach = |amazons| flood(position.geometry(), amazons, position.empty());
+    let (mover, waiter) = (position.turn(), !position.turn());
+    let (ours, theirs) = (reach(position.amazons(mover)), reach(position.amazons(waiter)));
+    // The side to move runs out first if both have as many moves.
+    for (side, own, needed) in [
+        (mover, ours & !theirs, theirs.len() as i32 + 1 - spare),
+        (waiter, theirs & !ours, ours.len() as i32 + spare),
+    ] {
+        if (own.len() as i32) < needed {
+            continue;
+        }
+        // A seat may be forced to move, so partners count only what they cannot spoil for each other.
+        let seat = if side == mover { position.seat() } else { Seat::first(side) };
+        let (first, second) = (position.amazons_of(seat), position.amazons_of(seat.partner()));
+        let (count, keeping) = plod(position, first, own & !reach(second));
+        if count + plod(position, second, own & !reach(first)).0 >= needed {
+            let keeping = keeping.or_else(|| position.shot_back()).filter(|_| side == mover);
+            return Some(Proof { winner: side, keeping });
+        }
+    }
+    None
+}
+
+/// How often some amazons can plod within `room`, and the first such move. Each steps to the
+/// neighbour with the fewest ways on, but keeps a dead end for last.
+fn plod(position: &Position, amazons: Bitboard, mut room: Bitboard) -> (i32, Option<Move>) {
+    let around = |square| position.geometry().spread(Bitboard::of(square));
+    let (size, mut first) = (room.len(), None);
+    for mut origin in amazons {
+        let ways_on = |square, room| (around(square) & room).len().wrapping_sub(2);
+        while let Some(destination) =
+            (around(origin) & room).into_iter().min_by_key(|&s| ways_on(s, room))
+        {
+            first.get_or_insert(Move { origin, destination, arrow: origin });
+            room ^= Bitboard::of(destination);
+            origin = destination;
+        }
+    }
+    ((size - room.len()) as i32, first)
+}
+
+/// A side has at most a move for each empty square of its regions, and at least one for each
+/// region that is its alone. It wins if it must run out first.
+fn prove_misere(position: &Position) -> Option<Proof> {
+    let (mover, mut most, mut least) = (position.turn(), [0; 2], [0; 2]);
+    for region in regions(position) {
+        let size = (region.squares & position.empty()).len();
+        match region.owner {
+            Owner::Side(side) => {
+                most[side as usize] += size;
+                least[side as usize] += 1;
+            }
+            Owner::Shared => most = most.map(|most| most + size),
+            Owner::Dead => {}
+        }
+    }
+    if most[mover as usize] <= least[!mover as usize] {
+        Some(Proof { winner: mover, keeping: position.shot_back() })
+    } else {
+        (most[!mover as usize] < least[mover as usize])
+            .then_some(Proof { winner: !mover, keeping: None })
+    }
+}
