@@ -2,7 +2,7 @@
 
 use super::tree::{ROOT, Tree};
 use super::worker::{Worker, lock};
-use super::{PARAMS, Params, Variation, solve};
+use super::{Variation, solve};
 use crate::rules::Position;
 use crate::support::{Budget, Crew, Interrupted, Meter, Stream, Watch};
 use crate::territory::{Owner, Weights, regions};
@@ -26,21 +26,12 @@ pub struct Engine<'w> {
     tree: Option<Tree>,
     most_bytes: usize,
     nodes: u64,
-    pub params: Params,
 }
 
 impl<'w> Engine<'w> {
     pub fn new(weights: &'w Weights, threads: usize, seed: u64) -> Self {
         let (crew, stream) = (Crew::new(threads), Stream::new(seed, 0));
-        Self {
-            weights,
-            crew,
-            stream,
-            tree: None,
-            most_bytes: MOST_TREE_BYTES,
-            nodes: 0,
-            params: PARAMS,
-        }
+        Self { weights, crew, stream, tree: None, most_bytes: MOST_TREE_BYTES, nodes: 0 }
     }
 
     /// The positions that the last search evaluated.
@@ -66,8 +57,7 @@ impl<'w> Engine<'w> {
         }
         let kept =
             self.tree.take().and_then(|old| Some(old.replant(old.find(position)?, *position, 0)));
-        let tree =
-            self.grow(kept.unwrap_or_else(|| Tree::new(*position, self.params)), budget, watch)?;
+        let tree = self.grow(kept.unwrap_or_else(|| Tree::new(*position)), budget, watch)?;
         let mut variations = tree.variations(count);
         self.tree = Some(tree);
         if let Some(solved) = solved {

@@ -12,5 +12,4 @@ pub use engine::Engine;
 pub use options::{Rater, greedy};
 pub use pace::seconds_on_clock;
 pub use solver::{Solution, solve};
-pub use tree::{PARAMS, Params};
 pub use variations::Variation;

@@ -41,7 +41,13 @@ pub fn solve(position: &Position, meter: &mut Meter) -> Option<Solution> {
         estimated: false,
     };
     loop {
-        let (wins, mv) = solver.mover_wins(position, 0, meter).ok()?;
+        let (wins, mv) = match solver.mover_wins(position, 0, meter).ok()? {
+            // A quick proof gives the loser no move, but it should still fill its squares well.
+            (false, None) if !has_shared_region(position) => {
+                (false, solver.score(position, position.geometry().all(), meter).1)
+            }
+            found => found,
+        };
         let winner = if wins { mover } else { !mover };
         if winner == solver.prover || !solver.estimated {
             let mv = mv.filter(|_| wins || !has_shared_region(position));
@@ -73,15 +79,23 @@ impl Solver<'_> {
     fn mover_wins(
         &mut self,
         position: &Position,
-        mut spare: i32,
+        spare: i32,
         meter: &mut Meter,
     ) -> Result<(bool, Option<Move>), Spent> {
         meter.charge(1)?;
-        if let Some(proof) = prove_with(position, spare)
-            && (proof.keeping.is_some() || meter.nodes() > 1)
-        {
-            return Ok((proof.winner == position.turn(), proof.keeping));
+        match prove_with(position, spare) {
+            Some(proof) => Ok((proof.winner == position.turn(), proof.keeping)),
+            None => self.split(position, spare, meter),
         }
+    }
+
+    /// [`Solver::mover_wins`], by counting what is owned and searching what is shared.
+    fn split(
+        &mut self,
+        position: &Position,
+        mut spare: i32,
+        meter: &mut Meter,
+    ) -> Result<(bool, Option<Move>), Spent> {
         let (mut shared, mut owned) = (Bitboard::EMPTY, ByColor::<Bitboard>::default());
         for region in regions(position) {
             match region.owner {

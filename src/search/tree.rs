@@ -6,9 +6,22 @@
 
 use crate::rules::{Move, Position, Square};
 
-#[derive(Clone, Copy, Debug)]
-pub struct Params(pub [f32; 6]);
-pub const PARAMS: Params = Params([0.12, 0.1, 0.15, 1.0, 0.0, 0.0]);
+// These were found by matches of 400 to 600 games on 8x8, at 8,000 and 60,000 nodes a turn.
+// Halving or doubling any one of them changes the score by five points or less.
+
+/// The bonus for a little-visited option.
+const EXPLORATION: f32 = 0.07;
+/// The share of it that an arrow gets, whose evaluation is surer than that of an amazon's move.
+const ARROW_SHARE: f32 = 0.5;
+/// The share of it that an untried option gets.
+const UNTRIED_SHARE: f32 = 0.75;
+/// An option this far below the best counts half in its parent's value.
+const TOLERANCE: f32 = 0.05;
+
+/// Differences between values shrink towards ±1, and so must the bonus and the tolerance.
+fn doubt(value: f32) -> f32 {
+    1.15 - value * value
+}
 
 /// A place in a game: between turns, or with an amazon moved along `path` and yet to shoot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,12 +118,11 @@ pub(super) struct Tree {
     pub position: Position,
     nodes: Vec<Node>,
     edges: Vec<Edge>,
-    pub params: Params,
 }
 
 impl Tree {
-    pub fn new(position: Position, params: Params) -> Self {
-        Self { position, nodes: vec![Node::leaf(Edge::default())], edges: Vec::new(), params }
+    pub fn new(position: Position) -> Self {
+        Self { position, nodes: vec![Node::leaf(Edge::default())], edges: Vec::new() }
     }
 
     pub fn bytes(&self) -> usize {
@@ -163,28 +175,20 @@ impl Tree {
 
     fn select(&mut self, id: Id, shooting: bool) -> Option<Id> {
         let parent = self.node(id);
-        let p = self.params.0;
-        let doubt = 1.0 - parent.value * parent.value + p[2];
-        let n = parent.visits as f32;
-        let growth = if p[4] == 0.0 {
-            n.sqrt().sqrt()
-        } else if p[4] == 1.0 {
-            (n + 1.0).ln().sqrt()
-        } else {
-            n.sqrt()
-        };
-        let bonus = p[0] * doubt * growth * if shooting { p[3] } else { 1.0 };
+        let share = if shooting { ARROW_SHARE } else { 1.0 };
+        // Roots, unlike logarithms, are rounded alike on every machine.
+        let bonus =
+            EXPLORATION * share * doubt(parent.value) * (parent.visits as f32).sqrt().sqrt();
         let mut best = (f32::NEG_INFINITY, None);
         for child in self.children(id) {
             let node = self.node(child);
-            let m = node.visits as f32 + 1.0;
-            let score = node.value + bonus / if p[4] == 2.0 { m } else { m.sqrt() };
+            let score = node.value + bonus / (node.visits as f32 + 1.0).sqrt();
             if score > best.0 && matches!(node.status, Status::Open | Status::Leaf) {
                 best = (score, Some(child));
             }
         }
         match self.untried(id).first() {
-            Some(&edge) if edge.value() + bonus * (1.0 + p[5]) > best.0 => {
+            Some(&edge) if edge.value() + bonus * UNTRIED_SHARE > best.0 => {
                 Some(self.adopt(id, Node::leaf(edge)))
             }
             _ => best.1,
@@ -236,7 +240,7 @@ impl Tree {
             None => (true, -1.0),
             Some(_) if won => (true, 1.0),
             Some(best) => {
-                let tolerance = self.params.0[1] * (1.0 - best * best + self.params.0[2]);
+                let tolerance = TOLERANCE * doubt(best);
                 let (sum, total) = live().fold((0.0, 0.0), |(sum, total), (value, visits)| {
                     let gap = (best - value) / tolerance;
                     let weight = visits as f32 / (1.0 + gap * gap);
@@ -274,12 +278,7 @@ impl Tree {
     /// A copy of the subtree at `root`, which stands for `position`. Nodes with fewer than
     /// `least_visits` keep their value but become leaves again.
     pub fn replant(&self, root: Id, position: Position, least_visits: u32) -> Self {
-        let mut tree = Self {
-            position,
-            nodes: vec![*self.node(root)],
-            edges: Vec::new(),
-            params: self.params,
-        };
+        let mut tree = Self { position, nodes: vec![*self.node(root)], edges: Vec::new() };
         let mut pending = vec![(root, ROOT)];
         while let Some((old, new)) = pending.pop() {
             let source = self.node(old);

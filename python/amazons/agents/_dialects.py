@@ -71,7 +71,7 @@ def _until(process: Process, word: str, deadline: float) -> list[str]:
 
 
 class Botzone(Dialect):
-    """Botzone's plain protocol. Its first player starts at the top, so White's games are flipped."""
+    """Botzone's plain protocol. Its first player is at the top, so White's games are flipped."""
 
     _KEEP_RUNNING = ">>>BOTZONE_REQUEST_KEEP_RUNNING<<<"
     _SECONDS_TO_SAY_SO = 1.0

@@ -46,7 +46,7 @@ class External:
             raise _checks.wrong_type("command", "a list, such as ['./engine', '--flag']", command)
         if not command:
             raise ValueError("command is empty")
-        program, *arguments = map(os.fspath, command)
+        program, *arguments = [os.fspath(part) for part in command]
         if not (found := shutil.which(program)):
             raise FileNotFoundError(f"there is no program {program!r} that can be run")
         protocol = _checks.choice("protocol", protocol, _DIALECTS)
@@ -82,7 +82,7 @@ class External:
         self._dialect.close()
 
     def __repr__(self) -> str:
-        return os.path.basename(self._options["command"][0])
+        return str(os.path.basename(self._options["command"][0]))
 
     def __getstate__(self) -> dict[str, Any]:
         return versioned(options=self._options)

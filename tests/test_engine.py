@@ -1,0 +1,150 @@
+import os
+import pickle
+import random
+import signal
+import threading
+
+import amazons
+import pytest
+from amazons import Board, Clock, Color, VectorEnv, _core, analyse, match, play, solve
+from amazons.agents import Greedy, Search
+from amazons.cli import main
+from helpers import assert_same, board_of, run_python
+from reference import random_naive
+
+
+@pytest.mark.parametrize(
+    ("stronger", "weaker", "variant"),
+    [
+        ("greedy", "random", {}),
+        ("search:nodes=20000", "greedy", {}),
+        ("search:nodes=20000", "greedy", {"teams": True}),
+        ("search:nodes=2000", "random", {"misere": True}),
+        ("search:nodes=2000", "random", {"setup": "Q1Q1Q11/16/16/16/11q1q1q w"}),
+    ],
+)
+def test_each_agent_beats_the_one_below(stronger, weaker, variant):
+    assert match(stronger, weaker, games=20, seed=0, **{"setup": "8x8", **variant}).wins >= 16
+
+
+def test_a_search_by_nodes_repeats_on_every_kernel():
+    script = """
+import amazons
+print(*amazons.play("search:nodes=3000", "greedy", seed=4).moves)
+print(amazons.analyse(amazons.Board(), nodes=20000).score)
+"""
+    runs = {run_python(script, env=os.environ | {"AMAZONS_KERNEL": k}) for k in _core.KERNELS}
+    assert len(runs) == 1
+
+
+@pytest.mark.parametrize("options", [{"nodes": 1}, {"seconds": 1e-9}, {"nodes": 900, "threads": 3}])
+def test_any_budget_gives_legal_moves_on_any_board(options):
+    rng = random.Random(0)
+    for _ in range(25):
+        board = board_of(random_naive(rng, rng.randint(1, 16), rng.randint(4, 8), teams=True))
+        if not board.is_over:
+            assert play(Search(**options), Greedy(), board, seed=0).reason == "no moves"
+
+
+def test_what_the_engine_calls_proven_is_true():
+    rng, proven = random.Random(0), 0
+    for _ in range(150):
+        board = board_of(random_naive(rng, 5, 4, teams=rng.random() < 0.3, arrows=0.6, most=2))
+        for line in () if board.is_over else analyse(board, nodes=3000, lines=3).lines:
+            after = board.copy()
+            after.push(line.moves[0])
+            if line.proven and (winner := solve(after, nodes=300_000).winner):
+                assert line.score == (1 if winner is Color.WHITE else -1)
+                proven += 1
+    assert proven > 100
+
+
+def test_an_analysis_has_distinct_legal_lines_and_scores_for_white():
+    board = Board("q*4/1*4/6/6/6/Q4Q b")
+    found = analyse(board, nodes=20_000, lines=3)
+    assert found.score > 0.5
+    assert (found.best, found.score) == (found.lines[0].moves[0], found.lines[0].score)
+    assert len({line.moves[0] for line in found.lines}) == 3
+    for line in found.lines:
+        amazons.Game(board, line.moves)
+    assert analyse(Board("Q*4/1*4/6/6/6/q4q w"), nodes=20_000).score < -0.5
+
+
+def test_the_engine_fills_its_territory_without_waste():
+    game = play("search:nodes=3000", "search:nodes=3000", "Q2*q3/3*4/3*1***/1******* w", seed=0)
+    assert (game.winner, len(game.moves)) == (Color.WHITE, 17)
+
+
+def test_a_clock_is_spread_over_the_game():
+    board, left = Board(), 5.0
+    for move in play("random", "random", seed=0).moves:
+        left -= _core.seconds_on_clock(board._history, left, 0) * (board.turn is Color.WHITE)
+        board.push(move)
+    assert 0 < left < 1
+    assert Search().select(Board(), Clock(0.001)) in Board().legal_moves
+
+
+def test_the_engine_accepts_only_a_true_result():
+    board = Board("Q2*q1 w")
+    assert Search().accept(board, Color.WHITE)
+    assert not Search().accept(Board(), Color.WHITE)
+
+
+@pytest.mark.parametrize("opponent", ["greedy", "search:nodes=500"])
+def test_a_native_opponent_is_strong_and_ignores_the_thread_count(opponent):
+    one, two = (VectorEnv(9, "6x6", opponent=opponent, side="random", threads=n) for n in (1, 2))
+    assert_same(one.reset(seed=0), two.reset(seed=0))
+    rewards = []
+    for step in range(100):
+        two = pickle.loads(pickle.dumps(two)) if step == 50 else two
+        result = one.step(one.sample_actions())
+        assert_same(result, two.step(two.sample_actions()))
+        rewards.extend(result[1][result[2]])
+    assert rewards.count(-1) > 0.9 * len(rewards) > 10
+
+
+def reset_against_a_slow_opponent():
+    VectorEnv(4, opponent="search:seconds=600", side="black").reset()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: Board().perft(5),
+        lambda: analyse(Board(), seconds=600, threads=2),
+        lambda: solve(Board(), seconds=600),
+        lambda: play("search:seconds=600", "random"),
+        reset_against_a_slow_opponent,
+    ],
+)
+def test_long_work_releases_the_gil_and_stops_on_ctrl_c(call):
+    timer = threading.Timer(0.2, signal.raise_signal, [signal.SIGINT])
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        call()
+    timer.join()
+
+
+@pytest.mark.parametrize(
+    ("call", "reason"),
+    [
+        (lambda: analyse(Board("Qq w")), "the game is over"),
+        (lambda: Search().select(Board("Qq w")), "the game is over"),
+        (lambda: Greedy().select(Board("Qq w")), "the game is over"),
+        (lambda: Search(nodes=0), "nodes must be at least 1"),
+        (lambda: Search(seconds=float("nan")), "seconds must be finite"),
+        (lambda: Search(threads=10**6), "threads must be at most"),
+        (lambda: play("search:nodes=many", "random"), "nodes must be an integer"),
+    ],
+)
+def test_bad_input_is_explained(call, reason):
+    with pytest.raises(ValueError, match=reason):
+        call()
+
+
+def test_the_command_shows_territory_and_lines(capsys):
+    assert main(["analyse", "--setup", "6x6", "--moves", "b1-b4/e4", "--nodes", "2000"]) == 0
+    said = capsys.readouterr().out
+    assert "Black to move" in said
+    assert "Nearer by queen moves" in said
+    assert "+ is good for White" in said
