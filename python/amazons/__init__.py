@@ -17,6 +17,7 @@ from ._envs import Env, VectorEnv
 from ._game import Game
 from ._matches import match, tournament
 from ._play import play
+from ._records import read, write
 
 __all__ = [
     "Board",
@@ -37,7 +38,9 @@ __all__ = [
     "integrations",
     "match",
     "play",
+    "read",
     "solve",
+    "write",
     "tournament",
     "train",
 ]

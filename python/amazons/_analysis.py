@@ -1,11 +1,14 @@
 """Asking the engine and the solver about a position."""
 
 import dataclasses
+from collections.abc import Iterator
+from typing import Any
 
 from . import _checks, _core
 from ._board import Board, unfinished
 from ._color import Color, optional_color
 from ._core import Move
+from ._game import Game
 from ._stopping import watching
 
 _MOVES_SHOWN = 6
@@ -112,3 +115,28 @@ def solve(board: Board, *, nodes: int | None = None, seconds: float | None = Non
     with watching("solving") as poll:
         winner, move = _core.solve(board._history, *_checks.budget(nodes, seconds), poll)
     return Solution(optional_color(winner), move)
+
+
+@dataclasses.dataclass(frozen=True)
+class Verdict:
+    """One move of a game, judged. `score` is White's after it, and `loss` the mover's by it."""
+
+    mover: Color
+    move: Move
+    best: Move
+    score: float
+    loss: float
+
+
+def review(game: Game, **limits: Any) -> Iterator[Verdict]:
+    """Judge each move by searching the positions before and after it."""
+    board, before = game.start, None
+    for move in game.moves:
+        before = before or analyse(board, **limits)
+        mover, sign = board.turn, 1 if board.turn is Color.WHITE else -1
+        board.push(move)
+        after = None if board.is_over else analyse(board, **limits)
+        score = after.score if after else 1.0 if board.winner is Color.WHITE else -1.0
+        loss = 0.0 if move == before.best else sign * (before.score - score)
+        yield Verdict(mover, move, before.best, score, loss)
+        before = after

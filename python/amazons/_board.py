@@ -23,8 +23,8 @@ class Board:
     Boards are equal if their positions and variants are, however they got there.
 
     Args:
-        setup: A preset (``standard``, ``cross``, ``8x8``, ``6x6``, ``6x6-4``), a FEN, or a board
-            whose position is the start.
+        setup: A preset (``standard``, ``cross``, ``8x8``, ``6x6``, ``6x6-4``), a FEN, a
+            CGSuite position, the picture that ``str(board)`` gives, or a board.
         misere: Whether the side that cannot move wins. ``None`` keeps what the setup says.
         teams: Whether four seats play. ``None`` keeps what the setup says.
         first: ``"white"`` or ``"black"``. ``None`` keeps what the setup says.
@@ -44,11 +44,7 @@ class Board:
         if not isinstance(setup, (Board, str)):
             raise _checks.wrong_type("setup", "a preset's name, a FEN or a Board", setup)
         source = setup._history if isinstance(setup, Board) else _core.History(setup)
-        self._history = source.restart(
-            None if misere is None else _checks.flag("misere", misere),
-            None if teams is None else _checks.flag("teams", teams),
-            None if first is None else as_color("first", first),
-        )
+        self._history = source.restart(*variant(misere, teams, first))
 
     @staticmethod
     def _of(history: _core.History) -> Board:
@@ -193,6 +189,16 @@ def _in_growing_batches(history: _core.History) -> Iterator[Move]:
     while batch := history.legal_moves(done, 16 + 4 * done):
         yield from batch
         done += len(batch)
+
+
+def variant(
+    misere: bool | None, teams: bool | None, first: Color | str | None
+) -> tuple[bool | None, bool | None, Color | None]:
+    return (
+        None if misere is None else _checks.flag("misere", misere),
+        None if teams is None else _checks.flag("teams", teams),
+        None if first is None else as_color("first", first),
+    )
 
 
 def unfinished(board: Board) -> _core.History:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from . import _checks, _core
@@ -113,3 +113,13 @@ class Game:
         check_version(state)
         self._record = _core.Game.load(state["game"])
         self.headers = dict(self._record.headers)
+
+
+def each_game(games: Game | Iterable[Game]) -> Iterator[Game]:
+    """One game or many, checked one by one."""
+    if not isinstance(games, (Game, Iterable)):
+        raise _checks.wrong_type("games", "a Game or a list of them", games)
+    for game in [games] if isinstance(games, Game) else games:
+        if not isinstance(game, Game):
+            raise _checks.wrong_type("each of the games", "a Game", game)
+        yield game

@@ -32,7 +32,7 @@ impl FromPyObject<'_, '_> for Reason {
 
     fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
         let name = object.extract::<&str>()?;
-        Self::ALL.into_iter().find(|reason| reason.name() == name).ok_or_else(|| {
+        Self::named(name).ok_or_else(|| {
             let names = Self::ALL.map(Self::name);
             PyValueError::new_err(format!("reason must be one of {names:?}, not {name:?}"))
         })

@@ -12,6 +12,7 @@ mod game;
 mod history;
 mod moves;
 mod opponent;
+mod records;
 mod results;
 mod search;
 mod signals;
@@ -27,13 +28,14 @@ mod _core {
 
     #[pymodule_export]
     use super::{
-        arrays::{symmetry_squares, symmetry_turns},
+        arrays::{examples, symmetry_squares, symmetry_turns},
         batch::PyBatch,
         clock::PyClocks,
         errors::{IllegalActionError, IllegalMoveError, InvalidPositionError, NotationError},
         game::PyGame,
         history::PyHistory,
         moves::{PyMove, PyStream},
+        records::{read_records, write_record},
         search::{PyEngine, rate_moves, seconds_on_clock, solve},
         territory::{distances, mobility, nearer, regions},
     };

@@ -1,4 +1,5 @@
-//! FEN as Fairy-Stockfish writes it, with `T`, `t`, `w2` and `b2` for teams.
+//! FEN as Fairy-Stockfish writes it, with `T`, `t`, `w2` and `b2` for teams. PlayStrategy's, with
+//! `p` for an arrow, is read too.
 
 use super::quoted;
 use crate::rules::{
@@ -33,7 +34,7 @@ pub(super) fn place(rows: &[Vec<char>]) -> Result<Setup, InvalidPosition> {
         match letter {
             'Q' | 'T' => setup.amazons[Color::White] |= square,
             'q' | 't' => setup.amazons[Color::Black] |= square,
-            '*' => setup.arrows |= square,
+            '*' | 'p' | 'P' => setup.arrows |= square,
             '.' => {}
             other => {
                 let message = format!("{other:?} is not an amazon (Q, q, T, t) or an arrow (*)");
@@ -72,7 +73,7 @@ pub(super) fn parse(text: &str) -> Result<Position, InvalidPosition> {
 
 fn parse_fields(text: &str) -> Result<Setup, InvalidPosition> {
     let mut fields = text.split_whitespace();
-    let rows = fields.next().unwrap_or_default().split('/');
+    let rows = without_pocket(fields.next().unwrap_or_default()).split('/');
     if rows.clone().count() > 2 * Name::LIMIT {
         return Err(malformed(format!("it has more than {} ranks", Name::LIMIT)));
     }
@@ -88,11 +89,30 @@ fn parse_fields(text: &str) -> Result<Setup, InvalidPosition> {
 
     for (index, field) in fields.enumerate() {
         let counter = field.bytes().all(|byte| byte.is_ascii_digit());
+        if field.starts_with('½') {
+            return Err(malformed(format!(
+                "{} marks a half-made turn, and a position lies between turns",
+                quoted(field)
+            )));
+        }
         if index >= 4 || !(field == "-" || counter) {
             return Err(malformed(format!("{} is not a field of a FEN", quoted(field))));
         }
     }
     Ok(setup)
+}
+
+/// Other programs list the arrows not yet shot, in brackets or as an eleventh rank.
+fn without_pocket(placement: &str) -> &str {
+    let is_pocket = |text: &str| text.bytes().all(|letter| b"pP-".contains(&letter));
+    if let Some((board, pocket)) = placement.strip_suffix(']').and_then(|rest| rest.split_once('['))
+    {
+        return if is_pocket(pocket) { board } else { placement };
+    }
+    match placement.rsplit_once('/') {
+        Some((board, last)) if is_pocket(last) && board.split('/').count() == 10 => board,
+        _ => placement,
+    }
 }
 
 fn parse_row(mut text: &str) -> Result<Vec<char>, InvalidPosition> {
@@ -120,12 +140,13 @@ fn malformed(why: impl Into<String>) -> InvalidPosition {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::Variant;
+    use crate::notation::{parse_position, picture};
     use crate::rules::testing::random_position;
+    use crate::rules::{State, Variant};
     use crate::support::Stream;
 
     #[test]
-    fn a_fen_keeps_everything_but_misere() {
+    fn a_picture_keeps_everything_and_a_fen_all_but_misere() {
         let mut stream = Stream::new(0, 0);
         for _ in 0..1000 {
             let mut position = random_position(&mut stream, 128);
@@ -134,6 +155,7 @@ mod tests {
             }
             let variant = Variant { misere: Some(position.is_misere()), ..Variant::default() };
             assert_eq!(parse(&fen(&position)).unwrap().vary(variant), Ok(position));
+            assert_eq!(parse_position(&picture(&State::new(position))), Ok(position));
         }
     }
 }

@@ -4,26 +4,20 @@ mod fen;
 pub mod json;
 mod move_text;
 mod picture;
-mod presets;
+mod positions;
+pub mod records;
+mod typography;
 
 pub use fen::fen;
 pub use move_text::{parse_move, parse_name};
 pub use picture::picture;
-pub use presets::{PRESETS, parse_position};
+pub use positions::{PRESETS, parse_position};
+use typography::{plain, quoted};
 
 /// Text that does not say what it should.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct NotationError(pub String);
-
-/// The start of a text, in quotes, short enough for an error message.
-fn quoted(text: &str) -> String {
-    const LONGEST: usize = 60;
-    match text.char_indices().nth(LONGEST) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
-    }
-}
 
 impl NotationError {
     pub fn new(cause: impl ToString) -> Self {

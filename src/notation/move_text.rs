@@ -1,6 +1,6 @@
-//! Reading one square or one move.
+//! Reading one square or one move, in any spelling.
 
-use super::{NotationError, quoted};
+use super::{NotationError, plain, quoted};
 use crate::rules::{Name, NamedMove};
 
 /// Reads a square's name from the front of a text, and returns the rest too.
@@ -12,22 +12,55 @@ fn take_name(text: &str) -> Option<(Name, &str)> {
     Some((Name::new(file.into(), rank - 1)?, rest))
 }
 
+/// What may stand between the squares of a move.
+fn is_joint(mark: char) -> bool {
+    matches!(mark, ' ' | '-' | '/' | '(' | ',' | 'x' | 'X' | '>')
+}
+
+/// Reads a move from the front of a [`plain`] text, and returns the rest too.
+pub(super) fn take_move(text: &str) -> Option<(NamedMove, &str)> {
+    let (origin, rest) = take_name(text)?;
+    let (destination, after) = take_name(rest.trim_start_matches(is_joint))?;
+    let (mut arrow, mut rest) = take_name(after.trim_start_matches(is_joint))?;
+    if arrow == destination {
+        // UCI names the destination again, as the start of the arrow's flight.
+        (arrow, rest) = take_name(rest.strip_prefix('-').unwrap_or(rest)).unwrap_or((arrow, rest));
+    }
+    if text[..text.len() - rest.len()].contains('(') {
+        rest = rest.trim_start().strip_prefix(')')?;
+    }
+    let whole = !rest.starts_with(|next: char| next.is_ascii_alphanumeric());
+    whole.then_some((NamedMove([origin, destination, arrow]), rest))
+}
+
+/// Whether a [`plain`] text has something like two squares in a row, even ones off any board. Such
+/// a text is never passed over as a title.
+pub(super) fn resembles_a_move(text: &str) -> bool {
+    fn past_square(text: &str) -> Option<&str> {
+        let rest = text.strip_prefix(|file: char| file.is_ascii_alphabetic())?;
+        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+        (1..=2).contains(&digits).then(|| &rest[digits..])
+    }
+    let starts_a_word = |at: usize| !text[..at].ends_with(|last: char| last.is_ascii_alphabetic());
+    text.char_indices().any(|(at, _)| {
+        let rest = past_square(&text[at..]).filter(|_| starts_a_word(at));
+        rest.is_some_and(|rest| past_square(rest.trim_start_matches(is_joint)).is_some())
+    })
+}
+
 pub fn parse_name(text: &str) -> Result<Name, NotationError> {
-    match take_name(text.trim()) {
+    match take_name(plain(text).trim()) {
         Some((name, "")) => Ok(name),
         _ => Err(NotationError(format!("{} is not a square from a1 to p16", quoted(text)))),
     }
 }
 
 pub fn parse_move(text: &str) -> Result<NamedMove, NotationError> {
-    let read = || {
-        let (origin, rest) = take_name(text.trim())?;
-        let (destination, rest) = take_name(rest.strip_prefix('-')?)?;
-        let (arrow, rest) = take_name(rest.strip_prefix('/')?)?;
-        rest.is_empty().then_some(NamedMove([origin, destination, arrow]))
-    };
-    read().ok_or_else(|| {
-        let hint = "write the amazon, its destination and the arrow, as in d1-d7/g7";
-        NotationError(format!("{} is not a move: {hint}", quoted(text)))
-    })
+    match take_move(plain(text).trim()) {
+        Some((mv, "")) => Ok(mv),
+        _ => {
+            let hint = "write the amazon, its destination and the arrow, as in d1-d7/g7";
+            Err(NotationError(format!("{} is not a move: {hint}", quoted(text))))
+        }
+    }
 }

@@ -1,7 +1,9 @@
 //! A position as a picture in text.
 
-use super::fen::letter;
-use crate::rules::{Phase, State};
+use super::fen::{letter, place};
+use super::quoted;
+use super::typography::numbered_lines;
+use crate::rules::{Color, InvalidPosition, Phase, Position, Seat, State};
 
 /// Ranks from the top with FEN's letters, the files, and a line that says who is to move.
 pub fn picture(state: &State) -> String {
@@ -36,4 +38,34 @@ fn caption(state: &State) -> String {
         None if seat != due => format!("{mover} cannot move: {seat} {task}{variant}"),
         None => format!("{mover} {task}{variant}"),
     }
+}
+
+/// Reads what [`picture`] writes between turns. The rank numbers, the files and the caption may be
+/// left out; without a caption White is to move.
+pub(super) fn parse(text: &str) -> Result<Position, InvalidPosition> {
+    let (mut rows, mut caption) = (Vec::new(), None);
+    for (_, line) in numbered_lines(text) {
+        let marks =
+            line.trim().trim_start_matches(|mark: char| mark.is_ascii_digit()).replace(' ', "");
+        let lower = line.trim().to_ascii_lowercase();
+        if lower.starts_with("white") || lower.starts_with("black") {
+            caption = Some(lower);
+        } else if !marks.to_ascii_lowercase().chars().zip('a'..).all(|(mark, file)| mark == file) {
+            rows.push(marks.chars().collect());
+        }
+    }
+    let mut setup = place(&rows)?;
+    if let Some(caption) = caption {
+        if caption.contains("shoot") || caption.contains("amazon on") {
+            return Err(InvalidPosition::Malformed(format!(
+                "{} is in the middle of a turn",
+                quoted(&caption)
+            )));
+        }
+        let first =
+            Seat::first(if caption.starts_with("white") { Color::White } else { Color::Black });
+        setup.due = if caption[5..].starts_with(" 2") { first.partner() } else { first };
+        setup.misere = caption.ends_with("(misere)");
+    }
+    Position::new(setup)
 }

@@ -21,6 +21,10 @@ impl Reason {
     pub const ALL: [Self; 5] =
         [Self::NoMoves, Self::Resignation, Self::Agreement, Self::Time, Self::IllegalMove];
 
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|reason| reason.name() == name)
+    }
+
     pub fn name(self) -> &'static str {
         ["no moves", "resignation", "agreement", "time", "illegal move"][self as usize]
     }

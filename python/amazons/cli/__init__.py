@@ -2,14 +2,22 @@
 
 import argparse
 import sys
+import warnings
 from collections.abc import Sequence
 
 from .._core import __version__
-from . import _analyse, _bench, _match, _play, _train
+from . import _analyse, _bench, _convert, _match, _options, _play, _train
 
 __all__ = ["main"]
 
-_COMMANDS = {"train": _train, "play": _play, "match": _match, "analyse": _analyse, "bench": _bench}
+_COMMANDS = {
+    "train": _train,
+    "play": _play,
+    "match": _match,
+    "analyse": _analyse,
+    "convert": _convert,
+    "bench": _bench,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -21,9 +29,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.configure(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
     args = parser.parse_args(argv)
     try:
-        _COMMANDS[args.command].run(args)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
+            warnings.simplefilter("always", UserWarning)
+            _COMMANDS[args.command].run(args)
     except (ValueError, OSError, ModuleNotFoundError) as error:
-        print(f"amazons {args.command}: {error}", file=sys.stderr)
+        print(f"amazons {args.command}: {_options.in_flags(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print(file=sys.stderr)

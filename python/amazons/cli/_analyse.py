@@ -1,23 +1,66 @@
-"""Show the territory of a position, and the engine's best lines."""
+"""Ask the engine about a position, or about each move of the games in a file."""
 
 import argparse
+from typing import Any
 
-from .._analysis import analyse
+from tqdm import tqdm
+
+from .._analysis import analyse, review
+from .._board import Board
+from .._game import Game
 from . import _options
+
+_WORST_SHOWN = 3
+_HALF_BAR = 10
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    _options.add_start(parser)
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="games or positions, in any notation"
+    )
+    _options.add_reading(parser)
     parser.add_argument("--moves", nargs="+", default=[], metavar="MOVE", help="play these first")
-    parser.add_argument("--nodes", type=int, help="positions to evaluate")
-    parser.add_argument("--seconds", type=float, help="time to think (default: 1)")
+    parser.add_argument("--nodes", type=int, help="positions to evaluate in each search")
+    parser.add_argument("--seconds", type=float, help="for each search (default: 1, in a game 0.1)")
     parser.add_argument("--lines", type=int, default=3, help="moves to show (default: 3)")
     parser.add_argument("--threads", type=int, default=1, help="(default: 1)")
 
 
 def run(args: argparse.Namespace) -> None:
-    board = _options.start(args)
-    for move in args.moves:
-        board.push(move)
     limits = {"nodes": args.nodes, "seconds": args.seconds, "threads": args.threads}
-    print(board, board.territory(), analyse(board, lines=args.lines, **limits), sep="\n\n")
+    if not args.file:
+        return _position(Game(_options.start(args), args.moves).board(), args.lines, limits)
+    if args.moves:
+        raise ValueError("--moves goes with --setup, not with a file")
+    for number, game in enumerate(_options.games(args.file, args), 1):
+        players = " against ".join(
+            game.headers.get(side, side.title()) for side in ("white", "black")
+        )
+        print("\n" * (number > 1) + f"Game {number}: {players!r}. {game._result()}.\n")
+        if game.moves:
+            brief = {"seconds": 0.1} if args.nodes is None and args.seconds is None else {}
+            _game(game, limits | brief)
+        else:
+            _position(game.start, args.lines, limits)
+    return None
+
+
+def _position(board: Board, lines: int, limits: dict[str, Any]) -> None:
+    print(board, board.territory(), sep="\n\n")
+    if not board.is_over:
+        print(f"\n{analyse(board, lines=lines, **limits)}")
+
+
+def _game(game: Game, limits: dict[str, Any]) -> None:
+    verdicts = list(tqdm(review(game, **limits), total=len(game.moves), leave=False, disable=None))
+    print("The score after each move; + is good for White.")
+    for turn, verdict in enumerate(verdicts, 1):
+        length = round(_HALF_BAR * verdict.score)
+        bar = f"{'#' * -length:>{_HALF_BAR}}|{'#' * length}"
+        print(f"{turn:3}. {verdict.mover:5} {verdict.move!s:11} {verdict.score:+.2f} {bar}")
+    worst = sorted(enumerate(verdicts, 1), key=lambda pair: -pair[1].loss)[:_WORST_SHOWN]
+    print("\nThe worst moves:" if worst[0][1].loss > 0 else "\nNo move lost anything.")
+    for turn, verdict in worst:
+        if verdict.loss > 0:
+            played = f"{turn:3}. {verdict.mover:5} {verdict.move!s:11}"
+            print(f"{played} lost {verdict.loss:.2f}; the engine plays {verdict.best}")

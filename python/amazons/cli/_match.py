@@ -3,6 +3,7 @@
 import argparse
 
 from .._matches import tournament
+from .._records import format_for, write
 from . import _options
 
 
@@ -16,11 +17,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--opening-turns", type=int, default=2, help="random turns at the start (default: 2)"
     )
     parser.add_argument("--workers", type=int, help="games at once (default: one for each core)")
+    parser.add_argument("--out", help="a file for the games: .sgf, .txt or .jsonl")
     _options.add_start(parser)
     _options.add_clock(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.out:
+        format_for(args.out)
     result = tournament(
         args.agents,
         games=args.games,
@@ -33,3 +37,5 @@ def run(args: argparse.Namespace) -> None:
     print(*result.matches, sep="\n")
     if len(args.agents) > 2:
         print(f"\n{result}")
+    if args.out:
+        write(result.games, args.out)

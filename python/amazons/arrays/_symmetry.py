@@ -1,4 +1,4 @@
-"""Tools for batches of observations, masks, actions and policies."""
+"""Symmetries, for augmenting data."""
 
 import functools
 from typing import Any, NamedTuple
@@ -6,9 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core
-
-__all__ = ["transform"]
+from .. import _core
 
 
 class Transformed(NamedTuple):

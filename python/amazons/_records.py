@@ -1,0 +1,119 @@
+"""Reading and writing game records."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO, Any
+
+from tqdm import tqdm
+
+from . import _checks, _core
+from ._board import Board, variant
+from ._color import Color
+from ._core import IllegalMoveError, NotationError
+from ._decoding import decode
+from ._files import StrPath, replacing
+from ._game import Game, each_game
+from ._stopping import watching
+
+FORMATS = ("sgf", "json", "text", "playthrough", "one-game", "game-per-line", "game-per-paragraph")
+_EXTENSIONS = {".sgf": "sgf", ".txt": "text", ".jsonl": "json"}
+
+# About half a million standard games.
+LARGEST_FILE = 512 << 20
+
+
+class IllegalRecordError(IllegalMoveError, NotationError):
+    """A record with an illegal move in it."""
+
+
+def read(
+    source: StrPath | IO[Any] | None = None,
+    *,
+    text: str | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+    setup: Board | str | None = None,
+    misere: bool | None = None,
+    teams: bool | None = None,
+    first: Color | str | None = None,
+    on_error: str = "raise",
+) -> list[Game]:
+    """Read every game of a record, replaying each. The notation is found from the content.
+
+    Whatever cannot be accounted for raises `NotationError`, with the file, game, line and move.
+    For an illegal move the error is an `IllegalMoveError` too.
+
+    Args:
+        source: A path or an open file.
+        text: Pasted text, in place of `source`.
+        format: ``sgf``, ``json``, ``playthrough`` or ``text``; or for a plain list whose games
+            cannot be told apart, ``one-game``, ``game-per-line`` or ``game-per-paragraph``.
+        encoding: Needed only if it is none of UTF-8, UTF-16, GBK and Windows-1252.
+        setup, misere, teams, first: As for `Board`, for games that do not state their own.
+        on_error: ``"skip"`` passes over each bad game, with a warning.
+    """
+    if (source is None) == (text is None):
+        raise TypeError("give either a path or an open file, or text=")
+    if text is not None and not isinstance(text, str):
+        raise _checks.wrong_type("text", "a string", text)
+    skip = _checks.choice("on_error", on_error, ("raise", "skip")) == "skip"
+    format = None if format is None else _checks.choice("format", format, FORMATS)
+    start = None if setup is None else Board(setup)._history
+    name, content = ("the text", text) if source is None else _load(source)
+    if content is None or len(content) > LARGEST_FILE:
+        raise NotationError(f"{name} is larger than {LARGEST_FILE >> 20} MB: split it")
+    if isinstance(content, bytes):
+        try:
+            content = decode(content, encoding)
+        except (UnicodeError, LookupError) as error:
+            raise NotationError(f"{name} cannot be decoded ({error}): give encoding=") from None
+
+    with watching("reading") as poll:
+        options = format, start, variant(misere, teams, first), skip
+        records, notes, failure = _core.read_records(content, *options, poll)
+    if failure:
+        raise (IllegalRecordError if failure[1] else NotationError)(f"{name}, {failure[0]}")
+    for note in notes:
+        warnings.warn(f"{name}, {note}", stacklevel=2)
+    return [Game._of(record) for record in records]
+
+
+def _load(source: StrPath | IO[Any]) -> tuple[str, bytes | str | None]:
+    """A source's name, and its content unless that is known to be too large."""
+    if isinstance(source, (str, os.PathLike)):
+        path = os.fspath(source)
+        if not os.path.exists(path):
+            raise FileNotFoundError(f"there is no file {path[:80]!r}; pasted text goes in text=")
+        with open(path, "rb") as file:
+            return path, None if os.path.getsize(path) > LARGEST_FILE else _load(file)[1]
+    if not hasattr(source, "read"):
+        raise _checks.wrong_type("source", "a path or an open file", source)
+    name, pieces, size = str(getattr(source, "name", "the file")), [], 0
+    try:
+        while size <= LARGEST_FILE and (piece := source.read(1 << 20)):
+            pieces.append(piece)
+            size += len(piece)
+    except UnicodeError as error:
+        raise NotationError(f"{name} cannot be decoded ({error}): open it in binary mode") from None
+    return name, pieces[0][:0].join(pieces) if pieces else ""
+
+
+def format_for(path: StrPath) -> str:
+    """The format that a path's extension names."""
+    extension = Path(path).suffix.lower()
+    if extension not in _EXTENSIONS:
+        raise ValueError(f"cannot write {path}: its extension must be {', '.join(_EXTENSIONS)}")
+    return _EXTENSIONS[extension]
+
+
+def write(games: Game | Iterable[Game], path: StrPath) -> None:
+    """Write games as SGF (``.sgf``), plain text (``.txt``) or JSON Lines (``.jsonl``).
+
+    Each format keeps a game whole. The file is replaced in one step, or left as it was.
+    """
+    format = format_for(path)
+    with replacing(path) as file:
+        for game in tqdm(each_game(games), "writing", unit="game", delay=2, leave=False):
+            file.write(_core.write_record(game._whole(), format).encode())

@@ -1,0 +1,46 @@
+//! Recorded games as examples to imitate.
+
+use super::{ActionSpace, Planes};
+use crate::rules::{Game, State};
+use crate::support::Cpu;
+
+/// Room for the examples of some games, one for each action.
+#[derive(Debug)]
+pub struct Examples<'a> {
+    pub observations: &'a mut [u8],
+    pub masks: &'a mut [u8],
+    pub actions: &'a mut [i64],
+    /// +1 if the side that acts went on to win, −1 if it lost, and 0 if the game is unfinished.
+    pub outcomes: &'a mut [f32],
+}
+
+impl Examples<'_> {
+    /// Writes a game's examples from row `first` on, and returns the row after them.
+    pub fn write(
+        &mut self,
+        first: usize,
+        game: &Game,
+        planes: &Planes,
+        space: &ActionSpace,
+    ) -> usize {
+        Cpu::current().run(
+            #[inline(always)]
+            |cpu| {
+                let mut row = first;
+                for (position, mv) in game.history.turns() {
+                    let mut state = State::new(position);
+                    for action in space.encode(&position, mv) {
+                        planes.write(cpu, &state, &mut self.observations[row * planes.cells()..]);
+                        space.write_mask(cpu, &state, &mut self.masks[row * space.size()..]);
+                        self.actions[row] = action as i64;
+                        self.outcomes[row] =
+                            game.winner.map_or(0, |winner| winner.sign(position.turn())).into();
+                        space.play_unchecked(cpu, &mut state, action as i64);
+                        row += 1;
+                    }
+                }
+                row
+            },
+        )
+    }
+}

@@ -1,0 +1,165 @@
+//! A game as a file tells it, before anything is checked.
+
+use super::Notation;
+use crate::rules::{
+    Color, Geometry, IllegalMove, Move, NamedMove, Position, Reason, Square, Variant,
+};
+use std::fmt;
+
+/// Where one game of a plain list ends and the next begins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Layout {
+    /// Wherever the moves show that it must.
+    #[default]
+    Guess,
+    OneGame,
+    GamePerLine,
+    GamePerParagraph,
+}
+
+/// What the caller says, for what the content cannot.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    pub notation: Option<Notation>,
+    pub layout: Layout,
+    /// The start of games that state none.
+    pub setup: Option<Position>,
+    pub variant: Variant,
+    /// Whether a bad game is a warning, in place of an error.
+    pub skip: bool,
+}
+
+/// Something wrong, and where. Numbers count from 1, and 0 means that there is none.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Problem {
+    pub game: usize,
+    pub line: usize,
+    pub turn: usize,
+    pub illegal: bool,
+    pub why: String,
+}
+
+impl Problem {
+    pub(super) fn at(line: usize, why: impl ToString) -> Self {
+        Self { line, why: why.to_string(), ..Self::default() }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let places = [("game", self.game), ("line", self.line), ("move", self.turn)];
+        let known: Vec<_> =
+            places.iter().filter(|p| p.1 > 0).map(|(what, n)| format!("{what} {n}")).collect();
+        write!(f, "{}{}{}", known.join(", "), if known.is_empty() { "" } else { ": " }, self.why)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Spelling {
+    Names(NamedMove),
+    /// Square ids, which depend on the board's size.
+    Ids([u64; 3]),
+    /// Something in the place of a move that is none, and why.
+    Unreadable(String),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Step {
+    pub spelling: Spelling,
+    pub line: usize,
+    /// The line ends since the step before, in a plain list. Two make a blank line.
+    pub gap: u32,
+    /// The mover's colour, as the file calls it.
+    pub label: Option<Color>,
+    pub time: Option<f64>,
+}
+
+impl Step {
+    pub fn new(spelling: Spelling, line: usize) -> Self {
+        Self { spelling, line, gap: 0, label: None, time: None }
+    }
+
+    pub fn named(&self, geometry: &Geometry) -> Result<NamedMove, Problem> {
+        match &self.spelling {
+            Spelling::Names(named) => Ok(*named),
+            Spelling::Ids(ids) if ids.iter().all(|&id| id < geometry.area() as u64) => {
+                Ok(Move::from(ids.map(|id| Square::new(id as usize))).named(geometry))
+            }
+            Spelling::Ids(ids) => Err(Problem::at(
+                self.line,
+                format!("the actions {ids:?} are off a {geometry:?} board"),
+            )),
+            Spelling::Unreadable(why) => Err(Problem::at(self.line, why)),
+        }
+    }
+
+    pub fn check(&self, position: &Position) -> Result<Move, Problem> {
+        let illegal = |why: IllegalMove| Problem { illegal: true, ..Problem::at(self.line, why) };
+        position.check(self.named(position.geometry())?).map_err(illegal)
+    }
+}
+
+/// A side, in a file's own terms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Who {
+    First,
+    Second,
+    /// Files disagree about which side is White.
+    Called(Color),
+    /// The side that is not to move at the end.
+    LastMover,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Draft {
+    pub line: usize,
+    pub start: Option<Position>,
+    /// The board's size, if that is all that is known of the start.
+    pub size: Option<&'static Geometry>,
+    pub misere: Option<bool>,
+    /// Whether the file's White is our Black, for when no move shows it.
+    pub swapped: Option<bool>,
+    pub steps: Vec<Step>,
+    /// Every statement of the winner. They must agree.
+    pub winners: Vec<Who>,
+    pub reason: Option<Reason>,
+    pub names: Vec<(Who, String)>,
+    pub headers: Vec<(String, String)>,
+    /// Whether the last step may be an illegal move, by which the game was lost.
+    pub may_end_in_fault: bool,
+    /// A problem unless the game is over by then.
+    pub unless_over: Option<Problem>,
+    /// A problem in any case.
+    pub flaw: Option<Problem>,
+    /// Something that was left out of this game.
+    pub caveat: Option<Problem>,
+}
+
+impl Draft {
+    pub fn at(line: usize) -> Self {
+        Self { line, ..Self::default() }
+    }
+
+    pub fn fail(&mut self, line: usize, why: impl ToString) {
+        self.flaw.get_or_insert_with(|| Problem::at(line, why));
+    }
+
+    pub fn leave_out_half_turn(&mut self, line: usize) {
+        self.caveat = Some(Problem::at(line, "the last turn has no arrow yet, and is left out"));
+    }
+}
+
+/// Botzone's board, on which Black starts.
+pub(super) fn botzone_start() -> Option<Position> {
+    let black_first = Variant { first: Some(Color::Black), ..Variant::default() };
+    crate::notation::parse_position("8x8").and_then(|start| start.vary(black_first)).ok()
+}
+
+/// A Botzone move: columns and rows in turn, from the top left.
+pub(super) fn botzone_move(numbers: [i64; 6]) -> Spelling {
+    if numbers.iter().all(|number| (0..8).contains(number)) {
+        Spelling::Ids([0, 2, 4].map(|at| (numbers[at + 1] * 8 + numbers[at]) as u64))
+    } else {
+        Spelling::Unreadable(format!("{numbers:?} is not a move on Botzone's 8x8 board"))
+    }
+}

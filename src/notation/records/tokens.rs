@@ -1,0 +1,161 @@
+//! The words of one line of a plain list.
+
+use super::draft::{Spelling, Who, botzone_move};
+use crate::notation::move_text::take_move;
+use crate::rules::{Color, Reason};
+
+#[derive(Clone, Debug)]
+pub(super) enum Token {
+    Number(u64),
+    Move(Spelling),
+    /// Six −1s, with which Botzone opens a game.
+    Opening,
+    Label(Color),
+    /// Our own `{clock 12.5}`.
+    Time(f64),
+    Result(Option<Who>, Option<Reason>),
+}
+
+/// Takes lines apart, and remembers a comment that runs on from one to the next.
+#[derive(Default)]
+pub(super) struct Lexer {
+    /// What will close the open comment.
+    pub awaited: Option<&'static str>,
+}
+
+impl Lexer {
+    /// Adds the tokens of a plain, lower-case line, or returns the part that it cannot account for.
+    pub fn scan<'t>(&mut self, mut rest: &'t str, tokens: &mut Vec<Token>) -> Result<(), &'t str> {
+        loop {
+            if let Some(closer) = self.awaited {
+                let Some((comment, after)) = rest.split_once(closer) else { return Ok(()) };
+                tokens.extend(
+                    comment
+                        .strip_prefix("clock ")
+                        .and_then(|time| time.parse().ok())
+                        .map(Token::Time),
+                );
+                (self.awaited, rest) = (None, after);
+            }
+            rest = rest.trim_start_matches([' ', ';', ',', '.', '!', '?', '"']);
+            if let Some((mv, after)) = take_move(rest) {
+                tokens.push(Token::Move(Spelling::Names(mv)));
+                rest = after;
+            } else if rest.is_empty() || rest.starts_with(['#', '%']) || rest.starts_with("//") {
+                return Ok(());
+            } else if let Some((opener, closer)) =
+                [("{", "}"), ("/*", "*/")].into_iter().find(|pair| rest.starts_with(pair.0))
+            {
+                (self.awaited, rest) = (Some(closer), &rest[opener.len()..]);
+            } else if let Some((token, after)) =
+                take_result(rest).or_else(|| take_label(rest)).or_else(|| take_numbers(rest))
+            {
+                tokens.push(token);
+                rest = after;
+            } else {
+                rest = past_aside(rest).ok_or(rest)?;
+            }
+        }
+    }
+}
+
+/// The value for the first phrase that begins the text, as whole words, and the rest.
+fn take<'t, T: Copy>(text: &'t str, phrases: &[(&str, T)]) -> Option<(T, &'t str)> {
+    phrases.iter().find_map(|&(phrase, value)| {
+        let rest = text.trim_start().strip_prefix(phrase)?;
+        let is_word = |mark: char| mark.is_ascii_alphanumeric();
+        (!(phrase.ends_with(is_word) && rest.starts_with(is_word))).then_some((value, rest))
+    })
+}
+
+const COLORS: [(&str, Color); 4] =
+    [("white", Color::White), ("black", Color::Black), ("w", Color::White), ("b", Color::Black)];
+
+fn take_label(text: &str) -> Option<(Token, &str)> {
+    let (inner, closer) = text.strip_prefix('[').map_or((text, ':'), |inner| (inner, ']'));
+    let (color, rest) = take(inner, &COLORS)?;
+    Some((Token::Label(color), rest.strip_prefix(closer)?))
+}
+
+/// A result, as lists, PGN and SGF write them.
+pub(super) fn take_result(text: &str) -> Option<(Token, &str)> {
+    use Reason::{Agreement, IllegalMove, Resignation, Time};
+    let (white, black) = (Some(Who::Called(Color::White)), Some(Who::Called(Color::Black)));
+    let text = take(text, &[("result:", ()), ("result", ())]).map_or(text, |((), rest)| rest);
+    let fixed = [
+        ("1-0", (white, None)),
+        ("1:0", (white, None)),
+        ("0-1", (black, None)),
+        ("0:1", (black, None)),
+        ("*", (None, None)),
+        ("先手胜", (Some(Who::First), None)),
+        ("后手胜", (Some(Who::Second), None)),
+        ("resign", (Some(Who::LastMover), Some(Resignation))),
+        ("resigns", (Some(Who::LastMover), Some(Resignation))),
+    ];
+    if let Some(((winner, reason), rest)) = take(text, &fixed) {
+        return Some((Token::Result(winner, reason), rest));
+    }
+    let named = take(text, &[("winner:", ())]);
+    let (color, rest) = take(named.map_or(text, |((), rest)| rest), &COLORS)?;
+    if let Some(((), rest)) = take(rest, &[("resigns", ()), ("resigned", ())]) {
+        return Some((Token::Result(Some(Who::Called(!color)), Some(Resignation)), rest));
+    }
+    let ((), rest) =
+        take(rest, &[("wins", ()), ("won", ()), ("+", ())]).or(named.map(|_| ((), rest)))?;
+    let reasons = [
+        ("r", Resignation),
+        ("resign", Resignation),
+        ("by resignation", Resignation),
+        ("t", Time),
+        ("time", Time),
+        ("on time", Time),
+        ("f", IllegalMove),
+        ("forfeit", IllegalMove),
+        ("by agreement", Agreement),
+    ];
+    let (reason, rest) =
+        take(rest, &reasons).map_or((None, rest), |(reason, rest)| (Some(reason), rest));
+    Some((Token::Result(Some(Who::Called(color)), reason), rest))
+}
+
+/// Botzone's six numbers, or the number of a move.
+fn take_numbers(text: &str) -> Option<(Token, &str)> {
+    fn take_number(text: &str) -> Option<(i64, &str)> {
+        let sign = usize::from(text.starts_with('-'));
+        let (number, rest) =
+            text.split_at(sign + text[sign..].bytes().take_while(u8::is_ascii_digit).count());
+        Some((number.parse().ok()?, rest))
+    }
+    let (mut numbers, mut count, mut rest) = ([0; 7], 0, text);
+    while count < 7
+        && let Some((number, after)) = take_number(rest.trim_start_matches([' ', ',']))
+    {
+        (numbers[count], count, rest) = (number, count + 1, after);
+    }
+    let [six @ .., _] = numbers;
+    match count {
+        6 if six == [-1; 6] => Some((Token::Opening, rest)),
+        6 => Some((Token::Move(botzone_move(six)), rest)),
+        1 | 7 => {
+            let (number, rest) = take_number(text)?;
+            Some((
+                Token::Number(number.try_into().ok()?),
+                rest.strip_prefix([')', ':']).unwrap_or(rest),
+            ))
+        }
+        _ => None,
+    }
+}
+
+/// The rest of a line after a remark or variation in brackets.
+fn past_aside(text: &str) -> Option<&str> {
+    let (opener, closer) =
+        [('(', ')'), ('[', ']')].into_iter().find(|pair| text.starts_with(pair.0))?;
+    let mut depth = 0;
+    let end = text.find(|mark| {
+        depth += i32::from(mark == opener) - i32::from(mark == closer);
+        depth == 0
+    })?;
+    Some(&text[end + 1..])
+}

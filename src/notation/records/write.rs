@@ -1,0 +1,152 @@
+//! Writing games. Each format keeps a game whole.
+
+use super::VERSION;
+use super::lines::RESERVED_TAGS;
+use super::sgf::HEADERS;
+use crate::notation::fen;
+use crate::notation::json::GameJson;
+use crate::notation::positions::presets;
+use crate::rules::{Bitboard, Color, Game, Geometry, Reason, Square, Variant};
+use serde_json::json;
+use std::fmt::{self, Write};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Sgf,
+    Text,
+    JsonLines,
+}
+
+/// Adds one game to a file's text.
+pub fn write(game: &Game, format: Format, out: &mut String) {
+    match format {
+        Format::Sgf => sgf(game, out),
+        Format::Text => text(game, out),
+        Format::JsonLines => writeln!(out, "{}", json!(GameJson::from(game))),
+    }
+    .expect("writing to a string cannot fail");
+}
+
+fn text(game: &Game, out: &mut String) -> fmt::Result {
+    let start = game.history.start();
+    writeln!(out, "[Amazons \"{VERSION}\"]\n[FEN \"{}\"]", fen(start))?;
+    if start.is_misere() {
+        writeln!(out, "[Variant \"misere\"]")?;
+    }
+    if let Some(reason) = game.reason {
+        writeln!(out, "[Reason \"{}\"]", reason.name())?;
+    }
+    for (name, value) in &game.headers {
+        let simple = !name.is_empty() && name.bytes().all(|letter| letter.is_ascii_lowercase());
+        let name = if simple && !RESERVED_TAGS.contains(&name.as_str()) {
+            name.clone()
+        } else {
+            json!(name).to_string()
+        };
+        writeln!(out, "[{name} {}]", json!(value))?;
+    }
+    for (turn, mv) in game.history.named_moves().enumerate() {
+        write!(out, "{}. {mv}", turn + 1)?;
+        if let Some(Some(time)) = game.times.get(turn) {
+            write!(out, " {{clock {time}}}")?;
+        }
+        out.push('\n');
+    }
+    writeln!(out, "{}\n", game.winner.map_or("*", |winner| ["1-0", "0-1"][winner as usize]))
+}
+
+/// The specification's B starts at the bottom, so it is our White.
+fn letter(color: Color) -> char {
+    ['B', 'W'][color as usize]
+}
+
+fn point(geometry: &Geometry, square: Square) -> String {
+    let (row, column) = geometry.place(square);
+    [column, row].map(|index| char::from(b'a' + index as u8)).iter().collect()
+}
+
+fn bracketed(text: &str) -> String {
+    format!("[{}]", text.replace('\\', "\\\\").replace(']', "\\]"))
+}
+
+/// Properties whose names begin with `AMZ` are ours, and other programs pass over them.
+fn sgf(game: &Game, out: &mut String) -> fmt::Result {
+    let geometry = game.history.start().geometry();
+    let (width, height) = (geometry.width(), geometry.height());
+    let size = if width == height { width.to_string() } else { format!("{width}:{height}") };
+    write!(out, "(;FF[4]GM[18]CA[UTF-8]SZ[{size}]AMZ[{VERSION}]")?;
+    sgf_start(game, out)?;
+    sgf_headers(game, out)?;
+    if let Some(winner) = game.winner {
+        let how = match game.reason {
+            Some(Reason::Resignation) => "R",
+            Some(Reason::Time) => "T",
+            Some(Reason::IllegalMove) => "F",
+            _ => "",
+        };
+        write!(out, "RE[{}+{how}]", letter(winner))?;
+    }
+    if game.reason == Some(Reason::Agreement) {
+        write!(out, "AMZR[{}]", Reason::Agreement.name())?;
+    }
+    for (turn, (position, mv)) in game.history.turns().enumerate() {
+        let mover = letter(position.turn());
+        write!(out, "\n;{mover}[{}]", mv.squares().map(|square| point(geometry, square)).concat())?;
+        if let Some(Some(time)) = game.times.get(turn) {
+            write!(out, "{mover}L[{time}]")?;
+        }
+    }
+    writeln!(out, ")")
+}
+
+fn sgf_start(game: &Game, out: &mut String) -> fmt::Result {
+    let (start, setup) = (game.history.start(), game.history.start().setup());
+    if start.is_misere() {
+        out.push_str("RU[Misere]");
+    }
+    if start.vary(Variant { misere: Some(false), ..Variant::default() }).as_ref()
+        == Ok(&presets()[0])
+    {
+        return Ok(());
+    }
+    let nothing = setup.geometry.all() == start.empty();
+    let cleared = if nothing { Bitboard::of(Square::new(0)) } else { Bitboard::EMPTY };
+    for (name, squares) in [
+        ("AB", setup.amazons.0[0]),
+        ("AW", setup.amazons.0[1]),
+        ("AA", setup.arrows),
+        ("AE", cleared),
+        ("AMZT", setup.seconds),
+    ] {
+        out.push_str(if squares.is_empty() { "" } else { name });
+        squares
+            .into_iter()
+            .try_for_each(|square| write!(out, "[{}]", point(setup.geometry, square)))?;
+    }
+    write!(
+        out,
+        "PL[{}]{}",
+        letter(start.turn()),
+        if start.due().is_second() { "AMZS[2]" } else { "" }
+    )
+}
+
+/// SGF has no place for some headers, and turns line breaks into spaces. Those go into `AMZH` as
+/// JSON, after the usual properties, which they then replace.
+fn sgf_headers(game: &Game, out: &mut String) -> fmt::Result {
+    let mut exact = String::new();
+    for (name, value) in &game.headers {
+        let usual = [("PB", "white"), ("PW", "black")]
+            .iter()
+            .chain(&HEADERS)
+            .find(|header| header.1 == name);
+        let flat = value.replace(|mark: char| mark.is_control(), " ");
+        if let Some((property, _)) = usual {
+            write!(out, "{property}{}", bracketed(&flat))?;
+        }
+        if usual.is_none() || flat != *value {
+            exact += &bracketed(&json!([name, value]).to_string());
+        }
+    }
+    write!(out, "{}{exact}", if exact.is_empty() { "" } else { "AMZH" })
+}
