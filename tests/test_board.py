@@ -146,7 +146,10 @@ def test_a_bad_setup_is_explained(setup, reason):
         Board(setup)
 
 
-@pytest.mark.parametrize("text", ["", "d1-d7", "d0-d7/g7", "q1-d7/g7", "d1-d17/g7", "é1-d7/g7"])
+@pytest.mark.parametrize(
+    "text",
+    ["", "d1-d7", "d1-d7(g7", "d1-d7/g7/h8", "d0-d7/g7", "q1-d7/g7", "d1-d17/g7", "é1-d7/g7"],
+)
 def test_text_that_is_no_move_is_refused(text):
     with pytest.raises(amazons.NotationError, match="is not a move"):
         Move.parse(text)

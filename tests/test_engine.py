@@ -148,3 +148,16 @@ def test_the_command_shows_territory_and_lines(capsys):
     assert "Black to move" in said
     assert "Nearer by queen moves" in said
     assert "+ is good for White" in said
+
+
+def test_the_command_finds_the_blunder_in_a_game(tmp_path, capsys):
+    game = play("search:nodes=9000", "search:nodes=9000", "6x6", seed=0)
+    board = game.board(2)
+    board.push(worst := min(board.legal_moves, key=lambda move: score_after(board, move)))
+    amazons.write(amazons.Game("6x6", board.moves), tmp_path / "game.sgf")
+    assert main(["analyse", str(tmp_path / "game.sgf"), "--nodes", "9000"]) == 0
+    assert f"The worst moves:\n  3. white {worst}" in capsys.readouterr().out
+
+
+def score_after(board, move):
+    return analyse(amazons.Game(board, [move]).board(), nodes=100).score

@@ -40,7 +40,7 @@ __all__ = [
     "play",
     "read",
     "solve",
-    "write",
     "tournament",
     "train",
+    "write",
 ]

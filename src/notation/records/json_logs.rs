@@ -16,7 +16,8 @@ const LONGEST: usize = 32 << 20;
 /// Whether a line, without its spaces, begins a JSON document that could be a record.
 pub(super) fn begins(line: &str) -> bool {
     let inner = line.trim_start_matches('[');
-    let after_number = inner.trim_start_matches(|mark: char| mark.is_ascii_digit());
+    let after_number =
+        inner.trim_start_matches(|mark: char| mark.is_ascii_digit() || mark == '.' || mark == '"');
     let listed = inner.len() < line.len()
         && (inner.is_empty()
             || line == "[]"
@@ -106,8 +107,13 @@ fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
+/// Some programs write whole numbers as text, or with a point.
 fn action(value: &Value) -> Result<u64, String> {
-    value.as_u64().ok_or_else(|| format!("{} is not an action", quoted(&value.to_string())))
+    let whole = value.as_f64().filter(|number| number.fract() == 0.0 && *number >= 0.0);
+    whole
+        .map(|number| number as u64)
+        .or_else(|| value.as_str()?.parse().ok())
+        .ok_or_else(|| format!("{} is not an action", quoted(&value.to_string())))
 }
 
 /// Three actions make a turn.

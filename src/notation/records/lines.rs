@@ -46,7 +46,7 @@ pub(super) fn read(text: &str, reader: &mut Reader) -> Result<(), Problem> {
                     || is_mostly_digits(line) && !text_reader.draft.steps.is_empty() =>
             {
                 let why = format!("cannot account for {} in {}", quoted(rest), quoted(line));
-                tokens.push(Token::Move(Spelling::Unreadable(why)));
+                tokens = vec![Token::Move(Spelling::Unreadable(why))];
                 text_reader.tokens(number, &mut tokens)?;
             }
             Err(_) => text_reader.prose(number, raw.trim())?,

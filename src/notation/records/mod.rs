@@ -51,7 +51,16 @@ pub fn read(text: &str, options: &Options, watch: Watch) -> Result<Reading, Prob
         Notation::Json => json_logs::read(text, &mut reader),
         Notation::Playthrough => json_logs::read_playthrough(text, &mut reader),
     }?;
-    reader.finish()
+    if reader.count == 0
+        && let Some((line, words)) =
+            numbered_lines(text).find(|(_, words)| !plain(words).trim().is_empty())
+    {
+        return Err(Problem::at(
+            line,
+            format!("no game was found in what begins {}", super::quoted(words)),
+        ));
+    }
+    Ok(reader.finish())
 }
 
 /// Looks at how the first lines begin, since a title may come before the record.
@@ -68,7 +77,7 @@ fn recognise(text: &str) -> Notation {
             return Notation::Sgf;
         } else if json_logs::begins(&line) {
             return Notation::Json;
-        } else if super::move_text::resembles_a_move(&line) {
+        } else if line.starts_with("[amazons\"") || super::move_text::resembles_a_move(&line) {
             break;
         }
     }

@@ -12,7 +12,7 @@ pub(super) struct Reader<'a> {
     watch: Watch<'a>,
     reading: Reading,
     /// The games met so far, skipped ones too.
-    count: usize,
+    pub count: usize,
     /// The first text that belongs to no game.
     stray: Option<Problem>,
 }
@@ -22,14 +22,9 @@ impl<'a> Reader<'a> {
         Self { options, watch, reading: Reading::default(), count: 0, stray: None }
     }
 
-    pub fn finish(mut self) -> Result<Reading, Problem> {
-        match self.stray {
-            Some(stray) if self.count == 0 => {
-                return Err(Problem { why: format!("no game was found; {}", stray.why), ..stray });
-            }
-            stray => self.reading.warnings.extend(stray),
-        }
-        Ok(self.reading)
+    pub fn finish(mut self) -> Reading {
+        self.reading.warnings.extend(self.stray);
+        self.reading
     }
 
     /// Notes text that is no game and has none after it.

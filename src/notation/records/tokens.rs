@@ -1,7 +1,7 @@
 //! The words of one line of a plain list.
 
 use super::draft::{Spelling, Who, botzone_move};
-use crate::notation::move_text::take_move;
+use crate::notation::move_text::{resembles_a_move, take_move};
 use crate::rules::{Color, Reason};
 
 #[derive(Clone, Debug)]
@@ -157,5 +157,6 @@ fn past_aside(text: &str) -> Option<&str> {
         depth += i32::from(mark == opener) - i32::from(mark == closer);
         depth == 0
     })?;
-    Some(&text[end + 1..])
+    // A variation goes in round brackets. Moves in square ones are more likely the game itself.
+    (opener == '(' || !resembles_a_move(&text[..end])).then(|| &text[end + 1..])
 }

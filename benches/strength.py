@@ -1,0 +1,59 @@
+"""The engine's matches against itself and the built-in agents. Name the parts to run, or none.
+
+Usage: python benches/strength.py [ladder] [scaling] [variants] [solver] [threads] [blitz]
+"""
+
+import sys
+import time
+
+import amazons
+
+RUNGS = ["greedy", "random", *(f"search:nodes={n}" for n in (1000, 4000, 16_000, 64_000))]
+
+
+def ladder() -> None:
+    for setup, games in [("6x6", 200), ("standard", 60)]:
+        print(f"{setup}:\n{amazons.tournament(RUNGS, games=games, setup=setup, seed=0)}")
+
+
+def scaling() -> None:
+    print(amazons.match("search:seconds=0.2", "greedy", games=20, seed=0))
+    print(amazons.match("search:nodes=40000", "search:nodes=10000", games=200, seed=0))
+
+
+def variants() -> None:
+    print("misere:", amazons.match("search:nodes=10000", "random", misere=True, seed=0))
+    print("teams:", amazons.match("search:nodes=50000", "greedy", teams=True, seed=0))
+
+
+def solver() -> None:
+    """Times the first position of each game in which no region is shared."""
+    games = amazons.match("search:nodes=3000", "search:nodes=3000", games=500, seed=0).games
+    times, proven = [], 0
+    for game in games:
+        boards = (game.board(turn) for turn in range(20, len(game.moves)))
+        for board in boards:
+            if all(region.owner != "shared" for region in board.territory().regions):
+                began = time.perf_counter()
+                proven += amazons.solve(board, seconds=0.01).winner is not None
+                times.append(time.perf_counter() - began)
+                break
+    median = 1000 * sorted(times)[len(times) // 2]
+    print(f"solved {proven} of {len(times)} within 10 ms; the median took {median:.3f} ms")
+
+
+def threads() -> None:
+    print(amazons.match("search:seconds=0.01,threads=2", "search:seconds=0.01", games=200, seed=0))
+
+
+def blitz() -> None:
+    games = amazons.match("search", "search", clock=amazons.Clock(5), seed=0).games
+    least = min(left for game in games for left in game.times)
+    lost = sum(game.reason == "time" for game in games)
+    print(f"{lost} of {len(games)} games lost on time; the least time left was {least:.2f} s")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (ladder, scaling, variants, solver, threads, blitz)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
