@@ -1,6 +1,6 @@
 """The Game of the Amazons: a fast training environment, an engine and a board to explore."""
 
-from . import agents, arrays, integrations, train
+from . import agents, arrays, integrations, selfplay, train
 from ._analysis import analyse, solve
 from ._board import Board
 from ._clock import Clock
@@ -39,6 +39,7 @@ __all__ = [
     "match",
     "play",
     "read",
+    "selfplay",
     "solve",
     "tournament",
     "train",

@@ -78,5 +78,5 @@ def budget(nodes: Any, seconds: Any) -> tuple[int | None, float | None]:
     )
 
 
-def threads(value: Any) -> int:
-    return integer("threads", value, most=1024)
+def threads(value: Any, name: str = "threads") -> int:
+    return integer(name, value, most=1024)

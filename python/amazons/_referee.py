@@ -66,8 +66,13 @@ class Referee:
         """A copy of the clock as it stands."""
         return self._control._showing(self._times[-1]) if self._control else None
 
+    @property
+    def player(self) -> Agent:
+        """Whose turn it is."""
+        return self._players[self.board.seat]
+
     def take_turn(self) -> None:
-        mover, player = self.board.turn, self._players[self.board.seat]
+        mover, player = self.board.turn, self.player
         began = self._now()
         offer = player.offer(self.board.copy()) if hasattr(player, "offer") else None
         spent = self._now() - began
@@ -98,7 +103,7 @@ class Referee:
                 self._times += [clock._books.left] if clock else []
 
     def impose(self, move: _core.Move) -> None:
-        """Play a turn of an opening, which no one chooses and which takes no time."""
+        """Play a legal move that was chosen elsewhere, and takes no time."""
         self.board.push(move)
         self._times += self._times[-1:]
 

@@ -15,6 +15,7 @@ mod opponent;
 mod records;
 mod results;
 mod search;
+mod selfplay;
 mod signals;
 mod territory;
 
@@ -37,6 +38,7 @@ mod _core {
         moves::{PyMove, PyStream},
         records::{read_records, write_record},
         search::{PyEngine, rate_moves, seconds_on_clock, solve},
+        selfplay::{PyPool, PyReplay},
         territory::{distances, mobility, nearer, regions},
     };
 

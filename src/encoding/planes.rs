@@ -34,6 +34,11 @@ impl Planes {
         [self.count(), self.geometry.height(), self.geometry.width()]
     }
 
+    /// The number of cells in one plane.
+    pub fn area(&self) -> usize {
+        self.area
+    }
+
     /// The number of cells in one observation.
     #[inline(always)]
     pub fn cells(&self) -> usize {

@@ -84,6 +84,12 @@ impl State {
         self.legal
     }
 
+    /// The square to choose, if there is only one.
+    #[inline(always)]
+    pub fn forced(&self) -> Option<Square> {
+        self.legal.first().filter(|_| self.legal.len() == 1)
+    }
+
     /// Chooses a square that is known to be legal, and returns the move if that completes one.
     #[inline(always)]
     pub fn choose_unchecked(&mut self, cpu: Cpu, square: Square) -> Option<Move> {

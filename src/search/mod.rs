@@ -1,6 +1,7 @@
-//! Looking ahead: the engine, and the exact solver.
+//! Looking ahead: the engine, the exact solver, and the search that a network guides.
 
 mod engine;
+pub mod guided;
 mod options;
 mod pace;
 mod solver;

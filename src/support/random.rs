@@ -23,6 +23,11 @@ impl Stream {
         ((u64::from(self.0.next_u32()) * u64::from(bound)) >> 32) as u32
     }
 
+    /// A number strictly between 0 and 1.
+    pub fn fraction(&mut self) -> f32 {
+        (self.below(1 << 23) as f32 + 0.5) / (1 << 23) as f32
+    }
+
     /// A seed for something that needs streams of its own.
     pub fn seed(&mut self) -> u64 {
         self.0.next_u64()

@@ -12,7 +12,7 @@ from .. import _core
 from .._board import Board
 from .._checks import budget
 from .._stopping import check_stop
-from ..agents import RESIGN, Agent, Greedy, Random, Search
+from ..agents import RESIGN, Agent, Greedy, Neural, Random, Search
 from ..agents._protocol import dismiss, for_game, name_of
 from ..agents._resolve import AgentLike, as_agent
 from .actions import as_actions
@@ -63,6 +63,9 @@ class AgentOpponent:
         self.players: dict[int, tuple[int, Agent]] = {}
 
     def reply(self, requests: list[tuple[int, _core.History, int]]) -> list[_core.Move | None]:
+        if isinstance(self._agent, Neural):
+            with _calling(name_of(self._agent)):
+                return [*self._agent._select_many([Board._of(asked[1]) for asked in requests])]
         return [self._move(*request) for request in requests]
 
     def _move(self, board: int, history: _core.History, seed: int) -> _core.Move | None:

@@ -9,6 +9,7 @@ from .._clock import Clock, optional_clock
 from .._color import Color
 from .._core import InvalidPositionError
 from .._referee import Side, as_side, side_name
+from . import lockstep
 from .results import MatchResult, TournamentResult
 from .schedule import Conditions, Fixture, default_workers, play_all
 
@@ -41,7 +42,8 @@ def match(
         clock: Makes the games Blitz.
         opening_turns: The random turns that start each pair of games.
         workers: Games at once. The default is one for each core, or just one if an agent has no
-            ``for_game``. It does not change the games.
+            ``for_game``. It does not change the games. With a `Neural` agent and no clock, games go
+            in step on one thread instead, so that their evaluations are batched.
         progress: Show a progress bar.
     """
     start = Board(setup, misere=misere, teams=teams, first=first)
@@ -90,8 +92,8 @@ def tournament(
     )
     turns = _checks.integer("opening_turns", opening_turns, 0)
     conditions = Conditions(start, optional_clock(clock), turns, _checks.seed(seed))
-    if workers is None:
-        workers = default_workers([agent for side in sides for agent in side])
+    everyone = [agent for side in sides for agent in side]
+    workers = _checks.threads(default_workers(everyone) if workers is None else workers, "workers")
 
     pairings = list(itertools.combinations(range(len(sides)), 2))
     # Round by round, so that an interrupted tournament has some games of every match.
@@ -100,9 +102,10 @@ def tournament(
         for number in range(_checks.integer("games", games, most=10**7))
         for a, b in pairings
     ]
-    played = play_all(
-        fixtures, conditions, _checks.integer("workers", workers, most=1024), progress
-    )
+    if lockstep.suits(everyone, conditions):
+        played = lockstep.play_all(fixtures, conditions, progress)
+    else:
+        played = play_all(fixtures, conditions, workers, progress)
 
     matches = []
     for index, (a, b) in enumerate(pairings):

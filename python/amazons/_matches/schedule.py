@@ -1,5 +1,6 @@
 """Playing many games at once, each decided by the seed and its number alone."""
 
+import contextlib
 import dataclasses
 import threading
 from collections.abc import Iterator, Sequence
@@ -31,7 +32,9 @@ class Fixture:
     names: tuple[str, str]
     number: int
 
-    def play(self, conditions: Conditions) -> Game:
+    @contextlib.contextmanager
+    def begin(self, conditions: Conditions) -> Iterator[Referee]:
+        """The game, with its opening played."""
         white, black = self.number % 2, 1 - self.number % 2
         sides = [side if len(side) > 1 else side[0] for side in self.sides]
         seed = _core.Stream(conditions.seed, 2 * self.number + 1).seed()
@@ -39,6 +42,10 @@ class Fixture:
             game.headers.update(white=self.names[white], black=self.names[black])
             for move in _opening(conditions, self.number // 2):
                 game.impose(move)
+            yield game
+
+    def play(self, conditions: Conditions) -> Game:
+        with self.begin(conditions) as game:
             while not game.is_over:
                 check_stop()
                 game.take_turn()

@@ -1,8 +1,9 @@
 """Things that choose moves."""
 
 from ._external import External
+from ._neural import Neural
 from ._protocol import RESIGN, Agent
 from ._search import Search
 from ._simple import Greedy, Random
 
-__all__ = ["RESIGN", "Agent", "External", "Greedy", "Random", "Search"]
+__all__ = ["RESIGN", "Agent", "External", "Greedy", "Neural", "Random", "Search"]

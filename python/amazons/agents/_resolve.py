@@ -2,7 +2,9 @@
 
 import contextlib
 import dataclasses
+import functools
 import inspect
+import os
 import shlex
 from collections.abc import Callable
 
@@ -11,12 +13,13 @@ from .._board import Board
 from .._clock import Clock
 from .._core import Move
 from ._external import External
+from ._neural import Neural
 from ._protocol import Agent, Resign
 from ._search import Search
 from ._simple import Greedy, Random
 
 Chooser = Callable[[Board], Move | Resign]
-AgentLike = Agent | Chooser | str
+AgentLike = Agent | Chooser | str | os.PathLike[str]
 
 _NAMED: dict[str, Callable[..., Agent]] = {
     "random": Random,
@@ -38,8 +41,8 @@ class _Function:
 
 
 def as_agent(agent: AgentLike) -> Agent:
-    if isinstance(agent, str):
-        return _from_text(agent)
+    if isinstance(agent, (str, os.PathLike)):
+        return _from_text(os.fspath(agent))
     if isinstance(agent, type):
         raise TypeError(f"{agent.__name__} is a class: pass {agent.__name__}() as the agent")
     if isinstance(agent, Agent):
@@ -51,9 +54,16 @@ def as_agent(agent: AgentLike) -> Agent:
 
 def _from_text(text: str) -> Agent:
     name, _, rest = text.strip().partition(":")
-    if name not in _NAMED:
-        raise ValueError(f"unknown agent {text!r}: the names are {', '.join(_NAMED)}")
-    known = inspect.signature(_NAMED[name]).parameters
+    if name in _NAMED:
+        make = _NAMED[name]
+    else:
+        # A path may have a colon of its own.
+        name, rest = (text, "") if os.path.exists(text) else text.rpartition(":")[::2]
+        if not os.path.isfile(name):
+            names = ", ".join(_NAMED)
+            raise ValueError(f"unknown agent {text!r}: it is none of {names}, and no checkpoint")
+        make = functools.partial(Neural, name)
+    known = inspect.signature(make).parameters
     # A command takes the rest of the text, commas and all.
     rest, has_command, command = rest.partition("command=")
     options: dict[str, object] = {"command": shlex.split(command)} if has_command else {}
@@ -63,7 +73,7 @@ def _from_text(text: str) -> Agent:
             raise ValueError(f"{text!r}: {name} has no option {key!r}; it has {', '.join(known)}")
         options[key] = _number_or_word(value)
     try:
-        return _NAMED[name](**options)
+        return make(**options)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{text!r}: {error}") from None
 

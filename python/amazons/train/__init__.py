@@ -7,12 +7,13 @@ from .._extras import needs
 from ._advantages import advantages
 
 if TYPE_CHECKING:
+    from ._alphazero import alphazero
     from ._network import Network
     from ._ppo import ppo
 
-__all__ = ["Network", "advantages", "ppo"]
+__all__ = ["Network", "advantages", "alphazero", "ppo"]
 
-_NEED_TORCH = {"Network": "._network", "ppo": "._ppo"}
+_NEED_TORCH = {"Network": "._network", "alphazero": "._alphazero", "ppo": "._ppo"}
 
 
 def __getattr__(name: str) -> Any:

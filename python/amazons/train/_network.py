@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import safetensors
 import safetensors.torch
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
 from .. import _checks
+from .._board import Board
 from .._core import ENCODING_VERSION
 from .._files import StrPath, replacing
 from .._stored import exported
@@ -44,7 +49,10 @@ class Network(nn.Module):
             nn.Sequential(convolution(), nn.ReLU(inplace=True), convolution())
             for _ in range(_checks.integer("blocks", blocks, 0, 256))
         )
+        # What the whole board looks like, told to each square before the last block.
+        self.overview = nn.Linear(channels, channels)
         self.policy = nn.Linear(channels, 1)
+        self.ownership = nn.Linear(channels, 1)
         self.value = nn.Sequential(nn.Linear(channels, 64), nn.ReLU(), nn.Linear(64, 1), nn.Tanh())
         # An untrained network then plays uniformly.
         nn.init.zeros_(self.policy.weight)
@@ -54,13 +62,36 @@ class Network(nn.Module):
 
         A value is the expected result for the side to act, from -1 to 1.
         """
+        return self._heads(obs)[:2]
+
+    def _heads(self, obs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The logits, the value, and who will own each square."""
         # With channels last, small convolutions run much faster on a CPU.
         x = obs.to(self.policy.weight.dtype, memory_format=torch.channels_last)
         x = functional.relu(self.stem(x), inplace=True)
-        for block in self.blocks:
-            x = functional.relu(block(x) + x, inplace=True)
+        for index, block in enumerate(self.blocks, 1):
+            if index == len(self.blocks) > 1:
+                x = x + self.overview(x.mean((2, 3)))[:, :, None, None]
+            x = functional.relu(block(x).add_(x), inplace=True)
         squares = x.permute(0, 2, 3, 1).flatten(1, 2)
-        return self.policy(squares).squeeze(2), self.value(squares.mean(1)).squeeze(1)
+        logits, ownership = self.policy(squares), self.ownership(squares)
+        return logits.squeeze(2), self.value(squares.mean(1)).squeeze(1), ownership.squeeze(2)
+
+    def evaluate(self, obs: NDArray[np.uint8]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """`forward` on numpy arrays and without gradients, as `selfplay.generate` wants it."""
+        with torch.inference_mode():
+            logits, value = self(torch.from_numpy(obs).to(self.policy.weight.device))
+        return logits.float().cpu().numpy(), value.float().cpu().numpy()
+
+    def _wants_territory(self, board: Board) -> bool:
+        """Whether it reads a board with the territory planes. Raises if it cannot read it."""
+        shapes = [board.observation(territory).shape for territory in (False, True)]
+        if self.shape not in shapes:
+            raise ValueError(
+                f"the network is for another size or variant: it takes observations of "
+                f"{self.shape}, and this board gives {shapes[0]}"
+            )
+        return self.shape == shapes[1]
 
     def save(self, path: StrPath) -> None:
         """Write a safetensors checkpoint, replacing any file there in one step."""
@@ -78,8 +109,8 @@ class Network(nn.Module):
             file.write(safetensors.torch.save(weights, {"amazons": json.dumps(about)}))
 
     @staticmethod
-    def load(path: StrPath) -> Network:
-        """Read a checkpoint onto the CPU. Nothing is unpickled."""
+    def load(path: StrPath, device: str | torch.device = "cpu") -> Network:
+        """Read a checkpoint. Nothing is unpickled."""
         try:
             with safetensors.safe_open(path, "pt") as file:
                 about: dict[str, Any] = json.loads((file.metadata() or {})["amazons"])
@@ -97,12 +128,20 @@ class Network(nn.Module):
         ) as error:
             why = "it is not from amazons" if isinstance(error, KeyError) else error
             raise ValueError(f"cannot load the checkpoint {path}: {why}") from error
-        return network
+        return network.to(as_device(device))
 
 
 def masked(logits: Tensor, mask: Tensor) -> Tensor:
     """Log-probabilities of the legal actions. A finite floor keeps ``p * log(p)`` a number."""
     return logits.masked_fill(mask == 0, -1e9).log_softmax(1)
+
+
+@contextlib.contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Seed the weights that are made in this block, and leave PyTorch's own stream as it was."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
 
 
 def as_device(name: str | torch.device) -> torch.device:

@@ -10,7 +10,7 @@ from .._envs import VectorEnv
 from .._files import StrPath
 from ._advantages import advantages
 from ._monitor import Monitor
-from ._network import Network, as_device, masked
+from ._network import Network, as_device, masked, seeded
 
 # Chosen by short runs on 6x6 with two CPU cores. Steps cost so little that each is used once.
 BOARDS = 256
@@ -49,8 +49,7 @@ def ppo(
     seed, device = _checks.seed(seed), as_device(device)
     envs = VectorEnv(BOARDS, start)
     obs, info = envs.reset(seed=seed)
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed)
+    with seeded(seed):
         network = Network(obs.shape[1:]).to(device)
     random = torch.Generator(device).manual_seed(seed)
     optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, eps=1e-5)

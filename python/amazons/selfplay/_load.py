@@ -1,0 +1,80 @@
+"""From shards to training batches."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _checks, _core
+from .._files import StrPath
+from ._shards import Shard
+
+
+class Batch(NamedTuple):
+    """One row for each searched action. Values and ownership are for the side that acts."""
+
+    obs: NDArray[np.uint8]
+    mask: NDArray[np.int8]
+    policy: NDArray[np.float32]
+    value: NDArray[np.float32]
+    search_value: NDArray[np.float32]
+    ownership: NDArray[np.float32]
+
+
+def load(
+    source: StrPath | Iterable[StrPath],
+    *,
+    batch_size: int = 256,
+    seed: int | None = None,
+    territory: bool = False,
+    augment: bool = True,
+    buffer_size: int = 200_000,
+) -> Iterator[Batch]:
+    """Go once through some shards, in shuffled batches. Only a buffer and a shard are in memory.
+
+    Args:
+        source: A shard, a folder with shards anywhere below it, or a list of those.
+        batch_size: Rows in each batch but the last.
+        seed: Decides the order and the symmetries.
+        territory: Whether observations have the territory planes.
+        augment: Whether each row gets a random symmetry.
+        buffer_size: The rows among which each is drawn, at about 300 bytes a row.
+
+    Yields:
+        Named tuples: ``obs`` ``(rows, planes, height, width)``; ``mask`` and ``policy``
+        ``(rows, squares)``; ``value``, the game's result, and ``search_value`` ``(rows,)``; and
+        ``ownership`` ``(rows, height, width)``, which is 1 where the side ended up with an amazon
+        or nearer by queen moves, and -1 where the other side did.
+    """
+    rows = _checks.integer("batch_size", batch_size)
+    least = _checks.integer("buffer_size", buffer_size) + rows
+    options = _checks.flag("territory", territory), _checks.flag("augment", augment)
+    paths, stream = _shard_paths(source), _core.Stream(_checks.seed(seed), 1)
+    paths.sort(key=lambda _: stream.seed())
+
+    def batches() -> Iterator[Batch]:
+        replay = None
+        for shard in map(Shard.read, paths):
+            if replay is None and (start := next(shard.starts(), None)):
+                replay = _core.Replay(start._history, *options, stream.seed())
+            if replay is not None:
+                shard.pour(replay)
+                while len(replay) >= least:
+                    yield Batch(*replay.draw(rows))
+        while replay:
+            yield Batch(*replay.draw(rows))
+
+    return batches()
+
+
+def _shard_paths(source: StrPath | Iterable[StrPath]) -> list[Path]:
+    paths = []
+    for path in map(Path, [source] if isinstance(source, (str, os.PathLike)) else source):
+        found = [path] if path.is_file() else sorted(path.rglob("*.parquet"))
+        if not found:
+            raise FileNotFoundError(f"there is no shard at {path}")
+        paths += found
+    return paths

@@ -1,0 +1,104 @@
+"""A self-play job, cut into shards that can be played anywhere and in any order."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from .. import _core
+from .._board import Board
+from .._files import StrPath, replacing
+from .._guided import Evaluate, Settings, drive
+from .._stopping import check_stop
+from . import _shards
+
+
+@dataclasses.dataclass(frozen=True)
+class Plan:
+    """Game `i` depends only on this plan, `i` and the evaluations."""
+
+    start: Board
+    games: int
+    games_per_shard: int
+    seed: int
+    settings: Settings
+
+    def numbers(self, shard: int) -> range:
+        return range(self.games)[shard * self.games_per_shard :][: self.games_per_shard]
+
+    def identity(self) -> dict[str, Any]:
+        """What the shards of one job have in common."""
+        return {
+            "start": self.start.fen(),
+            "misere": self.start.misere,
+            "games": self.games,
+            "games_per_shard": self.games_per_shard,
+            "seed": self.seed,
+            "simulations": self.settings.simulations,
+            "algorithm": "puct" if self.settings.puct else "gumbel",
+        }
+
+    def play(
+        self, shard: int, evaluate: Evaluate, report: Callable[[int], object] = lambda games: None
+    ) -> bytes:
+        """The file of one shard. `report` is told often how many of its games are over."""
+        numbers = self.numbers(shard)
+        starts = [self.start._history] * len(numbers)
+        pool = _core.Pool(starts, self.settings, self.seed, numbers.start)
+
+        def tick() -> None:
+            check_stop()
+            report(pool.finished)
+
+        drive(pool, evaluate, tick)
+        return _shards.encode(self.start, numbers.start, pool.take(), self.identity())
+
+
+# Plays the given shards of a plan, and yields each one's number and file once. It may tell the
+# last argument how many games of an unfinished shard are over.
+Runner = Callable[
+    [Plan, Evaluate, Sequence[int], Callable[[int], object]], Iterable[tuple[int, bytes]]
+]
+
+
+def run_here(
+    plan: Plan, evaluate: Evaluate, shards: Sequence[int], report: Callable[[int], object]
+) -> Iterable[tuple[int, bytes]]:
+    return ((shard, plan.play(shard, evaluate, report)) for shard in shards)
+
+
+def carry_out(
+    plan: Plan, evaluate: Evaluate, out: StrPath, resume: bool, progress: bool, runner: Runner
+) -> list[Path]:
+    """Have the shards that `out` lacks played, and write each as it comes."""
+    _shards.require()
+    count = -(-plan.games // plan.games_per_shard)
+    paths = [Path(out, f"shard-{shard:06}.parquet") for shard in range(count)]
+    _prepare(Path(out), plan, resume)
+    missing = [shard for shard, path in enumerate(paths) if not path.exists()]
+    done = plan.games - sum(len(plan.numbers(shard)) for shard in missing)
+    with tqdm(total=plan.games, initial=done, unit="game", delay=1, disable=not progress) as bar:
+
+        def report(games: int) -> None:
+            bar.update(done + games - bar.n)
+
+        for shard, content in runner(plan, evaluate, missing, report):
+            with replacing(paths[shard]) as file:
+                file.write(content)
+            done += len(plan.numbers(shard))
+            report(0)
+    return paths
+
+
+def _prepare(out: Path, plan: Plan, resume: bool) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    if not resume and any(out.iterdir()):
+        raise FileExistsError(f"{out} is not empty: choose another folder, or pass resume=True")
+    for path in out.glob("*.parquet"):
+        found = _shards.Shard.read(path).settings
+        if other := [key for key, value in plan.identity().items() if found.get(key) != value]:
+            raise FileExistsError(f"{out} holds another run, with a different {other[0]}")
+    for draft in out.glob(".shard-*.part"):
+        draft.unlink()

@@ -1,0 +1,259 @@
+"""AlphaZero: each generation plays games with search, then learns from the recent ones."""
+
+import contextlib
+import dataclasses
+import itertools
+import math
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from tqdm import tqdm
+
+from .. import _checks, _core, selfplay
+from .._board import Board
+from .._color import Color
+from .._files import StrPath
+from .._guided import simulation_count
+from .._matches import elo, match
+from ..agents import Neural
+from ..selfplay._load import Batch
+from ..selfplay._plan import Runner, run_here
+from ..selfplay._shards import Shard
+from ._folder import Folder
+from ._network import Network, as_device, masked, seeded
+
+GAMES_PER_SHARD = 256
+# The generations from which each one's training draws.
+WINDOW = 16
+# How often a searched action is trained on, in all, each time under another symmetry.
+REUSE = 4
+MINIBATCH = 256
+LEARNING_RATE = 3e-3
+OWNERSHIP_WEIGHT = 1.0
+# The share of the value target that is the search's value. The rest is the game's result.
+SEARCH_SHARE = 0.5
+
+_DEFAULTS: dict[str, Any] = {"setup": "6x6", "minutes": 20, "seed": 0, "simulations": 16}
+_RATINGS, _GAMES_PER_RATING = 8, 64
+
+
+@dataclasses.dataclass(frozen=True)
+class _Run:
+    """What ``settings.json`` holds."""
+
+    start: str
+    misere: bool
+    seed: int
+    simulations: int
+    minutes: float | None
+    steps: int | None
+
+    @property
+    def board(self) -> Board:
+        return Board(self.start, misere=self.misere)
+
+    def done(self, seconds: float, steps: float) -> float:
+        """The share of the budget that is spent."""
+        by_time = seconds / (60 * (self.minutes or math.inf))
+        return min(1.0, max(by_time, steps / (self.steps or math.inf)))
+
+
+def alphazero(
+    setup: Board | str | None = None,
+    *,
+    out: StrPath,
+    misere: bool | None = None,
+    teams: bool | None = None,
+    first: Color | str | None = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int | None = None,
+    simulations: int | None = None,
+    device: str | torch.device = "cpu",
+    resume: bool = False,
+    ray: str | None = None,
+    progress: bool = True,
+) -> Network:
+    """Train a network by self-play with Gumbel search, and return it.
+
+    Ctrl-C stops early, and returns the last finished generation's network.
+
+    Args:
+        setup, misere, teams, first: As for `Board`. The default is ``6x6``.
+        out: A new or empty folder, for the settings, checkpoints, data and ``curve.csv``.
+        minutes, steps: Stop after the generation that passes either. A step is one searched
+            action. With neither, train for 20 minutes.
+        seed: The default is 0. With `steps` alone, a run repeats on the same machine.
+        simulations: As for `selfplay.generate`. The default is 16.
+        device: Where PyTorch runs the network.
+        resume: Go on with the run in `out`, under its settings. Only the budget can change, and
+            it counts what is already spent.
+        ray: The address of a Ray cluster on which to play the games.
+        progress: Show a progress bar and the result.
+    """
+    folder, device = Folder(out), as_device(device)
+    before = _Run(**folder.reopen()) if _checks.flag("resume", resume) else None
+    usual = {**dataclasses.asdict(before), "setup": before.board} if before else _DEFAULTS
+    start = Board(
+        usual["setup"] if setup is None else setup, misere=misere, teams=teams, first=first
+    )
+    if minutes is None and steps is None:
+        minutes, steps = usual["minutes"], usual.get("steps")
+    run = _Run(
+        start=start.fen(),
+        misere=start.misere,
+        seed=_checks.seed(usual["seed"] if seed is None else seed),
+        simulations=simulation_count(
+            usual["simulations"] if simulations is None else simulations, 1
+        ),
+        minutes=None if minutes is None else _checks.positive("minutes", minutes),
+        steps=None if steps is None else _checks.integer("steps", steps),
+    )
+    if start.is_over:
+        raise _core.InvalidPositionError("the game is already over in this position")
+    if before and dataclasses.replace(before, minutes=run.minutes, steps=run.steps) != run:
+        raise ValueError(f"{out} holds another run: to resume it, change only minutes or steps")
+
+    with _players(ray) as (runner, shards):
+        (folder.write_settings if before else folder.create)(dataclasses.asdict(run))
+        with contextlib.suppress(KeyboardInterrupt):
+            _train(run, folder, _latest(run, folder).to(device), runner, shards, progress)
+    if progress and folder.rows:
+        rating = next((row["elo"] for row in reversed(folder.rows) if row["elo"] != ""), "unknown")
+        print(f"After {folder.total('games'):,.0f} games its Elo against greedy is {rating}.")
+        print(f"Saved {folder.path / 'model.safetensors'} and {folder.path / 'curve.csv'}")
+    return _latest(run, folder).to(device)
+
+
+@contextlib.contextmanager
+def _players(address: str | None) -> Iterator[tuple[Runner, int]]:
+    """What plays the shards, and how many it can play at once."""
+    if address is None:
+        yield run_here, 1
+    else:
+        from ..integrations import ray
+
+        with ray._connected(address) as workers:
+            yield ray._run_on_cluster, workers
+
+
+def _latest(run: _Run, folder: Folder) -> Network:
+    if folder.rows:
+        return Network.load(folder.checkpoint(len(folder.rows)))
+    with seeded(run.seed):
+        return Network(run.board.observation(territory=True).shape, blocks=2)
+
+
+def _train(
+    run: _Run, folder: Folder, network: Network, runner: Runner, shards: int, progress: bool
+) -> None:
+    optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE)
+    games, steps = int(folder.total("games")), int(folder.total("steps"))
+    began = time.monotonic() - folder.total("seconds")
+    done = run.done(folder.total("seconds"), steps)
+    layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
+    with tqdm(total=1.0, initial=done, bar_format=layout, disable=not progress) as bar:
+        while done < 1:
+            generation = len(folder.rows) + 1
+            stream = _core.Stream(run.seed, generation)
+            new = _play(run, folder, generation, network, stream.seed(), runner, shards)
+            optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(1.0, 2 * (1.02 - done))
+            recent = [folder.data(g) for g in range(generation, 0, -1)[:WINDOW]]
+            passes = (_batches(recent, stream.seed()) for _ in range(REUSE))
+            batches = itertools.islice(itertools.chain.from_iterable(passes), _updates(new[1]))
+            losses = _learn(network, optimiser, batches)
+
+            games, steps = games + new[0], steps + new[1]
+            before, done = done, run.done(time.monotonic() - began, steps)
+            rated = int(before * _RATINGS) < int(done * _RATINGS)
+            row: dict[str, Any] = {
+                "generation": generation,
+                "games": games,
+                "steps": steps,
+                **losses,
+            }
+            row["elo"] = _rating(run, network) if rated else ""
+            folder.commit(network, {**row, "seconds": round(time.monotonic() - began, 1)})
+            if rated:
+                bar.set_postfix_str(f"Elo {row['elo']:+} against greedy", False)
+            bar.update(done - bar.n)
+
+
+def _play(
+    run: _Run,
+    folder: Folder,
+    generation: int,
+    network: Network,
+    seed: int,
+    runner: Runner,
+    shards: int,
+) -> tuple[int, int]:
+    """Play a generation, or what a killed run left of it. Returns its games and its steps."""
+    out = folder.data(generation)
+    begun = next(out.glob("*.parquet"), None)
+    games = Shard.read(begun).settings["games"] if begun else shards * GAMES_PER_SHARD
+    paths = selfplay.generate(
+        network.evaluate,
+        games=games,
+        out=out,
+        simulations=run.simulations,
+        seed=seed,
+        setup=run.board,
+        territory=True,
+        games_per_shard=GAMES_PER_SHARD,
+        threads=1,
+        resume=True,
+        progress=False,
+        _runner=runner,
+    )
+    steps = sum(Shard.read(path).searched_actions() for path in paths)
+    if not steps:
+        raise ValueError("every action is forced from this start, so there is nothing to learn")
+    return games, steps
+
+
+def _batches(folders: list[Any], seed: int) -> Iterator[Batch]:
+    return selfplay.load(
+        folders, batch_size=MINIBATCH, seed=seed, territory=True, buffer_size=10**6
+    )
+
+
+def _updates(steps: int) -> int:
+    return math.ceil(REUSE * steps / MINIBATCH)
+
+
+def _learn(
+    network: Network, optimiser: torch.optim.Optimizer, batches: Iterator[Batch]
+) -> dict[str, Any]:
+    """Returns the mean of each loss."""
+    device, history = network.policy.weight.device, []
+    for batch in batches:
+        obs, mask, policy, result, searched, owner = (torch.from_numpy(a).to(device) for a in batch)
+        logits, value, ownership = network._heads(obs)
+        losses = torch.stack(
+            [
+                -(policy * masked(logits, mask)).sum(1).mean(),
+                (value - torch.lerp(result, searched, SEARCH_SHARE)).square().mean(),
+                (ownership - owner.flatten(1)).square().mean(),
+            ]
+        )
+        optimiser.zero_grad()
+        torch.autograd.backward(losses[0] + losses[1] + OWNERSHIP_WEIGHT * losses[2])
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimiser.step()
+        history.append(losses.detach())
+    means = torch.stack(history).mean(0).tolist()
+    names = "policy_loss", "value_loss", "ownership_loss"
+    return {name: round(mean, 4) for name, mean in zip(names, means, strict=True)}
+
+
+def _rating(run: _Run, network: Network) -> int:
+    """The Elo against `Greedy`, the ladder's zero. Half a win and half a loss keep it finite."""
+    agent = Neural(network, simulations=run.simulations)
+    options: dict[str, Any] = {"setup": run.board, "seed": run.seed, "progress": False}
+    result = match(agent, "greedy", games=_GAMES_PER_RATING, **options)
+    if result.interrupted:
+        raise KeyboardInterrupt
+    return round(elo.elo((result.wins + 0.5) / (_GAMES_PER_RATING + 1)))

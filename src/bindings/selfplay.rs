@@ -1,0 +1,166 @@
+//! Guided searches, and the shuffle buffer.
+
+use super::buffers::{empty, filled};
+use super::history::PyHistory;
+use super::moves::PyMove;
+use crate::encoding::Planes;
+use crate::rules::{Color, NamedMove};
+use crate::search::guided::{Algorithm, Style};
+use crate::selfplay::{Episode, Length, Pool, Replay, Targets};
+use crate::support::Stream;
+use numpy::{PyArrayMethods, PyReadonlyArray1};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+/// `amazons._guided.Settings`, already checked.
+#[derive(FromPyObject)]
+pub struct Settings {
+    simulations: u32,
+    puct: bool,
+    territory: bool,
+    /// Whole games with noise, or else one turn without.
+    training: bool,
+    batch_size: usize,
+    threads: usize,
+}
+
+/// The moves, the winner, and the policies and values of the actions.
+type Played = (Vec<PyMove>, Option<Color>, Vec<Vec<f32>>, Vec<f32>);
+
+#[pyclass(name = "Pool", module = "amazons._core")]
+pub struct PyPool(Pool);
+
+#[pymethods]
+impl PyPool {
+    /// Game `i` draws on stream `first + i` of the seed.
+    #[new]
+    fn new(
+        starts: Vec<PyRef<PyHistory>>,
+        settings: Settings,
+        seed: u64,
+        first: u64,
+    ) -> PyResult<Self> {
+        let Settings { simulations, puct, territory, training, batch_size, threads } = settings;
+        let starts: Vec<_> = starts
+            .iter()
+            .zip(first..)
+            .map(|(start, index)| (*start.0.end(), Stream::new(seed, index)))
+            .collect();
+        let mut layouts = starts.iter().map(|(start, _)| Planes::new(start, territory));
+        let planes = layouts.next().filter(|&planes| layouts.all(|other| other == planes));
+        let planes =
+            planes.ok_or_else(|| PyValueError::new_err("the boards must be of one kind"))?;
+        let style = Style {
+            algorithm: if puct { Algorithm::Puct } else { Algorithm::Gumbel },
+            simulations,
+            explore: training,
+        };
+        let length = if training { Length::UntilProven } else { Length::OneTurn };
+        let mut pool = Pool::new(starts, style, length, planes, batch_size.max(1), threads);
+        pool.fill();
+        Ok(Self(pool))
+    }
+
+    #[getter]
+    fn leaves(&self) -> usize {
+        self.0.leaves()
+    }
+
+    #[getter]
+    fn finished(&self) -> usize {
+        self.0.finished()
+    }
+
+    #[getter]
+    fn simulations(&self) -> u64 {
+        self.0.simulations()
+    }
+
+    fn observe<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let shape = [&[self.0.leaves()], &self.0.planes().shape()[..]].concat();
+        filled(py, &shape, |cells| py.detach(|| self.0.observe(cells)))
+    }
+
+    /// Nothing else may hold the arrays, since they are read without the GIL.
+    fn apply(
+        &mut self,
+        py: Python,
+        logits: PyReadonlyArray1<f32>,
+        values: PyReadonlyArray1<f32>,
+    ) -> PyResult<()> {
+        let (logits, values) = (logits.as_slice()?, values.as_slice()?);
+        if values.len() != self.0.leaves() || logits.len() != values.len() * self.0.planes().area()
+        {
+            return Err(PyValueError::new_err("there must be one evaluation for each leaf"));
+        }
+        py.detach(|| self.0.apply(logits, values));
+        Ok(())
+    }
+
+    fn take(&mut self) -> Vec<Played> {
+        let played = |Episode { history, winner, policies, values }| {
+            (history.named_moves().map(PyMove).collect(), winner, policies, values)
+        };
+        self.0.take_episodes().into_iter().map(played).collect()
+    }
+}
+
+#[pyclass(name = "Replay", module = "amazons._core")]
+pub struct PyReplay(Replay);
+
+#[pymethods]
+impl PyReplay {
+    #[new]
+    fn new(like: &PyHistory, territory: bool, augment: bool, seed: u64) -> Self {
+        Self(Replay::new(*like.0.end(), territory, augment, Stream::new(seed, 0)))
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.samples()
+    }
+
+    /// The policy of action `i` is `chances[offsets[i]..offsets[i + 1]]`.
+    fn add(
+        &mut self,
+        start: &PyHistory,
+        moves: Vec<NamedMove>,
+        winner: Color,
+        offsets: PyReadonlyArray1<i32>,
+        chances: PyReadonlyArray1<f32>,
+        values: PyReadonlyArray1<f32>,
+    ) -> PyResult<()> {
+        let mut history = start.0.clone();
+        moves.into_iter().try_for_each(|mv| history.push(mv))?;
+        let chances = chances.as_slice()?;
+        let policy = |ends: &[i32]| Some(chances.get(ends[0] as usize..ends[1] as usize)?.to_vec());
+        let policies = offsets.as_slice()?.windows(2).map_while(policy).collect();
+        let episode = Episode { history, winner: Some(winner), policies, values: values.to_vec()? };
+        self.0.add(episode).map_err(PyValueError::new_err)
+    }
+
+    /// Up to `rows` observations, masks, policies, values, search values and ownership maps.
+    fn draw<'py>(&mut self, py: Python<'py>, rows: usize) -> PyResult<Bound<'py, PyTuple>> {
+        let (rows, [depth, height, width]) = (rows.min(self.0.samples()), self.0.planes().shape());
+        let (observations, masks) = (
+            empty::<u8>(py, &[rows, depth, height, width])?,
+            empty::<i8>(py, &[rows, height * width])?,
+        );
+        let (policies, ownership) =
+            (empty::<f32>(py, &[rows, height * width])?, empty::<f32>(py, &[rows, height, width])?);
+        let (values, search_values) = (empty::<f32>(py, &[rows])?, empty::<f32>(py, &[rows])?);
+        let mut open = (observations.readwrite(), masks.readwrite());
+        let [a, b, c, d] =
+            &mut [&policies, &values, &search_values, &ownership].map(|array| array.readwrite());
+        let targets = Targets {
+            observations: open.0.as_slice_mut()?,
+            masks: open.1.as_slice_mut()?,
+            policies: a.as_slice_mut()?,
+            values: b.as_slice_mut()?,
+            search_values: c.as_slice_mut()?,
+            ownership: d.as_slice_mut()?,
+        };
+        py.detach(|| self.0.draw(targets));
+        (observations, masks, policies, values, search_values, ownership).into_pyobject(py)
+    }
+}

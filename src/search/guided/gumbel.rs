@@ -1,0 +1,116 @@
+//! The arithmetic of Gumbel AlphaZero (Danihelka and others, 2022).
+
+use super::choice::{Choice, best};
+
+/// The most actions that the root considers.
+pub(super) const CONSIDERED: usize = 16;
+/// The paper's constants for σ: `(VISIT_BASE + most visits) * VALUE_SCALE * q`.
+const VISIT_BASE: f32 = 50.0;
+const VALUE_SCALE: f32 = 0.1;
+
+/// σ of the completed values of one node, less its largest.
+pub(super) struct Sigma {
+    /// What an unvisited action is taken to be worth.
+    mixed: f32,
+    highest: f32,
+    slope: f32,
+    visits: u32,
+}
+
+impl Sigma {
+    /// `value` is the network's, for the side that chooses.
+    pub fn new(choices: &[Choice], value: f32) -> Self {
+        let (mut visits, mut most, mut weighted, mut weight) = (0, 0, 0.0, 0.0);
+        let (mut lowest, mut highest) = (f32::INFINITY, f32::NEG_INFINITY);
+        for choice in choices {
+            if let Some(mean) = choice.mean() {
+                (visits, most) = (visits + choice.visits, most.max(choice.visits));
+                (weighted, weight) = (weighted + choice.prior * mean, weight + choice.prior);
+                (lowest, highest) = (lowest.min(mean), highest.max(mean));
+            }
+        }
+        let mixed = if visits == 0 {
+            value
+        } else {
+            (value + visits as f32 * weighted / weight) / (1.0 + visits as f32)
+        };
+        if choices.iter().any(|choice| choice.visits == 0) {
+            (lowest, highest) = (lowest.min(mixed), highest.max(mixed));
+        }
+        // The floor keeps rounding errors between equal values from being blown up.
+        let slope = (VISIT_BASE + most as f32) * VALUE_SCALE / (highest - lowest).max(1e-4);
+        Self { mixed, highest, slope, visits }
+    }
+
+    #[inline]
+    pub fn of(&self, choice: &Choice) -> f32 {
+        self.slope * (choice.mean().unwrap_or(self.mixed) - self.highest)
+    }
+
+    /// Writes the improved policy, softmax(logit + σ).
+    pub fn improve(&self, choices: &[Choice], policy: &mut Vec<f32>) {
+        let unvisited = libm::expf(self.slope * (self.mixed - self.highest).min(0.0));
+        policy.clear();
+        policy.extend(choices.iter().map(|choice| {
+            choice.prior * if choice.visits == 0 { unvisited } else { libm::expf(self.of(choice)) }
+        }));
+        let total: f32 = policy.iter().sum();
+        policy.iter_mut().for_each(|chance| *chance /= total);
+    }
+}
+
+/// Below the root: the action whose visits lag furthest behind the improved policy.
+pub(super) fn select(choices: &[Choice], value: f32, policy: &mut Vec<f32>) -> usize {
+    let sigma = Sigma::new(choices, value);
+    sigma.improve(choices, policy);
+    let all = 1.0 + sigma.visits as f32;
+    best(choices.iter().zip(&*policy).map(|(choice, chance)| chance - choice.visits as f32 / all))
+}
+
+/// Sequential halving: for each simulation, how often the action that gets it has been tried.
+pub(super) fn schedule(actions: usize, simulations: usize) -> impl Iterator<Item = u32> {
+    let first = actions.clamp(2, CONSIDERED);
+    let rounds = first.next_power_of_two().ilog2() as usize;
+    let widths = std::iter::successors(Some(first), |width| Some((width / 2).max(2)));
+    let passes = widths
+        .flat_map(move |width| std::iter::repeat_n(width, (simulations / (rounds * width)).max(1)));
+    (0..).zip(passes).flat_map(|(tried, width)| std::iter::repeat_n(tried, width)).take(simulations)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::choice::fixed;
+    use super::*;
+
+    #[test]
+    fn the_improved_policy_matches_a_case_worked_out_on_paper() {
+        // The mixed value is (0.2 + 4 × (0.5 × 0.4 − 0.3 × 0.6) / 0.8) / 5 = 0.06. Rescaled, the
+        // values are 1, 0 and 0.66, and σ multiplies them by 5.3. So the policy is proportional to
+        // 0.5 e^5.3 = 100.168, 0.3, and 0.2 e^3.498 = 6.610.
+        let (choices, mut policy) =
+            (fixed(&[(0.5, 3, 0.4), (0.3, 1, -0.6), (0.2, 0, 0.0)]), Vec::new());
+        // The lags are 0.935 − 3/5, 0.003 − 1/5 and 0.062.
+        assert_eq!(select(&choices, 0.2, &mut policy), 0);
+        for (found, expected) in policy.iter().zip([0.935_47, 0.002_80, 0.061_73]) {
+            assert!((found - expected).abs() < 1e-4, "{policy:?}");
+        }
+    }
+
+    #[test]
+    fn equal_values_leave_the_prior_and_visits_follow_it() {
+        let (choices, mut policy) = (fixed(&[(0.6, 3, 0.5), (0.4, 0, 0.0)]), Vec::new());
+        assert_eq!(select(&choices, 0.5, &mut policy), 1);
+        assert!((policy[0] - 0.6).abs() < 1e-2);
+    }
+
+    #[test]
+    fn halving_spends_an_equal_share_on_each_round() {
+        let four: Vec<_> = schedule(4, 16).collect();
+        assert_eq!(four, [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5]);
+        assert_eq!(schedule(30, 8).collect::<Vec<_>>(), [0; 8]);
+        assert_eq!(
+            schedule(30, 26).skip(15).collect::<Vec<_>>(),
+            [0, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2]
+        );
+    }
+}
