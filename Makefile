@@ -5,7 +5,7 @@ BIN := .venv/bin
 export PYO3_PYTHON := $(abspath $(BIN)/python)
 
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -name '*.rs')
-EXTRAS := train,pettingzoo,sb3,torchrl
+EXTRAS := train,ray,pettingzoo,sb3,torchrl
 
 .PHONY: run test lint bench format
 

@@ -1,0 +1,112 @@
+import csv
+import pickle
+
+import amazons
+import pytest
+import torch
+from amazons import VectorEnv, match, play, train
+from amazons.agents import Neural
+from amazons.cli import main
+from helpers import run_python
+
+TINY = "Q3/4/4/3q w"
+OPTIONS = {"setup": TINY, "steps": 6000, "simulations": 8, "progress": False}
+
+
+def curve(folder):
+    with (folder / "curve.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    train.alphazero(**OPTIONS, out=folder)
+    return folder
+
+
+def test_a_run_learns_and_keeps_its_settings_checkpoints_data_and_curve(run):
+    rows = curve(run)
+    assert len(rows) == len(list(run.glob("checkpoints/*"))) == len(list(run.glob("data/*"))) > 1
+    assert float(rows[-1]["ownership_loss"]) < float(rows[0]["ownership_loss"])
+    assert -900 < int(rows[-1]["elo"]) < 900
+    assert '"seed": 0' in (run / "settings.json").read_text()
+    result = match(
+        run / "model.safetensors", "random", games=200, setup=TINY, opening_turns=0, seed=0
+    )
+    assert result.score > 0.6
+
+
+@pytest.mark.parametrize("victim", ["shard-000000.parquet", "00002.safetensors", "curve.csv"])
+def test_a_run_killed_in_the_middle_of_a_write_resumes(tmp_path, victim):
+    script = f"""
+import os, pathlib, amazons.train
+real = pathlib.Path.replace
+def dying(draft, target):
+    if target.name == {victim!r} and os.path.exists({str(tmp_path / "curve.csv")!r}):
+        os.truncate(draft, 10)
+        os._exit(0)
+    return real(draft, target)
+pathlib.Path.replace = dying
+amazons.train.alphazero(**{OPTIONS!r}, out={str(tmp_path)!r})
+"""
+    run_python(script)
+    assert (len(curve(tmp_path)), len(list(tmp_path.rglob("*.part")))) == (1, 1)
+    shards = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.parquet")}
+    assert main(["train", "--resume", "--out", str(tmp_path)]) == 0
+    rows = curve(tmp_path)
+    assert [int(row["generation"]) for row in rows] == list(range(1, len(rows) + 1))
+    assert int(rows[-1]["steps"]) >= OPTIONS["steps"]
+    assert all(path.stat().st_mtime_ns == written for path, written in shards.items())
+    assert list(tmp_path.rglob("*.part")) == []
+
+
+def test_a_folder_with_another_run_is_left_alone(run, tmp_path):
+    before = (run / "settings.json").read_text()
+    with pytest.raises(FileExistsError, match="not empty"):
+        train.alphazero(**OPTIONS, out=run)
+    with pytest.raises(ValueError, match="another run"):
+        train.alphazero("6x6", out=run, resume=True)
+    with pytest.raises(FileNotFoundError, match="no AlphaZero run"):
+        train.alphazero(out=tmp_path, resume=True)
+    assert (run / "settings.json").read_text() == before
+
+
+def test_a_checkpoint_from_either_trainer_is_an_agent_everywhere(run, tmp_path, capsys):
+    train.ppo(TINY, steps=1, out=tmp_path, progress=False)
+    plain, searching = str(tmp_path / "model.safetensors"), f"{run}/model.safetensors:simulations=8"
+    assert play(plain, searching, TINY).reason == "no moves"
+    assert main(["match", searching, plain, "--setup", TINY, "--games", "4"]) == 0
+    assert "simulations=8 against" in capsys.readouterr().out
+    envs = VectorEnv(5, TINY, opponent=Neural(plain, simulations=4), side="black")
+    envs.reset(seed=0)
+    twin = pickle.loads(pickle.dumps(envs))
+    assert (envs.step(envs.sample_actions())[0] == twin.step(twin.sample_actions())[0]).all()
+    with pytest.raises(ValueError, match="another size or variant"):
+        play(plain, "random", "6x6")
+
+
+def test_without_search_it_takes_the_networks_likeliest_actions(run):
+    network, env = train.Network.load(run / "model.safetensors"), amazons.Env(TINY, territory=True)
+    (obs, info), actions, board = env.reset(), [], env.board
+    for _ in range(3):
+        logits, _ = network(torch.from_numpy(obs)[None])
+        actions.append(
+            int(logits[0].masked_fill(torch.tensor(info["action_mask"]) == 0, -99).argmax())
+        )
+        obs, _, _, _, info = env.step(actions[-1])
+    assert amazons.Env(TINY).encode(Neural(network).select(board)) == actions
+
+
+def test_a_match_between_networks_batches_their_evaluations():
+    sizes = []
+
+    def evaluate(obs):
+        sizes.append(len(obs))
+        return obs[:, 3].reshape(len(obs), -1), obs[:, 0, 0, 0]
+
+    a, b = Neural(evaluate, simulations=4), Neural(evaluate)
+    batched = match(a, b, games=40, setup="6x6", seed=0)
+    assert max(sizes) == 20
+    alone = match(a, b, games=40, setup="6x6", seed=0, clock=amazons.Clock(600))
+    assert [game.moves for game in batched.games] == [game.moves for game in alone.games]
