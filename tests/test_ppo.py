@@ -32,13 +32,13 @@ def test_advantages_match_a_case_worked_out_on_paper():
 
 
 def test_the_command_learns_and_leaves_a_checkpoint_and_a_curve(tmp_path, capsys):
-    arguments = ["train", "--setup", "Q3/4/4/3q w", "--steps", "120000", "--out", str(tmp_path)]
+    arguments = ["train", "--setup", "Q3/4/4/3q w", "--steps", "60000", "--out", str(tmp_path)]
     assert main(arguments) == 0
     assert "against a random player" in capsys.readouterr().out
     with (tmp_path / "curve.csv").open() as file:
         rates = [float(row["win_rate"]) for row in csv.DictReader(file)]
     assert rates[-1] > max(rates[0], 0.75)
-    assert train.Network.load(tmp_path / "model.safetensors").shape == (7, 4, 4)
+    assert train.Network.load(tmp_path / "model.safetensors").shape == (11, 4, 4)
     assert main(arguments) == 1
     assert "is not empty" in capsys.readouterr().err
 
@@ -66,7 +66,7 @@ def test_ctrl_c_saves_what_there_is(tmp_path):
         time.sleep(0.5)
         process.send_signal(signal.SIGINT)
         assert "Stopped after" in process.communicate(timeout=60)[0]
-    assert train.Network.load(tmp_path / "model.safetensors").shape == (7, 6, 6)
+    assert train.Network.load(tmp_path / "model.safetensors").shape == (11, 6, 6)
 
 
 @pytest.mark.parametrize("options", [{"minutes": -1}, {"steps": 0}, {"device": "abacus"}])

@@ -24,6 +24,7 @@ from ..selfplay._shards import Shard
 from ._folder import Folder
 from ._network import Network, as_device, masked, seeded
 
+CHANNELS, BLOCKS = 32, 2
 GAMES_PER_SHARD = 256
 # The generations from which each one's training draws.
 WINDOW = 16
@@ -143,7 +144,9 @@ def _latest(run: _Run, folder: Folder) -> Network:
     if folder.rows:
         return Network.load(folder.checkpoint(len(folder.rows)))
     with seeded(run.seed):
-        return Network(run.board.observation(territory=True).shape, blocks=2)
+        return Network(
+            run.board.observation(territory=True).shape, channels=CHANNELS, blocks=BLOCKS
+        )
 
 
 def _train(

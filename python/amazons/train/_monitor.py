@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import csv
-import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -28,9 +28,11 @@ _GAMES_PER_POINT, _GAMES_AT_THE_END = 200, 1000
 def win_rate(network: Network, start: Board, games: int, seed: int) -> float:
     """The share of games that the likeliest actions win against `Random`, half as each colour."""
     device, wins = network.policy.weight.device, 0
+    options: dict[str, Any] = {"territory": network._wants_territory(start), "opponent": "random"}
     for side in Color:
-        mode = AutoresetMode.NEXT_STEP
-        envs = VectorEnv(games // 2, start, opponent="random", side=side, autoreset_mode=mode)
+        envs = VectorEnv(
+            games // 2, start, side=side, autoreset_mode=AutoresetMode.NEXT_STEP, **options
+        )
         obs, info = envs.reset(seed=seed)
         playing = np.ones(envs.num_envs, bool)
         while playing.any():
@@ -130,4 +132,4 @@ class Monitor:
 
     def _say(self, text: str) -> None:
         if self._progress:
-            print(text, file=sys.stdout)
+            print(text)

@@ -1,5 +1,7 @@
 """Masked PPO by self-play. One network plays both sides. Copy this file and make it yours."""
 
+from collections.abc import Callable, Iterator
+
 import torch
 from torch import Tensor
 
@@ -12,12 +14,15 @@ from ._advantages import advantages
 from ._monitor import Monitor
 from ._network import Network, as_device, masked, seeded
 
-# Chosen by short runs on 6x6 with two CPU cores. Steps cost so little that each is used once.
-BOARDS = 256
-HORIZON = 24
-MINIBATCH = 512
-LEARNING_RATE = 3e-3
-LAMBDA = 0.9
+# Chosen by races to 95% against a random player; docs/training.md has each choice's gain. Steps
+# cost so little that each is used once.
+BOARDS = 128
+HORIZON = 12
+MINIBATCH = 256
+CHANNELS = 16
+LEARNING_RATE = 5e-3
+SHAPING = 2.0
+LAMBDA = 0.6
 CLIP = 0.2
 ENTROPY_BONUS = 0.01
 
@@ -47,58 +52,73 @@ def ppo(
     """
     start = Board(setup, misere=misere, teams=teams, first=first)
     seed, device = _checks.seed(seed), as_device(device)
-    envs = VectorEnv(BOARDS, start)
-    obs, info = envs.reset(seed=seed)
     with seeded(seed):
-        network = Network(obs.shape[1:]).to(device)
-    random = torch.Generator(device).manual_seed(seed)
-    optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, eps=1e-5)
-
+        network = _network_for(start).to(device)
     with Monitor(network, start, minutes, steps, out, progress) as monitor:
-        while monitor.done < 1:
-            seen, rewards, discounts = [], [], []
-            with torch.no_grad():
-                for _ in range(HORIZON):
-                    planes = torch.from_numpy(obs).to(device)
-                    mask = torch.from_numpy(info["action_mask"]).to(device)
-                    logits, value = network(planes)
-                    log_policy = masked(logits, mask)
-                    action = torch.multinomial(log_policy.exp(), 1, generator=random)
-                    seen.append((planes, mask, action, log_policy.gather(1, action), value))
-                    obs, reward, _, _, info = envs.step(action.squeeze(1).cpu())
-                    rewards.append(reward)
-                    discounts.append(info["discount"])
-                _, last_value = network(torch.from_numpy(obs).to(device))
-
-            columns = [torch.stack(column) for column in zip(*seen, strict=True)]
-            gains = advantages(rewards, discounts, columns[-1].cpu(), last_value.cpu(), lam=LAMBDA)
-            columns = [c.flatten(0, 1) for c in (*columns, torch.from_numpy(gains).to(device))]
-
-            optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - monitor.done)
-            order = torch.randperm(BOARDS * HORIZON, generator=random, device=device)
-            for rows in order.view(-1, MINIBATCH):
-                optimiser.zero_grad()
-                torch.autograd.backward(_loss(network, *(column[rows] for column in columns)))
-                torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-                optimiser.step()
-            monitor.advance(BOARDS * HORIZON)
+        for taken in _iterations(network, start, seed, lambda: monitor.done):
+            monitor.advance(taken)
+            if monitor.done == 1:
+                break
     return network
 
 
-def _loss(
+def _network_for(start: Board) -> Network:
+    return Network(start.observation(territory=True).shape, channels=CHANNELS)
+
+
+def _iterations(
+    network: Network, start: Board, seed: int, done: Callable[[], float]
+) -> Iterator[int]:
+    """Play, learn, and yield the number of steps, for ever. The learning rate ends with `done`."""
+    device = network.policy.weight.device
+    envs = VectorEnv(BOARDS, start, territory=True, shaping=SHAPING, adjudicate=True)
+    obs, info = envs.reset(seed=seed)
+    random = torch.Generator(device).manual_seed(seed)
+    optimiser = torch.optim.Adam(network.parameters(), eps=1e-5)
+    while True:
+        seen, rewards, discounts = [], [], []
+        with torch.no_grad():
+            for _ in range(HORIZON):
+                planes = torch.from_numpy(obs).to(device)
+                mask = torch.from_numpy(info["action_mask"]).to(device)
+                logits, value = network(planes)
+                log_policy = masked(logits, mask)
+                action = torch.multinomial(log_policy.exp(), 1, generator=random)
+                seen.append((planes, mask, action, log_policy.gather(1, action), value))
+                obs, reward, _, _, info = envs.step(action.squeeze(1).cpu())
+                rewards.append(reward)
+                discounts.append(info["discount"])
+            _, last_value = network(torch.from_numpy(obs).to(device))
+
+        columns = [torch.stack(column) for column in zip(*seen, strict=True)]
+        gains = advantages(rewards, discounts, columns[-1].cpu(), last_value.cpu(), lam=LAMBDA)
+        columns = [c.flatten(0, 1) for c in (*columns, torch.from_numpy(gains).to(device))]
+
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - done())
+        order = torch.randperm(BOARDS * HORIZON, generator=random, device=device)
+        for rows in order.view(-1, MINIBATCH):
+            _update(network, optimiser, *(column[rows] for column in columns))
+        yield BOARDS * HORIZON
+
+
+def _update(
     network: Network,
+    optimiser: torch.optim.Optimizer,
     planes: Tensor,
     mask: Tensor,
     action: Tensor,
     old_log_chance: Tensor,
     old_value: Tensor,
     gain: Tensor,
-) -> Tensor:
+) -> None:
     logits, value = network(planes)
     log_policy = masked(logits, mask)
     ratio = (log_policy.gather(1, action) - old_log_chance).exp().squeeze(1)
     scaled = (gain - gain.mean()) / (gain.std() + 1e-8)
     policy_loss = -torch.min(ratio * scaled, ratio.clamp(1 - CLIP, 1 + CLIP) * scaled).mean()
-    value_loss: Tensor = (value - (old_value + gain)).square().mean()
+    value_loss = (value - (old_value + gain)).square().mean()
     entropy = -(log_policy.exp() * log_policy).sum(1).mean()
-    return policy_loss + value_loss - ENTROPY_BONUS * entropy
+    optimiser.zero_grad()
+    torch.autograd.backward(policy_loss + value_loss - ENTROPY_BONUS * entropy)
+    torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+    optimiser.step()

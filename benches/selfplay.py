@@ -1,0 +1,73 @@
+"""Simulations per second beside OpenSpiel's MCTSBot, and the time spent outside the network."""
+
+import tempfile
+import time
+from typing import Any
+
+import amazons
+import numpy as np
+import pyspiel
+import torch
+from amazons import _core, _guided, selfplay, train
+from amazons._bench.timing import rates, timed
+from open_spiel.python.algorithms import mcts
+
+SIMULATIONS = 32
+
+
+class Flat(mcts.Evaluator):
+    def evaluate(self, state: Any) -> list[float]:
+        return [0.0, 0.0]
+
+    def prior(self, state: Any) -> list[tuple[int, float]]:
+        actions = state.legal_actions()
+        return [(action, 1 / len(actions)) for action in actions]
+
+
+def openspiel() -> tuple[int, float]:
+    game = pyspiel.load_game("amazons", {"board_size": 10})
+    options = {"child_selection_fn": mcts.SearchNode.puct_value, "solve": False}
+    bot = mcts.MCTSBot(game, 1.25, SIMULATIONS, Flat(), **options)
+    state, began = game.new_initial_state(), time.perf_counter()
+    while not state.is_terminal():
+        state.apply_action(bot.step(state))
+    return SIMULATIONS * len(state.history()), time.perf_counter() - began
+
+
+def ours() -> tuple[int, float]:
+    settings = _guided.Settings(SIMULATIONS, False, False, True, 256, 1)
+    pool = _core.Pool([amazons.Board()._history] * 256, settings, 0, 0)
+    logits, values = np.zeros((256, 100), np.float32), np.zeros(256, np.float32)
+    _, seconds = timed(
+        0, lambda: _guided.drive(pool, lambda o: (logits[: len(o)], values[: len(o)]))
+    )
+    return pool.simulations, seconds
+
+
+def share_outside(setup: str, games: int) -> float:
+    network, inside = train.Network(amazons.Board(setup).observation().shape), 0.0
+
+    def evaluate(obs: Any) -> Any:
+        nonlocal inside
+        began = time.perf_counter()
+        answer = network.evaluate(obs)
+        inside += time.perf_counter() - began
+        return answer
+
+    with tempfile.TemporaryDirectory() as out:
+        options: dict[str, Any] = {
+            "setup": setup,
+            "simulations": 16,
+            "threads": 1,
+            "progress": False,
+        }
+        _, seconds = timed(0, lambda: selfplay.generate(evaluate, games=games, out=out, **options))
+    return 1 - inside / seconds
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    speed = rates({"ours": ours, "OpenSpiel": openspiel}, seconds=2)
+    print({name: round(rate) for name, rate in speed.items()}, speed["ours"] / speed["OpenSpiel"])
+    for setup, games in [("6x6", 256), ("standard", 64)]:
+        print(f"{setup}: {share_outside(setup, games):.1%} of the time is outside the network")
