@@ -5,9 +5,9 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from . import pettingzoo, sb3, torchrl
+    from . import pettingzoo, ray, sb3, torchrl
 
-__all__ = ["pettingzoo", "sb3", "torchrl"]
+__all__ = ["pettingzoo", "ray", "sb3", "torchrl"]
 
 
 def __getattr__(name: str) -> ModuleType:
