@@ -35,7 +35,7 @@ def openspiel() -> tuple[int, float]:
 
 
 def ours() -> tuple[int, float]:
-    settings = _guided.Settings(SIMULATIONS, False, False, True, 256, 1)
+    settings = _guided.Settings(SIMULATIONS, territory=False, training=True, batch_size=256)
     pool = _core.Pool([amazons.Board()._history] * 256, settings, 0, 0)
     logits, values = np.zeros((256, 100), np.float32), np.zeros(256, np.float32)
     _, seconds = timed(

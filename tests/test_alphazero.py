@@ -1,7 +1,10 @@
 import csv
+import itertools
+import json
 import pickle
 
 import amazons
+import pyarrow.parquet as pq
 import pytest
 import torch
 from amazons import VectorEnv, match, play, train
@@ -110,3 +113,17 @@ def test_a_match_between_networks_batches_their_evaluations():
     assert max(sizes) == 20
     alone = match(a, b, games=40, setup="6x6", seed=0, clock=amazons.Clock(600))
     assert [game.moves for game in batched.games] == [game.moves for game in alone.games]
+
+
+@pytest.mark.parametrize("misere", [False, True])
+def test_imitation_comes_first_and_its_targets_favour_the_moves_that_win(tmp_path, misere):
+    train.alphazero(**OPTIONS, misere=misere, imitation=0.2, out=tmp_path)
+    shards = [pq.read_table(path) for path in sorted(tmp_path.rglob("*.parquet"))]
+    players = [json.loads(s.schema.metadata[b"amazons"])["settings"]["algorithm"] for s in shards]
+    assert (players[0], players[-1]) == ("engine", "gumbel")
+    kept = []
+    for row in shards[0].to_pylist()[:30]:
+        game = amazons.Game(amazons.Board(TINY, misere=misere), row["moves"])
+        winners = [amazons.solve(game.board(n)).winner for n in range(4, len(game.moves) + 1)]
+        kept += [before == after for before, after in itertools.pairwise(winners)]
+    assert sum(kept) > 0.9 * len(kept)

@@ -43,7 +43,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             .into_par_iter()
             .map(|index| games::play(&weights, misere, nodes, Stream::new(seed, index)))
             .collect();
-        recent.push_front(played.iter().flat_map(|game| games::samples(game)).collect::<Vec<_>>());
+        recent.push_front(played.iter().flat_map(games::samples).collect::<Vec<_>>());
         recent.truncate(GENERATIONS_KEPT);
 
         let mut evaluator = if misere { weights.misere } else { weights.normal };

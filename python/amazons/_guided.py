@@ -21,11 +21,13 @@ class Settings:
     """How to search, as the core reads it."""
 
     simulations: int
-    puct: bool
+    _: dataclasses.KW_ONLY
     territory: bool
+    # Whole games with noise, or else one turn without.
     training: bool
     batch_size: int
-    threads: int
+    puct: bool = False
+    threads: int = 1
 
 
 def simulation_count(simulations: Any, least: int) -> int:

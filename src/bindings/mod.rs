@@ -38,7 +38,7 @@ mod _core {
         moves::{PyMove, PyStream},
         records::{read_records, write_record},
         search::{PyEngine, rate_moves, seconds_on_clock, solve},
-        selfplay::{PyPool, PyReplay},
+        selfplay::{PyPool, PyReplay, demonstrate},
         territory::{distances, mobility, nearer, regions},
     };
 

@@ -6,7 +6,7 @@ use super::moves::PyMove;
 use crate::encoding::Planes;
 use crate::rules::{Color, NamedMove};
 use crate::search::guided::{Algorithm, Style};
-use crate::selfplay::{Episode, Length, Pool, Replay, Targets};
+use crate::selfplay::{self, Episode, Length, Pool, Replay, Targets};
 use crate::support::Stream;
 use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
@@ -27,6 +27,16 @@ pub struct Settings {
 
 /// The moves, the winner, and the policies and values of the actions.
 type Played = (Vec<PyMove>, Option<Color>, Vec<Vec<f32>>, Vec<f32>);
+
+fn played(Episode { history, winner, policies, values }: Episode) -> Played {
+    (history.named_moves().map(PyMove).collect(), winner, policies, values)
+}
+
+/// One game of the engine's, on stream `index` of the seed.
+#[pyfunction]
+pub fn demonstrate(py: Python, start: &PyHistory, nodes: u64, seed: u64, index: u64) -> Played {
+    played(py.detach(|| selfplay::demonstrate(*start.0.end(), nodes, Stream::new(seed, index))))
+}
 
 #[pyclass(name = "Pool", module = "amazons._core")]
 pub struct PyPool(Pool);
@@ -99,9 +109,6 @@ impl PyPool {
     }
 
     fn take(&mut self) -> Vec<Played> {
-        let played = |Episode { history, winner, policies, values }| {
-            (history.named_moves().map(PyMove).collect(), winner, policies, values)
-        };
         self.0.take_episodes().into_iter().map(played).collect()
     }
 }

@@ -2,6 +2,7 @@
 
 mod engine;
 pub mod guided;
+mod lesson;
 mod options;
 mod pace;
 mod solver;
@@ -10,7 +11,9 @@ mod variations;
 mod worker;
 
 pub use engine::Engine;
+pub use lesson::Lesson;
 pub use options::{Rater, greedy};
 pub use pace::seconds_on_clock;
 pub use solver::{Solution, solve};
+pub use tree::doubt;
 pub use variations::Variation;

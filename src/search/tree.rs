@@ -19,7 +19,7 @@ const UNTRIED_SHARE: f32 = 0.75;
 const TOLERANCE: f32 = 0.05;
 
 /// Differences between values shrink towards ±1, and so must the bonus and the tolerance.
-fn doubt(value: f32) -> f32 {
+pub fn doubt(value: f32) -> f32 {
     1.15 - value * value
 }
 

@@ -1,26 +1,15 @@
 //! One game that a guided search plays against itself.
 
-use crate::rules::{Color, History, Position, State};
+use super::Episode;
+use crate::rules::{Position, State};
 use crate::search::guided::{Guided, Style};
 use crate::support::{Cpu, Stream};
-use crate::territory::prove;
 
 /// How far to play from each start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Length {
     OneTurn,
     UntilProven,
-}
-
-/// A game with the search's targets, one for each sub-action.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Episode {
-    pub history: History,
-    pub winner: Option<Color>,
-    /// Over the legal squares in ascending order. Empty where there was no search.
-    pub policies: Vec<Vec<f32>>,
-    /// For the side that acts, or NaN where there was no search.
-    pub values: Vec<f32>,
 }
 
 #[derive(Debug)]
@@ -34,15 +23,9 @@ pub(super) struct Player {
 
 impl Player {
     pub fn new(start: Position, style: Style, stream: Stream) -> Self {
-        let episode = Episode {
-            history: History::new(start),
-            winner: start.winner(),
-            policies: Vec::new(),
-            values: Vec::new(),
-        };
         Self {
             search: Guided::new(style),
-            episode,
+            episode: Episode::new(start),
             state: State::new(start),
             stream,
             searching: false,
@@ -68,12 +51,7 @@ impl Player {
                 let decision = self.search.decide(&mut self.stream);
                 (decision.square, decision.policy, decision.value)
             };
-            self.episode.policies.push(policy);
-            self.episode.values.push(value);
-            if let Some(mv) = self.state.choose_unchecked(cpu, square) {
-                self.episode.history.push_unchecked(mv);
-                self.episode.winner = prove(self.state.pieces()).map(|proof| proof.winner);
-            }
+            self.episode.play(cpu, &mut self.state, square, policy, value);
         }
         false
     }

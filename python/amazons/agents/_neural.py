@@ -63,7 +63,13 @@ class Neural:
         evaluate, territory = self._network, self._territory
         if hasattr(self._network, "_wants_territory"):
             evaluate, territory = self._network.evaluate, self._network._wants_territory(boards[0])
-        settings = Settings(self.simulations, False, territory, False, _LARGEST_BATCH, _core.CORES)
+        settings = Settings(
+            self.simulations,
+            territory=territory,
+            training=False,
+            batch_size=_LARGEST_BATCH,
+            threads=_core.CORES,
+        )
         pool = _core.Pool(starts, settings, 0, 0)
         drive(pool, evaluate)
         return [moves[0] for moves, *_ in pool.take()]

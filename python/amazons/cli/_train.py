@@ -24,6 +24,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("alphazero")
     group.add_argument("--simulations", type=int, help="for each search (default: 16)")
     group.add_argument(
+        "--imitation",
+        type=float,
+        metavar="SHARE",
+        help="imitate the engine for this part of the run",
+    )
+    group.add_argument(
         "--resume", action="store_true", default=None, help="go on with the run in --out"
     )
     group.add_argument("--ray", metavar="ADDRESS", help="play the games on this Ray cluster")
@@ -38,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
         return {name: value for name in names if (value := getattr(args, name)) is not None}
 
     common = given("setup", "misere", "teams", "first", "minutes", "steps", "seed", "device", "out")
-    special = given("simulations", "resume", "ray")
+    special = given("simulations", "imitation", "resume", "ray")
     if (args.algorithm or ("alphazero" if args.resume else "ppo")) == "alphazero":
         train.alphazero(**common, **special)
     elif special:

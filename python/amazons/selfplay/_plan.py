@@ -45,6 +45,12 @@ class Plan:
     ) -> bytes:
         """The file of one shard. `report` is told often how many of its games are over."""
         numbers = self.numbers(shard)
+        games = self._games(numbers, evaluate, report)
+        return _shards.encode(self.start, numbers.start, games, self.identity())
+
+    def _games(
+        self, numbers: range, evaluate: Evaluate, report: Callable[[int], object]
+    ) -> list[_shards.Played]:
         starts = [self.start._history] * len(numbers)
         pool = _core.Pool(starts, self.settings, self.seed, numbers.start)
 
@@ -53,7 +59,7 @@ class Plan:
             report(pool.finished)
 
         drive(pool, evaluate, tick)
-        return _shards.encode(self.start, numbers.start, pool.take(), self.identity())
+        return pool.take()
 
 
 # Plays the given shards of a plan, and yields each one's number and file once. It may tell the

@@ -16,6 +16,9 @@ from .._extras import needs
 VERSION = 1
 _KEY = b"amazons"
 
+# A game's moves, its winner, and the policy and value of each action.
+Played = tuple[list[Move], int | None, list[list[float]], list[float]]
+
 
 def _arrow() -> Any:
     with needs("selfplay"):
@@ -43,12 +46,7 @@ def require() -> None:
     _arrow()
 
 
-def encode(
-    start: Board,
-    first: int,
-    played: Sequence[tuple[list[Move], int | None, list[list[float]], list[float]]],
-    settings: dict[str, Any],
-) -> bytes:
+def encode(start: Board, first: int, played: Sequence[Played], settings: dict[str, Any]) -> bytes:
     """The file for some games that are numbered from `first`."""
     pa = _arrow()
     moves, winners, policies, values = zip(*played, strict=True)

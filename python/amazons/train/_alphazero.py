@@ -6,6 +6,7 @@ import itertools
 import math
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -15,50 +16,34 @@ from .. import _checks, _core, selfplay
 from .._board import Board
 from .._color import Color
 from .._files import StrPath
-from .._guided import simulation_count
+from .._guided import Settings
 from .._matches import elo, match
 from ..agents import Neural
 from ..selfplay._load import Batch
-from ..selfplay._plan import Runner, run_here
+from ..selfplay._plan import Plan, Runner, carry_out, run_here
 from ..selfplay._shards import Shard
 from ._folder import Folder
+from ._imitation import ALGORITHM, Imitation
 from ._network import Network, as_device, masked, seeded
+from ._optimiser import Optimiser
+from ._run import Run
 
-CHANNELS, BLOCKS = 32, 2
+# docs/selfplay.md has the measured gain of these choices.
+CHANNELS = 32
 GAMES_PER_SHARD = 256
 # The generations from which each one's training draws.
 WINDOW = 16
 # How often a searched action is trained on, in all, each time under another symmetry.
 REUSE = 4
 MINIBATCH = 256
-LEARNING_RATE = 3e-3
+LEARNING_RATE = 8e-3
 OWNERSHIP_WEIGHT = 1.0
 # The share of the value target that is the search's value. The rest is the game's result.
 SEARCH_SHARE = 0.5
+BFLOAT16 = True
+MUON = True
 
-_DEFAULTS: dict[str, Any] = {"setup": "6x6", "minutes": 20, "seed": 0, "simulations": 16}
 _RATINGS, _GAMES_PER_RATING = 8, 64
-
-
-@dataclasses.dataclass(frozen=True)
-class _Run:
-    """What ``settings.json`` holds."""
-
-    start: str
-    misere: bool
-    seed: int
-    simulations: int
-    minutes: float | None
-    steps: int | None
-
-    @property
-    def board(self) -> Board:
-        return Board(self.start, misere=self.misere)
-
-    def done(self, seconds: float, steps: float) -> float:
-        """The share of the budget that is spent."""
-        by_time = seconds / (60 * (self.minutes or math.inf))
-        return min(1.0, max(by_time, steps / (self.steps or math.inf)))
 
 
 def alphazero(
@@ -72,6 +57,7 @@ def alphazero(
     steps: int | None = None,
     seed: int | None = None,
     simulations: int | None = None,
+    imitation: float | None = None,
     device: str | torch.device = "cpu",
     resume: bool = False,
     ray: str | None = None,
@@ -88,6 +74,8 @@ def alphazero(
             action. With neither, train for 20 minutes.
         seed: The default is 0. With `steps` alone, a run repeats on the same machine.
         simulations: As for `selfplay.generate`. The default is 16.
+        imitation: The share of the budget, from 0 (the default) to 1, in which the engine plays
+            the games. It comes first, and gives a far quicker start on a large board.
         device: Where PyTorch runs the network.
         resume: Go on with the run in `out`, under its settings. Only the budget can change, and
             it counts what is already spent.
@@ -95,26 +83,12 @@ def alphazero(
         progress: Show a progress bar and the result.
     """
     folder, device = Folder(out), as_device(device)
-    before = _Run(**folder.reopen()) if _checks.flag("resume", resume) else None
-    usual = {**dataclasses.asdict(before), "setup": before.board} if before else _DEFAULTS
-    start = Board(
-        usual["setup"] if setup is None else setup, misere=misere, teams=teams, first=first
-    )
-    if minutes is None and steps is None:
-        minutes, steps = usual["minutes"], usual.get("steps")
-    run = _Run(
-        start=start.fen(),
-        misere=start.misere,
-        seed=_checks.seed(usual["seed"] if seed is None else seed),
-        simulations=simulation_count(
-            usual["simulations"] if simulations is None else simulations, 1
-        ),
-        minutes=None if minutes is None else _checks.positive("minutes", minutes),
-        steps=None if steps is None else _checks.integer("steps", steps),
-    )
-    if start.is_over:
-        raise _core.InvalidPositionError("the game is already over in this position")
-    if before and dataclasses.replace(before, minutes=run.minutes, steps=run.steps) != run:
+    before = Run(**folder.reopen()) if _checks.flag("resume", resume) else None
+    usual = before or Run()
+    start = Board(usual.board if setup is None else setup, misere=misere, teams=teams, first=first)
+    budget = {"minutes": minutes, "steps": steps}
+    run = usual.changed(start, budget, seed=seed, simulations=simulations, imitation=imitation)
+    if before and not run.continues(before):
         raise ValueError(f"{out} holds another run: to resume it, change only minutes or steps")
 
     with _players(ray) as (runner, shards):
@@ -140,19 +114,20 @@ def _players(address: str | None) -> Iterator[tuple[Runner, int]]:
             yield ray._run_on_cluster, workers
 
 
-def _latest(run: _Run, folder: Folder) -> Network:
+def _latest(run: Run, folder: Folder) -> Network:
     if folder.rows:
         return Network.load(folder.checkpoint(len(folder.rows)))
+    shape = run.board.observation(territory=True).shape
     with seeded(run.seed):
-        return Network(
-            run.board.observation(territory=True).shape, channels=CHANNELS, blocks=BLOCKS
-        )
+        # Enough blocks for each square to see across the board.
+        return Network(shape, channels=CHANNELS, blocks=max(2, max(shape[1:]) // 3))
 
 
 def _train(
-    run: _Run, folder: Folder, network: Network, runner: Runner, shards: int, progress: bool
+    run: Run, folder: Folder, network: Network, runner: Runner, shards: int, progress: bool
 ) -> None:
-    optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE)
+    network._bfloat16 = BFLOAT16
+    optimiser = Optimiser(network, MUON)
     games, steps = int(folder.total("games")), int(folder.total("steps"))
     began = time.monotonic() - folder.total("seconds")
     done = run.done(folder.total("seconds"), steps)
@@ -161,14 +136,18 @@ def _train(
         while done < 1:
             generation = len(folder.rows) + 1
             stream = _core.Stream(run.seed, generation)
-            new = _play(run, folder, generation, network, stream.seed(), runner, shards)
-            optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(1.0, 2 * (1.02 - done))
+            out = folder.data(generation)
+            plan = _plan(run, out, stream.seed(), shards, imitating=done < run.imitation)
+            new = _play(plan, network, out, runner)
+            rate = LEARNING_RATE * min(1.0, 1.5 * (1.01 - done))
             recent = [folder.data(g) for g in range(generation, 0, -1)[:WINDOW]]
             passes = (_batches(recent, stream.seed()) for _ in range(REUSE))
-            batches = itertools.islice(itertools.chain.from_iterable(passes), _updates(new[1]))
-            losses = _learn(network, optimiser, batches)
+            batches = itertools.islice(itertools.chain.from_iterable(passes), _updates(new))
+            # The engine varies its moves so much that its games' results say little.
+            share = 1.0 if isinstance(plan, Imitation) else SEARCH_SHARE
+            losses = _learn(network, optimiser, batches, rate, share)
 
-            games, steps = games + new[0], steps + new[1]
+            games, steps = games + plan.games, steps + new
             before, done = done, run.done(time.monotonic() - began, steps)
             rated = int(before * _RATINGS) < int(done * _RATINGS)
             row: dict[str, Any] = {
@@ -184,40 +163,26 @@ def _train(
             bar.update(done - bar.n)
 
 
-def _play(
-    run: _Run,
-    folder: Folder,
-    generation: int,
-    network: Network,
-    seed: int,
-    runner: Runner,
-    shards: int,
-) -> tuple[int, int]:
-    """Play a generation, or what a killed run left of it. Returns its games and its steps."""
-    out = folder.data(generation)
-    begun = next(out.glob("*.parquet"), None)
-    games = Shard.read(begun).settings["games"] if begun else shards * GAMES_PER_SHARD
-    paths = selfplay.generate(
-        network.evaluate,
-        games=games,
-        out=out,
-        simulations=run.simulations,
-        seed=seed,
-        setup=run.board,
-        territory=True,
-        games_per_shard=GAMES_PER_SHARD,
-        threads=1,
-        resume=True,
-        progress=False,
-        _runner=runner,
-    )
+def _plan(run: Run, out: Path, seed: int, shards: int, imitating: bool) -> Plan:
+    """A generation's games. One that a killed run has begun goes on as it began."""
+    games = shards * GAMES_PER_SHARD
+    if begun := next(out.glob("*.parquet"), None):
+        about = Shard.read(begun).settings
+        games, imitating = about["games"], about["algorithm"] == ALGORITHM
+    settings = Settings(run.simulations, territory=True, training=True, batch_size=GAMES_PER_SHARD)
+    return (Imitation if imitating else Plan)(run.board, games, GAMES_PER_SHARD, seed, settings)
+
+
+def _play(plan: Plan, network: Network, out: Path, runner: Runner) -> int:
+    """Returns the number of searched actions."""
+    paths = carry_out(plan, network.evaluate, out, resume=True, progress=False, runner=runner)
     steps = sum(Shard.read(path).searched_actions() for path in paths)
     if not steps:
         raise ValueError("every action is forced from this start, so there is nothing to learn")
-    return games, steps
+    return steps
 
 
-def _batches(folders: list[Any], seed: int) -> Iterator[Batch]:
+def _batches(folders: list[Path], seed: int) -> Iterator[Batch]:
     return selfplay.load(
         folders, batch_size=MINIBATCH, seed=seed, territory=True, buffer_size=10**6
     )
@@ -228,7 +193,11 @@ def _updates(steps: int) -> int:
 
 
 def _learn(
-    network: Network, optimiser: torch.optim.Optimizer, batches: Iterator[Batch]
+    network: Network,
+    optimiser: Optimiser,
+    batches: Iterator[Batch],
+    rate: float,
+    search_share: float,
 ) -> dict[str, Any]:
     """Returns the mean of each loss."""
     device, history = network.policy.weight.device, []
@@ -238,21 +207,18 @@ def _learn(
         losses = torch.stack(
             [
                 -(policy * masked(logits, mask)).sum(1).mean(),
-                (value - torch.lerp(result, searched, SEARCH_SHARE)).square().mean(),
+                (value - torch.lerp(result, searched, search_share)).square().mean(),
                 (ownership - owner.flatten(1)).square().mean(),
             ]
         )
-        optimiser.zero_grad()
-        torch.autograd.backward(losses[0] + losses[1] + OWNERSHIP_WEIGHT * losses[2])
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
+        optimiser.descend(losses[0] + losses[1] + OWNERSHIP_WEIGHT * losses[2], rate)
         history.append(losses.detach())
     means = torch.stack(history).mean(0).tolist()
     names = "policy_loss", "value_loss", "ownership_loss"
     return {name: round(mean, 4) for name, mean in zip(names, means, strict=True)}
 
 
-def _rating(run: _Run, network: Network) -> int:
+def _rating(run: Run, network: Network) -> int:
     """The Elo against `Greedy`, the ladder's zero. Half a win and half a loss keep it finite."""
     agent = Neural(network, simulations=run.simulations)
     options: dict[str, Any] = {"setup": run.board, "seed": run.seed, "progress": False}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -33,6 +34,9 @@ class Network(nn.Module):
         channels: The width of the trunk.
         blocks: Residual blocks, of two 3x3 convolutions each.
     """
+
+    # Whether the trunk runs in bfloat16 on devices that have instructions for it.
+    _bfloat16 = False
 
     def __init__(self, shape: tuple[int, ...], *, channels: int = 32, blocks: int = 1) -> None:
         super().__init__()
@@ -66,6 +70,16 @@ class Network(nn.Module):
 
     def _heads(self, obs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The logits, the value, and who will own each square."""
+        narrow = self._bfloat16 and _has_bfloat16(obs.device)
+        with (
+            torch.autocast(obs.device.type, torch.bfloat16) if narrow else contextlib.nullcontext()
+        ):
+            x = self._trunk(obs)
+        squares = x.permute(0, 2, 3, 1).flatten(1, 2).to(self.policy.weight.dtype)
+        logits, ownership = self.policy(squares), self.ownership(squares)
+        return logits.squeeze(2), self.value(squares.mean(1)).squeeze(1), ownership.squeeze(2)
+
+    def _trunk(self, obs: Tensor) -> Tensor:
         # With channels last, small convolutions run much faster on a CPU.
         x = obs.to(self.policy.weight.dtype, memory_format=torch.channels_last)
         x = functional.relu(self.stem(x), inplace=True)
@@ -73,9 +87,7 @@ class Network(nn.Module):
             if index == len(self.blocks) > 1:
                 x = x + self.overview(x.mean((2, 3)))[:, :, None, None]
             x = functional.relu(block(x).add_(x), inplace=True)
-        squares = x.permute(0, 2, 3, 1).flatten(1, 2)
-        logits, ownership = self.policy(squares), self.ownership(squares)
-        return logits.squeeze(2), self.value(squares.mean(1)).squeeze(1), ownership.squeeze(2)
+        return x
 
     def evaluate(self, obs: NDArray[np.uint8]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """`forward` on numpy arrays and without gradients, as `selfplay.generate` wants it."""
@@ -129,6 +141,15 @@ class Network(nn.Module):
             why = "it is not from amazons" if isinstance(error, KeyError) else error
             raise ValueError(f"cannot load the checkpoint {path}: {why}") from error
         return network.to(as_device(device))
+
+
+@functools.cache
+def _has_bfloat16(device: torch.device) -> bool:
+    """Elsewhere PyTorch emulates it, which is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    abilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
+    return device.type == "cpu" and bool(abilities.get("avx512_bf16"))
 
 
 def masked(logits: Tensor, mask: Tensor) -> Tensor:

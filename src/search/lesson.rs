@@ -1,0 +1,40 @@
+//! What the engine thinks of each option of a turn, for a network to learn from.
+
+use super::Rater;
+use super::tree::{ROOT, Tree};
+use super::worker::{Worker, lock};
+use crate::rules::{Position, Square};
+use crate::support::Budget;
+use crate::territory::Weights;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
+
+/// A finished search of one position. Its values are for the side to move.
+#[derive(Debug)]
+pub struct Lesson(Mutex<Tree>);
+
+impl Lesson {
+    /// The game must not be over.
+    pub fn new(position: Position, nodes: u64, seed: u64) -> Self {
+        let (tree, budget) = (Mutex::new(Tree::new(position)), Budget::new(Some(nodes), None));
+        Worker::new(Weights::tuned(), seed).work(&tree, budget, &AtomicU64::new(0));
+        Self(tree)
+    }
+
+    /// As [`Rater::options`], with the search's value for each option that it looked into.
+    pub fn options(&self, path: Option<[Square; 2]>) -> Vec<([Square; 2], f32)> {
+        let tree = lock(&self.0);
+        let node = path.map_or(Some(ROOT), |path| {
+            tree.children(ROOT).find(|&child| tree.node(child).squares == path)
+        });
+        let known = node.into_iter().flat_map(|id| {
+            let tried = tree.children(id).map(|id| (tree.node(id).squares, tree.node(id).value));
+            tried.chain(tree.untried(id).iter().map(|edge| (edge.squares, edge.value())))
+        });
+        let mut options: Vec<_> = known.collect();
+        if options.is_empty() {
+            options.extend(Rater::new(Weights::tuned()).options(&tree.position, path));
+        }
+        options
+    }
+}

@@ -1,0 +1,41 @@
+//! A game with a search's targets, one for each sub-action.
+
+use crate::rules::{Color, History, Position, Square, State};
+use crate::support::Cpu;
+use crate::territory::prove;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Episode {
+    pub history: History,
+    /// Set as soon as it is proven.
+    pub winner: Option<Color>,
+    /// Over the legal squares in ascending order. Empty where there was no search.
+    pub policies: Vec<Vec<f32>>,
+    /// For the side that acts, or NaN where there was no search.
+    pub values: Vec<f32>,
+}
+
+impl Episode {
+    pub(super) fn new(start: Position) -> Self {
+        let (history, winner) = (History::new(start), start.winner());
+        Self { history, winner, policies: Vec::new(), values: Vec::new() }
+    }
+
+    /// Chooses a legal square in `state`, the game's present one, and keeps its targets.
+    #[inline(always)]
+    pub(super) fn play(
+        &mut self,
+        cpu: Cpu,
+        state: &mut State,
+        square: Square,
+        policy: Vec<f32>,
+        value: f32,
+    ) {
+        self.policies.push(policy);
+        self.values.push(value);
+        if let Some(mv) = state.choose_unchecked(cpu, square) {
+            self.history.push_unchecked(mv);
+            self.winner = prove(state.pieces()).map(|proof| proof.winner);
+        }
+    }
+}
