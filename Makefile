@@ -5,14 +5,19 @@ BIN := .venv/bin
 export PYO3_PYTHON := $(abspath $(BIN)/python)
 
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -name '*.rs')
-EXTRAS := train,ray,pettingzoo,sb3,torchrl
+EXTRAS := train,notebook,ray,pettingzoo,sb3,torchrl
 
-.PHONY: run test lint bench format
+.PHONY: run lab test lint bench format notebooks chromium
 
 run: .venv/train.stamp  ## Train an agent. Pass options as ARGS="--minutes 10".
 	$(BIN)/amazons train $(ARGS)
 
-test: lint  ## Everything that CI checks.
+# JupyterLab hides the saved pictures of a notebook that it has not been told to trust.
+lab: .venv/lab.stamp  ## Open the notebooks in JupyterLab.
+	$(BIN)/jupyter trust notebooks/*.ipynb
+	$(BIN)/jupyter lab --notebook-dir=notebooks --LabApp.default_url=/lab/tree/1-rules.ipynb $(ARGS)
+
+test: lint chromium  ## Everything that CI checks.
 	cargo test --locked --quiet
 	$(BIN)/pytest -q $(ARGS)
 
@@ -32,6 +37,18 @@ format: .venv/dev.stamp
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 
+notebooks: .venv/dev.stamp  ## Run the notebooks and save their outputs.
+	$(BIN)/python tests/lessons.py
+
+# The widget's tests need a browser. If none can be had, they are skipped, and say so.
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo -n)
+chromium:
+	@command -v chromium || command -v chromium-browser || command -v google-chrome || \
+	{ $(AS_ROOT) apt-get -qq update && \
+	  $(AS_ROOT) env DEBIAN_FRONTEND=noninteractive \
+	    apt-get -qq install --no-install-recommends chromium fonts-dejavu-core; } || \
+	echo "Chromium is not on PATH and could not be installed: the browser tests will be skipped."
+
 # Dependency groups need pip 25.1.
 .venv/pip.stamp:
 	$(PYTHON) -m venv .venv
@@ -43,6 +60,10 @@ format: .venv/dev.stamp
 	$(BIN)/python -m pip install --editable '.[train]'
 	touch $@
 
+.venv/lab.stamp: .venv/pip.stamp $(SOURCES)
+	$(BIN)/python -m pip install --editable '.[train,notebook]'
+	touch $@ .venv/train.stamp
+
 .venv/dev.stamp: .venv/pip.stamp $(SOURCES)
 	$(BIN)/python -m pip install --quiet --editable '.[$(EXTRAS)]' --group dev
-	touch $@ .venv/train.stamp
+	touch $@ .venv/train.stamp .venv/lab.stamp

@@ -9,9 +9,11 @@ from ._board import Board, unfinished
 from ._color import Color, optional_color
 from ._core import Move
 from ._game import Game
+from ._pictures import html
 from ._stopping import watching
 
 _MOVES_SHOWN = 6
+_LINES_DRAWN = 3
 
 
 @dataclasses.dataclass(frozen=True)
@@ -61,7 +63,24 @@ class Analysis:
         return self.lines[0].score
 
     def __repr__(self) -> str:
-        return "\n".join([*map(str, self.lines), f"({self.nodes:,} nodes; + is good for White)"])
+        return "\n".join([*map(str, self.lines), f"({self._footnote()})"])
+
+    def _footnote(self) -> str:
+        return f"{self.nodes:,} nodes; + is good for White"
+
+    def _repr_html_(self) -> str:
+        rows = [
+            (rank, line._verdict(), html.moves(map(str, line.moves[:_MOVES_SHOWN])))
+            for rank, line in enumerate(self.lines, 1)
+        ]
+        drawn = [line.moves[0] for line in self.lines[:_LINES_DRAWN]]
+        return html.beside(
+            self.board._thumbnail(moves=drawn, last_move=False),
+            self.board.fen(),
+            html.heading(f"Best: {self.best}"),
+            html.table(rows, ["", "Score", "Line"]),
+            html.note(self._footnote()),
+        )
 
 
 @dataclasses.dataclass(frozen=True)

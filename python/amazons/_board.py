@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _checks, _core
 from ._color import Color, as_color, optional_color
 from ._core import Move
+from ._pictures.board import draw
+from ._pictures.scene import Scene
+from ._pictures.svg import as_svg
 from ._stopping import watching
 from ._stored import check_version, exported, versioned
 from ._territory import Territory, measure
@@ -143,6 +146,51 @@ class Board:
     def observation(self, territory: bool = False) -> NDArray[np.uint8]:
         """The planes that `Env` shows at the start of this turn: ``(planes, height, width)``."""
         return self._history.observation(_checks.flag("territory", territory))
+
+    def svg(
+        self,
+        *,
+        size: int | None = None,
+        coordinates: bool = True,
+        last_move: bool = True,
+        targets: bool | str = False,
+        territory: bool = False,
+        regions: bool = False,
+        heat: ArrayLike | None = None,
+        moves: Sequence[Move | str] = (),
+    ) -> str:
+        """The position as SVG text, which a notebook shows as a picture.
+
+        Args:
+            size: The width in pixels. By default a square is 48 wide.
+            coordinates: Name the files and ranks.
+            last_move: Trace the last move and its arrow.
+            targets: Light the legal squares: with ``True`` the amazons that can move, with
+                ``"d1"`` where that amazon can go, and with ``"d1-d7"`` where it can then shoot.
+            territory: Shade the squares to which each side is nearer by queen moves.
+            regions: Shade the regions that one side owns, and count each region.
+            heat: A number for each square, ``(height, width)`` or flat in the order of the
+                actions. Squares whose number is 0, masked or not finite stay plain.
+            moves: Legal moves to suggest, the best first.
+        """
+        scene = Scene.checked(
+            self._history,
+            coordinates=coordinates,
+            last_move=last_move,
+            targets=targets,
+            territory=territory,
+            regions=regions,
+            heat=heat,
+            moves=moves,
+        )
+        return as_svg(draw(scene)[0], None if size is None else _checks.integer("size", size))
+
+    def _repr_svg_(self) -> str:
+        return str(self.svg())
+
+    def _thumbnail(self, **options: Any) -> str:
+        """A picture that leaves room for text beside it."""
+        return self.svg(size=max(280, 38 * self.width), **options)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Board):

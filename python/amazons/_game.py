@@ -9,6 +9,7 @@ from . import _checks, _core
 from ._board import Board
 from ._color import Color, as_color, optional_color
 from ._core import Move
+from ._pictures import html
 from ._stored import check_version, exported, versioned
 
 
@@ -105,6 +106,19 @@ class Game:
 
     def __repr__(self) -> str:
         return f"<Game of {len(self._record.history)} turns: {self._result()}>"
+
+    def _repr_html_(self) -> str:
+        white, black = (self.headers.get(side, side.title()) for side in ("white", "black"))
+        others = [pair for pair in self.headers.items() if pair[0] not in ("white", "black")]
+        end, turns = self.board(), len(self.moves)
+        return html.beside(
+            end._thumbnail(),
+            end.fen(),
+            html.heading(f"{white} against {black}"),
+            html.note(f"{self._result().capitalize()}, after {turns} turn{'s' * (turns != 1)}"),
+            html.moves(f"{turn:2}. {move}" for turn, move in enumerate(self.moves, 1)),
+            html.table(others),
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return versioned(game=self._whole().save())

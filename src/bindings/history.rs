@@ -1,11 +1,12 @@
 //! The immutable value inside a Python `Board`: a start and the moves played from it.
 
 use super::buffers::filled;
+use super::errors::IllegalMoveError;
 use super::moves::PyMove;
 use super::signals::interruptible;
 use crate::encoding::Planes;
-use crate::notation::{fen, parse_position, picture};
-use crate::rules::{Bitboard, Color, History, NamedMove, Position, State, Variant};
+use crate::notation::{fen, parse_name, parse_position, picture};
+use crate::rules::{Bitboard, Color, Fault, History, NamedMove, Position, State, Variant};
 use crate::support::Cpu;
 use pyo3::prelude::*;
 
@@ -118,6 +119,19 @@ impl PyHistory {
 
     fn is_legal(&self, mv: NamedMove) -> bool {
         self.0.end().check(mv).is_ok()
+    }
+
+    /// The squares that may be chosen next, in a turn that has begun with `chosen`.
+    fn choices(&self, chosen: Vec<String>) -> PyResult<Vec<String>> {
+        let (mut state, geometry) = (State::new(*self.0.end()), self.0.end().geometry());
+        for text in chosen {
+            let name = parse_name(&text)?;
+            let square = geometry.find(name).ok_or(Fault::OffBoard(name, geometry));
+            square
+                .and_then(|square| state.choose(square))
+                .map_err(|fault| IllegalMoveError::new_err(fault.to_string()))?;
+        }
+        Ok(self.names(state.legal()))
     }
 
     fn fen(&self) -> String {

@@ -7,16 +7,20 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 
 from .. import _checks, _core
 from .._board import Board
 from .._clock import optional_clock
 from .._color import Color, as_color
 from .._game import Game
+from .._pictures.board import draw
+from .._pictures.pixels import as_pixels
+from .._pictures.scene import Scene, chosen_in
 from .._stored import check_version, versioned
 from . import opponents
 
-RENDER_MODES = ["ansi"]
+RENDER_MODES = ["ansi", "rgb_array"]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -103,8 +107,13 @@ class NativeEnv:
             'Choose from info["action_mask"] to avoid that. This is said only once.'
         )
 
-    def _frame(self, board: int) -> str:
-        return self._batch.picture(board)
+    def _frame(self, board: int) -> str | NDArray[np.uint8]:
+        text = self._batch.picture(board)
+        if self.render_mode == "ansi":
+            return text
+        start = self._batch.board(board)
+        scene = Scene(start, coordinates=False, lettered=False, chosen=chosen_in(text, start))
+        return as_pixels(draw(scene)[0])
 
     def _close(self) -> None:
         if isinstance(self._opponent, opponents.AgentOpponent):

@@ -36,7 +36,7 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
         shaping_gamma: The learner's discount. If it is, shaping leaves the best policy as it was.
         adjudicate: End a game after any turn that leaves its result proven.
         record: Keep finished games for `take_games`.
-        render_mode: ``"ansi"`` for text.
+        render_mode: ``"ansi"`` for text, or ``"rgb_array"`` for an image.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 6}  # noqa: RUF012

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._color import Color
 from .._game import Game
+from .._pictures import html
 from . import elo
 
 
@@ -97,6 +98,18 @@ class MatchResult:
         rating = f"Elo {self.elo:+.0f}, 95% interval {low:+.0f} to {high:+.0f}"
         return "\n".join([f"{score}, {rating}", *self._notes()])
 
+    def _repr_html_(self) -> str:
+        low, high = self.interval
+        least, most = (1 / (1 + math.exp(-lead / elo.ELO_PER_LOGIT)) for lead in (low, high))
+        bar = html.interval(least, self.score, most, (0, 1), 0.5) if self.games else ""
+        score = f"{self.score:.1%}", f"{least:.1%} to {most:.1%}", bar
+        rating = f"{self.elo:+.0f}", f"{low:+.0f} to {high:+.0f}", ""
+        return html.block(
+            html.heading("{} against {}: {}-{}".format(*self.names, self.wins, self.losses)),
+            html.table([("Score", *score), ("Elo", *rating)], ["", "", "95% interval", ""]),
+            *map(html.note, self._notes()),
+        )
+
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class TournamentResult:
@@ -141,9 +154,28 @@ class TournamentResult:
             for i, name in enumerate(self.names)
         ]
 
+    def _standings(self) -> list[dict[str, Any]]:
+        return sorted(self.rows, key=lambda row: -row["elo"])
+
+    def _notes(self) -> list[str]:
+        return list(dict.fromkeys(note for match in self.matches for note in match._notes()))
+
     def __repr__(self) -> str:
         width = max(map(len, self.names))
         layout = "{agent:{width}}  Elo {elo:+5.0f} ({low:+.0f} to {high:+.0f})  {wins}-{losses}"
-        rows = sorted(self.rows, key=lambda row: -row["elo"])
-        notes = dict.fromkeys(note for match in self.matches for note in match._notes())
-        return "\n".join([*(layout.format(**row, width=width) for row in rows), *notes])
+        lines = (layout.format(**row, width=width) for row in self._standings())
+        return "\n".join([*lines, *self._notes()])
+
+    def _repr_html_(self) -> str:
+        standings = self._standings()
+        span = min(row["low"] for row in standings), max(row["high"] for row in standings)
+        texts = "{agent}", "{wins}-{losses}", "{elo:+.0f}", "{low:+.0f} to {high:+.0f}"
+        rows = [
+            [
+                *(text.format(**row) for text in texts),
+                html.interval(row["low"], row["elo"], row["high"], span, 0),
+            ]
+            for row in standings
+        ]
+        titles = "Agent", "Won-lost", "Elo", "95% interval", ""
+        return html.block(html.table(rows, titles), *map(html.note, self._notes()))

@@ -1,0 +1,34 @@
+"""Changing a position. Each change is written as a FEN, so the core judges the result."""
+
+from .._board import Board
+from .._pictures.scene import letters
+
+
+def painted(board: Board, square: str, letter: str) -> Board:
+    """With a piece on a square, or without it if it was there already."""
+    pieces = letters(str(board))
+    pieces[square] = "." if pieces[square] == letter else letter
+    return _arranged(board, "".join(pieces.values()), due(board))
+
+
+def emptied(board: Board) -> Board:
+    return _arranged(board, "." * board.width * board.height, due(board)[0])
+
+
+def with_due(board: Board, seat: str) -> Board:
+    return _arranged(board, "".join(letters(str(board)).values()), seat)
+
+
+def pasted(board: Board, text: str) -> Board:
+    """A FEN does not say whether play is misère, so that stays as it was."""
+    return Board(text, misere=board.misere or None)
+
+
+def due(board: Board) -> str:
+    """FEN's name for the seat whose turn it is."""
+    return board.fen().split()[1]
+
+
+def _arranged(board: Board, squares: str, seat: str) -> Board:
+    ranks = (squares[start : start + board.width] for start in range(0, len(squares), board.width))
+    return Board(f"{'/'.join(ranks)} {seat}", misere=board.misere)

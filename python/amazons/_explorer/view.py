@@ -1,0 +1,171 @@
+"""Everything that the page shows, as JSON. Only ``pictures`` holds markup."""
+
+import dataclasses
+from typing import Any
+
+from .._color import Color
+from .._pictures.board import totals
+from .._pictures.scene import Scene, caption
+from . import drawings, editing
+from .controller import Controller, Menu
+from .policy import policy
+from .study import Study
+
+_MOVES_IN_A_LINE = 3
+
+
+def view(state: Controller) -> dict[str, Any]:
+    """Controls are named ``do`` or ``do:value``, after the messages that they send."""
+    study, scores = state.study, state.analyst.scores
+    picture, problem = scene(state)
+    notice, score = state.notice or problem, scores[study.turn] if scores else None
+    menus: dict[str, Menu[Any]] = {
+        "opponent": state.opponents,
+        "side": state.sides,
+        "clock": state.clocks,
+    }
+    return {
+        "pictures": {
+            "board": drawings.clickable_board(picture),
+            "graph": drawings.graph(scores, study.turn),
+        },
+        "texts": {
+            "status": _status(state),
+            "notice": notice[:1].upper() + notice[1:],
+            "totals": "" if picture.nearer is None else totals(picture),
+            "score": "" if score is None else f"{score:+.2f}",
+            "place": f"{study.turn} / {len(study.game.moves)}",
+            "start": "New game" if study.at_result else "Start",
+        },
+        "players": [_player(state, color) for color in Color],
+        "moves": list(map(str, study.game.moves)),
+        "turn": study.turn,
+        "fork": study.fork,
+        "lines": _lines(state),
+        "fen": study.board.fen(),
+        "menus": {name: [list(menu.options), menu.index] for name, menu in menus.items()},
+        "when": _conditions(state),
+        "pressed": _pressed(state),
+        "disabled": _disabled(state),
+    }
+
+
+def scene(state: Controller) -> tuple[Scene, str]:
+    """What is on the board, and why the policy is not, if it failed."""
+    study, board, analysis = state.study, state.study.board, state.analyst.analysis
+    lines = analysis.lines if analysis and not study.chosen else ()
+    picture = Scene.checked(
+        board._history,
+        last_move=not lines,
+        territory="territory" in state.shown,
+        regions="regions" in state.shown,
+        moves=[line.moves[0] for line in lines],
+    )
+    heat, problem = None, ""
+    if state.network and "policy" in state.shown and not board.is_over:
+        try:
+            heat = policy(state.network, board, study.chosen)
+        except Exception as error:
+            problem = f"no policy: {error}"
+    chosen = study.chosen if _takes_a_move(state) else None
+    return dataclasses.replace(picture, chosen=chosen, heat=heat, caption=False), problem
+
+
+def _takes_a_move(state: Controller) -> bool:
+    study = state.study
+    if state.duel:
+        return state.duel.listening and study.at_end
+    if state.mode == "play":
+        return study.board.turn is state.sides.picked and not study.at_result
+    return state.mode == "explore" and (bool(study.chosen) or not study.at_result)
+
+
+def _status(state: Controller) -> str:
+    study, mover = state.study, caption(str(state.study.board))
+    if study.chosen:
+        task = "Move the amazon on {}" if len(study.chosen) == 1 else "Shoot an arrow from {}"
+        return task.format(study.chosen[-1])
+    if study.at_result and not study.board.is_over:
+        return study.game._result()
+    if state.duel and study.at_end and not study.at_result:
+        return f"{mover}: {'your turn' if state.duel.listening else 'thinking…'}"
+    return mover
+
+
+def _player(state: Controller, color: Color) -> dict[str, Any]:
+    study, duel = state.study, state.duel
+    name = study.game.headers.get(str(color), study.main.headers.get(str(color), ""))
+    if duel:
+        seconds = duel.seconds_left(color)
+    elif state.mode == "play" and not study.at_result:
+        seconds = state.clocks.picked.seconds if state.clocks.picked else None
+    else:
+        seconds = _recorded_time(study, color)
+    return {
+        "name": name or color.name.title(),
+        "due": color is study.board.turn and not study.at_result,
+        "seconds": seconds,
+        "running": duel is not None and color is duel.mover,
+    }
+
+
+def _recorded_time(study: Study, color: Color) -> float | None:
+    game = study.game
+    if study.at_result and game.reason == "time" and color is not game.winner:
+        return 0
+    own = game.times[int(color is not game.start.turn) : study.turn : 2]
+    return own[-1] if own else None
+
+
+def _lines(state: Controller) -> list[dict[str, str]]:
+    return [
+        {
+            "move": str(line.moves[0]),
+            "score": line._verdict(),
+            "text": " ".join(map(str, line.moves[:_MOVES_IN_A_LINE])),
+        }
+        for line in (state.analyst.analysis.lines if state.analyst.analysis else ())
+    ]
+
+
+def _conditions(state: Controller) -> list[str]:
+    """The page shows an element only when all of its ``data-when`` are among these."""
+    conditions = {
+        state.mode: True,
+        "record": state.mode != "edit",
+        "duel" if state.duel else "idle": True,
+        "side": state.study.side is not None,
+        "teams": state.study.board.teams,
+        "network": state.network is not None,
+        "lines": "lines" in state.shown,
+        "graph": bool(state.analyst.scores),
+    }
+    return _true(conditions)
+
+
+def _pressed(state: Controller) -> list[str]:
+    board = state.study.board
+    return [
+        f"mode:{state.mode}",
+        f"brush:{state.brush}",
+        f"due:{editing.due(board)}",
+        *(f"show:{overlay}" for overlay in sorted(state.shown)),
+        *_true({"misere": board.misere, "teams": board.teams}),
+    ]
+
+
+def _disabled(state: Controller) -> list[str]:
+    study, duel = state.study, state.duel
+    can_undo = (study.chosen or duel.can_take_back) if duel else study.can_undo
+    controls = {
+        **dict.fromkeys(["go:0", "step:-1"], study.turn == 0),
+        **dict.fromkeys(["step:1", "end"], study.at_end),
+        **dict.fromkeys(["mode:explore", "mode:edit"], duel is not None),
+        "undo": not can_undo,
+        "resign": not (duel and duel.listening),
+    }
+    return _true(controls)
+
+
+def _true(flags: dict[str, bool]) -> list[str]:
+    return [name for name, flag in flags.items() if flag]

@@ -1,0 +1,160 @@
+"""`Explorer`."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import anywidget
+import traitlets
+
+from .. import _checks
+from .._board import Board
+from .._clock import Clock, optional_clock
+from .._color import Color, as_color
+from .._files import StrPath
+from .._game import Game
+from .._guided import Evaluate
+from .._pictures.board import draw
+from .._pictures.svg import as_svg
+from .._stored import exported
+from ..agents import Neural
+from ..agents._resolve import AgentLike, as_agent
+from . import drawings
+from .controller import OVERLAYS, Controller
+from .policy import policy
+from .study import Study
+from .view import scene, view
+
+if TYPE_CHECKING:
+    from ..train import Network
+
+
+def _asset(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
+
+
+@exported("amazons")
+class Explorer(anywidget.AnyWidget):
+    """A board in a notebook, on which to play, replay, edit and analyse.
+
+    Args:
+        setup: A `Game`, or anything that `Board` takes. It opens at the last position.
+        misere, teams, first: As for `Board`.
+        show: What is on at first, among ``territory``, ``regions``, ``lines`` and ``policy``.
+        network: Whose policy can be shown: a `Neural` agent, or what `Neural` takes. The default
+            is the opponent, if that is one.
+        opponent: An agent to play against, as for `play`.
+        side: Yours, against the opponent.
+        clock: Makes that game Blitz. It starts when you do.
+        seed: Decides the opponent's play.
+    """
+
+    _esm = _asset("explorer.js")
+    _css = _asset("explorer.css")
+    _html = traitlets.Unicode(_asset("explorer.html")).tag(sync=True)
+    _brushes = traitlets.Dict(drawings.brushes()).tag(sync=True)
+    _view: traitlets.Dict[str, Any] = traitlets.Dict().tag(sync=True)
+
+    def __init__(
+        self,
+        setup: Board | Game | str = "standard",
+        *,
+        misere: bool | None = None,
+        teams: bool | None = None,
+        first: Color | str | None = None,
+        show: str | Collection[str] = (),
+        network: Neural | StrPath | Network | Evaluate | None = None,
+        opponent: AgentLike | None = None,
+        side: Color | str = "white",
+        clock: Clock | None = None,
+        seed: int | None = None,
+    ) -> None:
+        study = Study.of(_subject(setup, misere=misere, teams=teams, first=first))
+        agent = None if opponent is None else as_agent(opponent)
+        if network is None:
+            network = agent if isinstance(agent, Neural) else None
+        elif not isinstance(network, Neural):
+            network = Neural(network)
+        shown = _overlays(show)
+        if network is None and "policy" in shown:
+            raise ValueError('show="policy" needs network=')
+        if network is not None and not study.board.is_over:
+            policy(network, study.board, ())
+        self._controller = Controller(
+            study,
+            shown=shown,
+            network=network,
+            opponent=agent,
+            side=as_color("side", side),
+            clock=optional_clock(clock),
+            seed=None if seed is None else _checks.seed(seed),
+            redraw=self._redraw,
+        )
+        super().__init__()
+        self.on_msg(self._receive)
+        self._controller.load(study)
+
+    @property
+    def board(self) -> Board:
+        """A copy of the position on show, with the moves that led to it. Set it to show another."""
+        return self._controller.study.board
+
+    @board.setter
+    def board(self, board: Board | str) -> None:
+        if not isinstance(board, (Board, str)):
+            raise _checks.wrong_type("board", "a Board, a preset's name or a FEN", board)
+        self._controller.load(Study.of(_subject(board)))
+
+    @property
+    def game(self) -> Game:
+        """A copy of the line on show: the game, or a side line. Set it to show another."""
+        return Game._of(self._controller.study.game._whole())
+
+    @game.setter
+    def game(self, game: Game) -> None:
+        if not isinstance(game, Game):
+            raise _checks.wrong_type("game", "a Game", game)
+        self._controller.load(Study.of(game))
+
+    def close(self) -> None:
+        """Stop the engine and any opponent, and take the widget off the page."""
+        # It is also called on an explorer whose arguments were refused.
+        if hasattr(self, "_controller"):
+            self._controller.close()
+        super().close()
+
+    def _receive(self, _widget: object, message: dict[str, str], _buffers: object) -> None:
+        self._controller.handle(message["do"], message.get("value", ""))
+
+    def _redraw(self) -> None:
+        self._view = view(self._controller)
+
+    def __repr__(self) -> str:
+        return f"<Explorer of {self.board!r}>"
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        """The widget, and a still picture for viewers that have no kernel."""
+        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        still = dataclasses.replace(scene(self._controller)[0], chosen=None, caption=True)
+        return {**data, "image/svg+xml": str(as_svg(draw(still)[0]))}, metadata
+
+
+def _subject(setup: Board | Game | str, **variant: Any) -> Board | Game:
+    varied = any(value is not None for value in variant.values())
+    if not isinstance(setup, (Board, Game, str)):
+        raise _checks.wrong_type("setup", "a Board, a Game, a preset's name or a FEN", setup)
+    if not isinstance(setup, Game):
+        return Board(setup, **variant) if varied or isinstance(setup, str) else setup
+    if varied:
+        raise ValueError("a game has its own rules, so misere=, teams= and first= need a board")
+    return setup
+
+
+def _overlays(show: str | Collection[str]) -> set[str]:
+    if not isinstance(show, Collection):
+        raise _checks.wrong_type("show", "a name or a list of names", show)
+    names = [show] if isinstance(show, str) else show
+    return {_checks.choice("show", name, OVERLAYS) for name in names}

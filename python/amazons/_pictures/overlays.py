@@ -1,0 +1,125 @@
+"""What is drawn under and over the pieces."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._core import Move
+from .._territory import Region
+from . import palette, pieces
+from .layout import SQUARE, Layout, shifted
+from .shapes import Circle, Labels, Layer, Point, Stamp, box, pointer
+
+_HEAT_LEVELS = 16
+_DOT_SPACING = 10
+
+
+def tint(places: Sequence[Point], color: str, opacity: float) -> Stamp:
+    return Stamp(box(SQUARE), places, color, opacity=opacity)
+
+
+def owned(places: Sequence[Point], side: int) -> Iterator[Layer]:
+    """A side's squares, each with a small square of its colour, as Go marks territory."""
+    yield tint(places, palette.TINT[side], 0.45)
+    yield Stamp(box(8), places, palette.BODY[side], palette.INK, 1)
+
+
+def region_counts(layout: Layout, regions: Sequence[Region]) -> Iterator[Layer]:
+    """A plaque in the middle of each region in which a move can be made."""
+    styles = {
+        "white": palette.BODY,
+        "black": palette.BODY[::-1],
+        "shared": (palette.ARROW_MARK, palette.INK),
+    }
+    for owner, (fill, ink) in styles.items():
+        counted = [region for region in regions if region.owner == owner and region.squares]
+        places = [_middle(layout.centres(region.squares)) for region in counted]
+        yield Stamp(box(42, 34), places, fill, palette.INK)
+        for line, (drop, size) in enumerate([(1, 15), (12, 10)]):
+            texts = [_count(region)[line] for region in counted]
+            entries = list(zip(texts, shifted(places, 0, drop), strict=True))
+            yield Labels(entries, size, ink, bold=line == 0)
+
+
+def _middle(places: Sequence[Point]) -> Point:
+    mean = np.mean(places, axis=0)
+    return min(places, key=lambda place: math.dist(place, mean))
+
+
+def _count(region: Region) -> tuple[str, str]:
+    """The two lines of a region's plaque."""
+    squares = len(region.squares)
+    if region.bounds is None:
+        return str(squares), "shared"
+    if region.moves is None:
+        return f"{region.bounds[0]}+", f"of {squares}"
+    if region.moves < squares:
+        return str(region.moves), f"of {squares}"
+    return str(squares), "move" if squares == 1 else "moves"
+
+
+def heat_colors(layout: Layout, heat: NDArray[np.float64]) -> Iterator[Layer]:
+    levels = np.rint(heat / (abs(heat).max() or 1) * _HEAT_LEVELS)
+    for level in np.unique(levels[levels != 0]).tolist():
+        color = palette.POSITIVE if level > 0 else palette.NEGATIVE
+        yield tint(layout.where(levels == level), color, 0.85 * abs(level) / _HEAT_LEVELS)
+
+
+def heat_numbers(layout: Layout, heat: NDArray[np.float64]) -> Labels:
+    """The values, low in their squares so that an amazon leaves them in view."""
+    largest = abs(heat).max()
+    if largest < 1e5 and (heat == heat.round()).all():
+        form = ".0f"
+    else:
+        form = ".2f" if 0.05 <= largest < 10 else ".3g" if 10 <= largest < 1000 else ".1g"
+    numbers = [format(value, form) for value in heat[heat != 0].tolist()]
+    places = shifted(layout.where(heat != 0), 0, 19)
+    texts = [(text, place) for text, place in zip(numbers, places, strict=True) if float(text)]
+    return Labels(texts, 11, palette.INK, bold=True, halo=palette.PAPER)
+
+
+def trail(layout: Layout, squares: Sequence[str], color: str, opacity: float) -> Iterator[Layer]:
+    """A solid line for the way of an amazon, and a dotted one for the flight of its arrow."""
+    origin, destination, *arrow = layout.centres(squares)
+    for end in arrow:
+        yield Stamp(Circle(2.5), _dots(destination, end), color, opacity=opacity)
+    middle = (origin[0] + destination[0]) // 2, (origin[1] + destination[1]) // 2
+    yield Stamp(pointer(origin, destination, 20), [middle], color, opacity=opacity)
+
+
+def _dots(start: Point, end: Point) -> list[Point]:
+    # A whole number of pixels apart, so that they look even on a diagonal too.
+    dx, dy = np.sign(np.subtract(end, start)).tolist()
+    step = round(_DOT_SPACING / math.hypot(dx, dy))
+    length = max(abs(end[0] - start[0]), abs(end[1] - start[1]))
+    return [(start[0] + dx * n, start[1] + dy * n) for n in range(2 * step, length - step, step)]
+
+
+def suggestions(layout: Layout, moves: Sequence[Move]) -> Iterator[Layer]:
+    """The first move boldly, and the others faintly. A ring ends each way, and a box each shot."""
+    color = palette.SUGGESTION
+    for rank, move in enumerate(moves):
+        opacity = 0.4 if rank else 0.9
+        yield from trail(layout, (move.origin, move.destination, move.arrow), color, opacity)
+        yield Stamp(Circle(16), [layout.centre(move.destination)], None, color, 3, opacity)
+        yield Stamp(box(28), [layout.centre(move.arrow)], None, color, 3, opacity)
+
+
+def suggestion_ranks(layout: Layout, moves: Sequence[Move]) -> Labels:
+    """Where there are several suggestions, the number of each at its ring and its box."""
+    ranks: dict[str, list[str]] = {}
+    for rank, move in enumerate(moves if len(moves) > 1 else (), 1):
+        for square in move.destination, move.arrow:
+            ranks.setdefault(square, []).append(str(rank))
+    places = shifted(layout.centres(ranks), 0, 4)
+    texts = list(zip(map(",".join, ranks.values()), places, strict=True))
+    return Labels(texts, 12, palette.SUGGESTION, bold=True, halo=palette.PAPER)
+
+
+def targets(places: Sequence[Point], phase: int) -> Stamp:
+    """The legal squares: a frame around an amazon, a dot for it to go to, a cross to shoot at."""
+    if phase == 0:
+        return Stamp(box(44), places, palette.MOVABLE, palette.TARGET, 2)
+    return Stamp(Circle(8) if phase == 1 else pieces.CROSS, places, palette.TARGET, opacity=0.85)

@@ -1,0 +1,120 @@
+"""What a picture is to show."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _checks, _core
+from .._core import Move
+from .._territory import Region, measure
+
+# FEN's letters for the amazons of seats 0 to 3.
+SEATS = "QqTt"
+
+
+@dataclasses.dataclass(frozen=True)
+class Scene:
+    """A position, and what to draw on it.
+
+    Attributes:
+        history: The position at the start of this turn.
+        chosen: The squares of a half-made turn. With ``None`` no legal squares are lit.
+        nearer: ``(height, width)``: 1 where White is nearer, and -1 where Black is.
+        heat: ``(height, width)``, with 0 where there is nothing to show.
+        moves: Suggestions, the best first.
+        caption: Whether to say who is to move.
+        lettered: Whether text will be drawn. If not, it gets no room and no badges.
+    """
+
+    history: _core.History
+    coordinates: bool = True
+    last_move: bool = True
+    chosen: Sequence[str] | None = None
+    nearer: NDArray[np.int8] | None = None
+    regions: Sequence[Region] = ()
+    heat: NDArray[np.float64] | None = None
+    moves: Sequence[Move] = ()
+    caption: bool = True
+    lettered: bool = True
+
+    @staticmethod
+    def checked(
+        history: _core.History,
+        *,
+        coordinates: bool = True,
+        last_move: bool = True,
+        targets: bool | str = False,
+        territory: bool = False,
+        regions: bool = False,
+        heat: ArrayLike | None = None,
+        moves: Sequence[Move | str] = (),
+    ) -> Scene:
+        """From the arguments of `Board.svg`."""
+        if isinstance(moves, str) or not isinstance(moves, Sequence):
+            raise _checks.wrong_type("moves", "a list of moves", moves)
+        territory = _checks.flag("territory", territory)
+        return Scene(
+            history,
+            coordinates=_checks.flag("coordinates", coordinates),
+            last_move=_checks.flag("last_move", last_move),
+            chosen=_chosen(targets),
+            nearer=_core.nearer(history, king=False) if territory else None,
+            regions=measure(history).regions if _checks.flag("regions", regions) else (),
+            heat=None if heat is None else _heat(heat, (history.height, history.width)),
+            moves=[history.after(move).moves()[-1] for move in moves],
+        )
+
+    @property
+    def pieces(self) -> dict[str, str]:
+        """The letter on each square. An amazon that has yet to shoot is on its new square."""
+        pieces = letters(self.history.picture())
+        if self.chosen and len(self.chosen) == 2:
+            origin, destination = self.chosen
+            pieces[origin], pieces[destination] = ".", pieces[origin]
+        return pieces
+
+
+def letters(text: str) -> dict[str, str]:
+    """The letter on each square of the core's text picture, in the order of the actions."""
+    *ranks, files, _ = (line.split() for line in text.splitlines())
+    return {f + rank: letter for rank, *row in ranks for f, letter in zip(files, row, strict=True)}
+
+
+def caption(text: str) -> str:
+    """What a text picture says of who is to move, or who has won."""
+    return text.rpartition("\n")[2].replace("misere", "misère")
+
+
+def chosen_in(text: str, start: _core.History) -> list[str]:
+    """The squares that were chosen between the start of a turn and a text picture of it."""
+    now = letters(text)
+    left = [square for square in start.amazons(start.seat % 2) if now[square] == "."]
+    return left + re.findall(r"[a-p]\d+", caption(text))
+
+
+def _chosen(targets: bool | str) -> list[str] | None:
+    if isinstance(targets, bool):
+        return [] if targets else None
+    if not isinstance(targets, str):
+        raise _checks.wrong_type("targets", 'True, False, or a text such as "d1"', targets)
+    chosen = targets.lower().split("-")
+    if len(chosen) > 2 or "/" in targets:
+        raise ValueError(f'targets must be part of a move, as "d1" or "d1-d7" is, not {targets!r}')
+    return chosen
+
+
+def _heat(heat: Any, shape: tuple[int, int]) -> NDArray[np.float64]:
+    values = np.ma.asarray(heat.detach().cpu().numpy() if hasattr(heat, "detach") else heat)
+    if values.dtype.kind not in "biuf":
+        raise TypeError(f"heat must be an array of numbers, not of {values.dtype}")
+    flat = (shape[0] * shape[1],)
+    if values.shape not in (shape, flat):
+        raise ValueError(f"heat must have shape {shape} or {flat}, not {values.shape}")
+    filled = np.ma.filled(values.astype(np.float64), 0).reshape(shape)
+    return np.where(np.isfinite(filled), filled, 0.0)
