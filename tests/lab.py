@@ -104,7 +104,7 @@ class Lab:
         notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
         nbformat.write(notebook, self.folder / name)
         page = self.browser.new_page(
-            viewport={"width": 1300, "height": 1800},
+            viewport={"width": 1300, "height": 900},
             color_scheme=theme,
             permissions=["clipboard-read", "clipboard-write"],
         )

@@ -152,12 +152,12 @@ def test_the_graph_and_the_best_lines_arrive_and_a_line_can_be_played(opened):
 
 def test_the_policy_is_over_the_legal_squares_of_each_phase(opened):
     def uniform(obs):
-        return np.zeros((len(obs), 5)), np.zeros(len(obs))
+        return np.zeros((len(obs), 10)), np.zeros(len(obs))
 
-    page = opened("Q3q w", network=uniform, show="policy")
-    assert ">1</text></g><g" in page.view["pictures"]["board"]
-    page.click("a1")
-    assert page.view["pictures"]["board"].count(">0.33<") == 3
+    page = opened("Q3q/Q1*** w", network=uniform, show="policy")
+    assert page.view["pictures"]["board"].count(">0.50<") == 2
+    page.click("a2")
+    assert page.view["pictures"]["board"].count(">0.25<") == 4
     page.explorer.board = "6x6"
     assert "No policy: the evaluator's logits must be (1, 36)" in page.says("notice")
 

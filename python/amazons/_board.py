@@ -12,7 +12,7 @@ from . import _checks, _core
 from ._color import Color, as_color, optional_color
 from ._core import Move
 from ._pictures.board import draw
-from ._pictures.scene import Scene
+from ._pictures.scene import Scene, as_chosen, as_heat, as_moves
 from ._pictures.svg import as_svg
 from ._stopping import watching
 from ._stored import check_version, exported, versioned
@@ -173,15 +173,15 @@ class Board:
                 actions. Squares whose number is 0, masked or not finite stay plain.
             moves: Legal moves to suggest, the best first.
         """
-        scene = Scene.checked(
+        scene = Scene(
             self._history,
-            coordinates=coordinates,
-            last_move=last_move,
-            targets=targets,
-            territory=territory,
-            regions=regions,
-            heat=heat,
-            moves=moves,
+            coordinates=_checks.flag("coordinates", coordinates),
+            last_move=_checks.flag("last_move", last_move),
+            chosen=as_chosen(targets),
+            territory=_checks.flag("territory", territory),
+            regions=_checks.flag("regions", regions),
+            heat=None if heat is None else as_heat(heat, (self.height, self.width)),
+            moves=as_moves(moves, self._history),
         )
         return as_svg(draw(scene)[0], None if size is None else _checks.integer("size", size))
 

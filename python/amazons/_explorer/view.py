@@ -1,6 +1,5 @@
 """Everything that the page shows, as JSON. Only ``pictures`` holds markup."""
 
-import dataclasses
 from typing import Any
 
 from .._color import Color
@@ -32,7 +31,7 @@ def view(state: Controller) -> dict[str, Any]:
         "texts": {
             "status": _status(state),
             "notice": notice[:1].upper() + notice[1:],
-            "totals": "" if picture.nearer is None else totals(picture),
+            "totals": totals(picture) if picture.territory else "",
             "score": "" if score is None else f"{score:+.2f}",
             "place": f"{study.turn} / {len(study.game.moves)}",
             "start": "New game" if study.at_result else "Start",
@@ -54,21 +53,23 @@ def scene(state: Controller) -> tuple[Scene, str]:
     """What is on the board, and why the policy is not, if it failed."""
     study, board, analysis = state.study, state.study.board, state.analyst.analysis
     lines = analysis.lines if analysis and not study.chosen else ()
-    picture = Scene.checked(
-        board._history,
-        last_move=not lines,
-        territory="territory" in state.shown,
-        regions="regions" in state.shown,
-        moves=[line.moves[0] for line in lines],
-    )
     heat, problem = None, ""
     if state.network and "policy" in state.shown and not board.is_over:
         try:
             heat = policy(state.network, board, study.chosen)
         except Exception as error:
             problem = f"no policy: {error}"
-    chosen = study.chosen if _takes_a_move(state) else None
-    return dataclasses.replace(picture, chosen=chosen, heat=heat, caption=False), problem
+    picture = Scene(
+        board._history,
+        last_move=not lines,
+        chosen=study.chosen if _takes_a_move(state) else None,
+        territory="territory" in state.shown,
+        regions="regions" in state.shown,
+        heat=heat,
+        moves=[line.moves[0] for line in lines],
+        caption=False,
+    )
+    return picture, problem
 
 
 def _takes_a_move(state: Controller) -> bool:

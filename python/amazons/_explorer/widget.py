@@ -138,7 +138,8 @@ class Explorer(anywidget.AnyWidget):
     def _repr_mimebundle_(self, **options: Any) -> Any:
         """The widget, and a still picture for viewers that have no kernel."""
         data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        still = dataclasses.replace(scene(self._controller)[0], chosen=None, caption=True)
+        with self._controller.changing():
+            still = dataclasses.replace(scene(self._controller)[0], chosen=None, caption=True)
         return {**data, "image/svg+xml": str(as_svg(draw(still)[0]))}, metadata
 
 

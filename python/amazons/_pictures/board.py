@@ -50,10 +50,10 @@ def _ground(scene: Scene, layout: Layout) -> Iterator[Layer]:
     if scene.heat is not None:
         yield from overlays.heat_colors(layout, scene.heat)
     for side, (sign, owner) in enumerate([(1, "white"), (-1, "black")]):
-        if scene.nearer is not None:
+        if scene.territory:
             yield from overlays.owned(layout.where(scene.nearer == sign), side)
         elif scene.regions:
-            squares = (square for r in scene.regions if r.owner == owner for square in r.squares)
+            squares = (square for r in scene.counted if r.owner == owner for square in r.squares)
             yield from overlays.owned(layout.centres(squares), side)
     if scene.chosen:
         yield overlays.tint(layout.centres(scene.chosen), palette.TARGET, 0.4)
@@ -89,10 +89,11 @@ def _amazons(scene: Scene, layout: Layout) -> Iterator[Layer]:
 
 
 def _numbers(scene: Scene, layout: Layout) -> Iterator[Layer]:
-    yield from overlays.region_counts(layout, scene.regions)
+    yield from overlays.region_counts(layout, scene.counted)
     yield overlays.suggestion_ranks(layout, scene.moves)
     if scene.heat is not None:
-        yield overlays.heat_numbers(layout, scene.heat)
+        amazons = (square for square, letter in scene.pieces.items() if letter in SEATS)
+        yield from overlays.heat_numbers(layout, scene.heat, layout.centres(amazons))
 
 
 # From the bottom up.
@@ -113,7 +114,7 @@ def _coordinates(layout: Layout) -> Labels:
 
 def _captions(scene: Scene) -> list[str]:
     lines = [caption(scene.history.picture())]
-    if scene.nearer is not None:
+    if scene.territory:
         lines.append(totals(scene))
     return lines
 

@@ -45,7 +45,8 @@ def moves(texts: Iterable[str]) -> Html:
     texts = list(texts)
     width = max(map(len, texts), default=0)
     spans = (tag("span", f"white-space:pre;width:{width}ch", text) for text in texts)
-    return tag("div", "display:flex;flex-wrap:wrap;gap:0 2ch;font:12px/1.5 monospace", *spans)
+    columns = "display:flex;flex-wrap:wrap;gap:0 2ch;max-height:324px;overflow-y:auto"
+    return tag("div", f"{columns};font:12px/1.5 monospace", *spans)
 
 
 def beside(svg: str, alt: str, *children: object) -> str:
@@ -53,7 +54,9 @@ def beside(svg: str, alt: str, *children: object) -> str:
     # Notebook viewers that strip inline SVG still show an image.
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
     image = Html(f'<img src="{source}" alt="{escape(alt)}" style="max-width:100%;margin:0">')
-    text = tag("div", "flex:1 1 260px;max-width:520px;overflow-wrap:anywhere", *children)
+    text = tag(
+        "div", "flex:1 1 260px;min-width:0;max-width:520px;overflow-wrap:break-word", *children
+    )
     return block(tag("div", "display:flex;flex-wrap:wrap;gap:16px;align-items:start", image, text))
 
 

@@ -67,17 +67,22 @@ def heat_colors(layout: Layout, heat: NDArray[np.float64]) -> Iterator[Layer]:
         yield tint(layout.where(levels == level), color, 0.85 * abs(level) / _HEAT_LEVELS)
 
 
-def heat_numbers(layout: Layout, heat: NDArray[np.float64]) -> Labels:
-    """The values, low in their squares so that an amazon leaves them in view."""
+def heat_numbers(
+    layout: Layout, heat: NDArray[np.float64], amazons: Sequence[Point]
+) -> Iterator[Layer]:
+    """The values, at the foot of their squares. Over an amazon, one is on a plate."""
     largest = abs(heat).max()
     if largest < 1e5 and (heat == heat.round()).all():
         form = ".0f"
     else:
         form = ".2f" if 0.05 <= largest < 10 else ".3g" if 10 <= largest < 1000 else ".1g"
     numbers = [format(value, form) for value in heat[heat != 0].tolist()]
-    places = shifted(layout.where(heat != 0), 0, 19)
-    texts = [(text, place) for text, place in zip(numbers, places, strict=True) if float(text)]
-    return Labels(texts, 11, palette.INK, bold=True, halo=palette.PAPER)
+    every = zip(layout.where(heat != 0), numbers, strict=True)
+    shown = {place: text for place, text in every if float(text)}
+    plates = shifted((place for place in amazons if place in shown), 0, 16)
+    yield Stamp(box(34, 14), plates, palette.PAPER, palette.INK, 1)
+    texts = list(zip(shown.values(), shifted(shown, 0, 20), strict=True))
+    yield Labels(texts, 11, palette.INK, bold=True, halo=palette.PAPER)
 
 
 def trail(layout: Layout, squares: Sequence[str], color: str, opacity: float) -> Iterator[Layer]:

@@ -1,14 +1,13 @@
 """What a picture is to show."""
 
-from __future__ import annotations
-
 import dataclasses
+import functools
 import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from .. import _checks, _core
 from .._core import Move
@@ -25,7 +24,6 @@ class Scene:
     Attributes:
         history: The position at the start of this turn.
         chosen: The squares of a half-made turn. With ``None`` no legal squares are lit.
-        nearer: ``(height, width)``: 1 where White is nearer, and -1 where Black is.
         heat: ``(height, width)``, with 0 where there is nothing to show.
         moves: Suggestions, the best first.
         caption: Whether to say who is to move.
@@ -36,39 +34,22 @@ class Scene:
     coordinates: bool = True
     last_move: bool = True
     chosen: Sequence[str] | None = None
-    nearer: NDArray[np.int8] | None = None
-    regions: Sequence[Region] = ()
+    territory: bool = False
+    regions: bool = False
     heat: NDArray[np.float64] | None = None
     moves: Sequence[Move] = ()
     caption: bool = True
     lettered: bool = True
 
-    @staticmethod
-    def checked(
-        history: _core.History,
-        *,
-        coordinates: bool = True,
-        last_move: bool = True,
-        targets: bool | str = False,
-        territory: bool = False,
-        regions: bool = False,
-        heat: ArrayLike | None = None,
-        moves: Sequence[Move | str] = (),
-    ) -> Scene:
-        """From the arguments of `Board.svg`."""
-        if isinstance(moves, str) or not isinstance(moves, Sequence):
-            raise _checks.wrong_type("moves", "a list of moves", moves)
-        territory = _checks.flag("territory", territory)
-        return Scene(
-            history,
-            coordinates=_checks.flag("coordinates", coordinates),
-            last_move=_checks.flag("last_move", last_move),
-            chosen=_chosen(targets),
-            nearer=_core.nearer(history, king=False) if territory else None,
-            regions=measure(history).regions if _checks.flag("regions", regions) else (),
-            heat=None if heat is None else _heat(heat, (history.height, history.width)),
-            moves=[history.after(move).moves()[-1] for move in moves],
-        )
+    @functools.cached_property
+    def nearer(self) -> NDArray[np.int8]:
+        """``(height, width)``: 1 where White is nearer, and -1 where Black is."""
+        return _core.nearer(self.history, king=False)
+
+    @functools.cached_property
+    def counted(self) -> Sequence[Region]:
+        """The regions to show."""
+        return measure(self.history).regions if self.regions else ()
 
     @property
     def pieces(self) -> dict[str, str]:
@@ -98,7 +79,7 @@ def chosen_in(text: str, start: _core.History) -> list[str]:
     return left + re.findall(r"[a-p]\d+", caption(text))
 
 
-def _chosen(targets: bool | str) -> list[str] | None:
+def as_chosen(targets: bool | str) -> list[str] | None:
     if isinstance(targets, bool):
         return [] if targets else None
     if not isinstance(targets, str):
@@ -109,7 +90,7 @@ def _chosen(targets: bool | str) -> list[str] | None:
     return chosen
 
 
-def _heat(heat: Any, shape: tuple[int, int]) -> NDArray[np.float64]:
+def as_heat(heat: Any, shape: tuple[int, int]) -> NDArray[np.float64]:
     values = np.ma.asarray(heat.detach().cpu().numpy() if hasattr(heat, "detach") else heat)
     if values.dtype.kind not in "biuf":
         raise TypeError(f"heat must be an array of numbers, not of {values.dtype}")
@@ -118,3 +99,9 @@ def _heat(heat: Any, shape: tuple[int, int]) -> NDArray[np.float64]:
         raise ValueError(f"heat must have shape {shape} or {flat}, not {values.shape}")
     filled = np.ma.filled(values.astype(np.float64), 0).reshape(shape)
     return np.where(np.isfinite(filled), filled, 0.0)
+
+
+def as_moves(moves: Sequence[Move | str], history: _core.History) -> list[Move]:
+    if isinstance(moves, str) or not isinstance(moves, Sequence):
+        raise _checks.wrong_type("moves", "a list of moves", moves)
+    return [history.after(move).moves()[-1] for move in moves]

@@ -48,5 +48,5 @@ def _labels(labels: Labels) -> str:
     if labels.bold:
         style += ' font-weight="700"'
     if labels.halo:
-        style += f' stroke="{labels.halo}" stroke-width="3.5" paint-order="stroke"'
+        style += f' stroke="{labels.halo}" stroke-width="3" paint-order="stroke"'
     return f"<g {style}>{texts}</g>" if texts else ""

@@ -1,0 +1,41 @@
+"""Runs the notebooks. As a script, it saves them with their new outputs."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import nbformat
+from lab import private_environment
+from nbclient import NotebookClient
+
+LESSONS = sorted(Path(__file__).parent.parent.glob("notebooks/*.ipynb"))
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def executed(path, folder):
+    """The notebook after a run in `folder`. An error in a cell is raised."""
+    notebook = nbformat.read(path, as_version=4)
+    client = NotebookClient(notebook, timeout=600, record_timing=False, store_widget_state=False)
+    client.execute(cwd=str(folder), env={**os.environ, **private_environment(folder)})
+    return notebook
+
+
+def outputs(notebook):
+    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+
+
+def save(path):
+    with tempfile.TemporaryDirectory() as folder:
+        notebook = executed(path, folder)
+    # Without its kernel a widget shows an error. The still picture beside it is shown instead.
+    for output in outputs(notebook):
+        output.get("data", {}).pop(WIDGET, None)
+    notebook.metadata.language_info = {"name": "python"}
+    nbformat.write(notebook, path)
+
+
+if __name__ == "__main__":
+    for lesson in map(Path, sys.argv[1:] or LESSONS):
+        print(lesson.name)
+        save(lesson)
