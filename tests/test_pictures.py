@@ -103,11 +103,13 @@ def test_team_seats_are_numbered():
 
 
 def test_a_standard_picture_stays_under_20_kb_with_everything_on():
-    game = amazons.play("greedy", "greedy", teams=True, seed=0)
+    game = amazons.play("random", "random", teams=True, seed=0)
     heat = np.random.default_rng(0).normal(size=100)
     for turn in range(len(game.moves)):
         options = {"targets": True, "territory": True, "regions": True, "heat": heat}
-        assert len(game.board(turn).svg(**options).encode()) < 20_000
+        board = game.board(turn)
+        moves = list(board.legal_moves)[:3]
+        assert len(board.svg(**options, moves=moves).encode()) < 20_000
 
 
 @pytest.mark.parametrize("fen", ["Q w", "Q14q w", "Q/1/1/1/q b", "/".join(["Qq14"] * 8) + " w"])

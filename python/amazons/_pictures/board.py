@@ -62,13 +62,13 @@ def _ground(scene: Scene, layout: Layout) -> Iterator[Layer]:
 def _arrows(scene: Scene, layout: Layout) -> Iterator[Layer]:
     """With the trail of the last move, unless the next has begun."""
     moves = scene.history.moves() if scene.last_move and not scene.chosen else []
+    for move in moves[-1:]:
+        squares = move.origin, move.destination, move.arrow
+        yield from overlays.trail(layout, squares, palette.LAST_MOVE, 0.85)
     fresh = [move.arrow for move in moves[-1:]]
     older = (square for square in scene.history.arrows() if square not in fresh)
     yield from pieces.arrows(layout.centres(older))
     yield from pieces.arrows(layout.centres(fresh), palette.LAST_MOVE)
-    for move in moves[-1:]:
-        squares = move.origin, move.destination, move.arrow
-        yield from overlays.trail(layout, squares, palette.LAST_MOVE, 0.85)
 
 
 def _options(scene: Scene, layout: Layout) -> Iterator[Layer]:
@@ -77,7 +77,7 @@ def _options(scene: Scene, layout: Layout) -> Iterator[Layer]:
         yield from overlays.trail(layout, scene.chosen, palette.TARGET, 0.35)
     if scene.chosen is not None:
         legal = layout.centres(scene.history.choices(scene.chosen))
-        yield overlays.targets(legal, len(scene.chosen))
+        yield overlays.targets(legal, len(scene.chosen), see_through=scene.heat is not None)
     yield from overlays.suggestions(layout, scene.moves)
 
 

@@ -12,8 +12,8 @@ from . import palette, pieces
 from .layout import SQUARE, Layout, shifted
 from .shapes import Circle, Labels, Layer, Point, Stamp, box, pointer
 
-_HEAT_LEVELS = 16
-_DOT_SPACING = 10
+_HEAT_LEVELS = 10
+_DOT_SPACING = 12
 
 
 def tint(places: Sequence[Point], color: str, opacity: float) -> Stamp:
@@ -123,8 +123,8 @@ def suggestion_ranks(layout: Layout, moves: Sequence[Move]) -> Labels:
     return Labels(texts, 12, palette.SUGGESTION, bold=True, halo=palette.PAPER)
 
 
-def targets(places: Sequence[Point], phase: int) -> Stamp:
+def targets(places: Sequence[Point], phase: int, see_through: bool) -> Stamp:
     """The legal squares: a frame around an amazon, a dot for it to go to, a cross to shoot at."""
     if phase == 0:
-        return Stamp(box(44), places, palette.MOVABLE, palette.TARGET, 2)
+        return Stamp(box(44), places, None if see_through else palette.MOVABLE, palette.TARGET, 2)
     return Stamp(Circle(8) if phase == 1 else pieces.CROSS, places, palette.TARGET, opacity=0.85)

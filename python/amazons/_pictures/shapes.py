@@ -25,8 +25,8 @@ class Circle:
         return self.radius, self.radius
 
     def path(self, x: int, y: int) -> str:
-        r = self.radius
-        return f"M{x - r:g} {y}a{r:g} {r:g} 0 1 0 {2 * r:g} 0a{r:g} {r:g} 0 1 0 {-2 * r:g} 0"
+        # An arc may not end where it began, so this one stops just short.
+        return f"M{x - self.radius:g} {y}a{self.radius:g} {self.radius:g} 0 1 0 0-.1z"
 
     def distance(self, x: Grid, y: Grid) -> Grid:
         """From each point to the outline: negative inside."""
@@ -58,7 +58,8 @@ class Polygon:
 
 
 def _step(dx: float, dy: float) -> str:
-    return f"v{dy:g}" if dx == 0 else f"h{dx:g}" if dy == 0 else f"l{dx:g} {dy:g}"
+    step = f"v{dy:g}" if dx == 0 else f"h{dx:g}" if dy == 0 else f"l{dx:g} {dy:g}"
+    return step.replace(" -", "-")
 
 
 def box(width: float, height: float | None = None) -> Polygon:
