@@ -24,6 +24,7 @@ pub struct Settings<'py> {
     start: PyRef<'py, PyHistory>,
     whole_turns: bool,
     floats: bool,
+    packed: bool,
     illegal_loses: bool,
     autoreset: String,
     rival: String,
@@ -63,6 +64,9 @@ impl Settings<'_> {
             shaping: self.shaping.map(|(weight, gamma)| Shaping { weight, gamma }),
             ..Config::new(start)
         };
+        if self.packed {
+            config.planes = config.planes.packed();
+        }
         if self.whole_turns {
             config.actions = ActionSpace::Turns(TurnIds::for_position(&start));
         }
@@ -197,8 +201,8 @@ impl PyBatch {
     }
 
     #[getter]
-    fn shape(&self) -> (usize, usize, usize) {
-        self.config.planes.shape().into()
+    fn shape(&self) -> Vec<usize> {
+        self.config.planes.shape()
     }
 
     #[getter]

@@ -39,6 +39,7 @@ fn copy_of<'py, T: Element>(py: Python<'py>, shape: &[usize], cells: &[T]) -> Bo
     }
     match *shape {
         [length] => shaped(py, length, cells),
+        [planes, bytes] => shaped(py, (planes, bytes), cells),
         [planes, height, width] => shaped(py, (planes, height, width), cells),
         _ => shaped(py, shape, cells),
     }

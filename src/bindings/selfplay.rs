@@ -148,13 +148,12 @@ impl PyReplay {
 
     /// Up to `rows` observations, masks, policies, values, search values and ownership maps.
     fn draw<'py>(&mut self, py: Python<'py>, rows: usize) -> PyResult<Bound<'py, PyTuple>> {
-        let (rows, [depth, height, width]) = (rows.min(self.0.samples()), self.0.planes().shape());
-        let (observations, masks) = (
-            empty::<u8>(py, &[rows, depth, height, width])?,
-            empty::<i8>(py, &[rows, height * width])?,
-        );
+        let (rows, planes) = (rows.min(self.0.samples()), self.0.planes());
+        let (shape, flat) = (planes.shape(), [rows, planes.area()]);
+        let (observations, masks) =
+            (empty::<u8>(py, &[&[rows], &shape[..]].concat())?, empty::<i8>(py, &flat)?);
         let (policies, ownership) =
-            (empty::<f32>(py, &[rows, height * width])?, empty::<f32>(py, &[rows, height, width])?);
+            (empty::<f32>(py, &flat)?, empty::<f32>(py, &[&[rows], &shape[1..]].concat())?);
         let (values, search_values) = (empty::<f32>(py, &[rows])?, empty::<f32>(py, &[rows])?);
         let mut open = (observations.readwrite(), masks.readwrite());
         let [a, b, c, d] =

@@ -4,15 +4,30 @@
 
 use crate::rules::{Bitboard, Square};
 use crate::support::{Cpu, Level};
+use bytemuck::Pod;
 
 /// A number type in which planes can be written.
-pub trait Cell: Copy + Default + Send + Sync + From<u8> + 'static {
+pub trait Cell: Pod + Default + Send + Sync {
     /// Writes one plane of `area` cells for each set: 1 for a square in the set, and 0 for the
     /// rest.
     ///
     /// Cells after the planes may be overwritten, and it is faster if there are some. So pass all
     /// that remains of a buffer, and fill buffers from front to back.
     fn expand<const P: usize>(cpu: Cpu, sets: [Bitboard; P], area: usize, cells: &mut [Self]);
+}
+
+/// Writes the low `length` bytes of each set. It spills as [`Cell::expand`] does.
+#[inline(always)]
+pub(super) fn pack<const P: usize>(sets: [Bitboard; P], length: usize, bytes: &mut [u8]) {
+    const WHOLE: usize = size_of::<Bitboard>();
+    let roomy = length <= WHOLE && bytes.len() >= P * WHOLE;
+    for (plane, set) in sets.into_iter().enumerate() {
+        if roomy {
+            bytes[plane * length..][..WHOLE].copy_from_slice(&set.0.to_le_bytes());
+        } else {
+            bytes[plane * length..][..length].copy_from_slice(&set.0.to_le_bytes()[..length]);
+        }
+    }
 }
 
 /// For each byte, its eight bits as cells.
@@ -162,7 +177,7 @@ mod tests {
     use crate::rules::testing::random_bits;
     use crate::support::Stream;
 
-    fn check_every_area<T: Cell + PartialEq + std::fmt::Debug>() {
+    fn check_every_area<T: Cell + From<u8> + PartialEq + std::fmt::Debug>() {
         let mut stream = Stream::new(0, 0);
         for cpu in Cpu::available() {
             for area in 1..=Square::LIMIT {

@@ -3,12 +3,15 @@
 mod actions;
 mod examples;
 mod expand;
+mod gather;
 mod planes;
+mod turns;
 
-pub use actions::{ActionSpace, BadAction, TurnIds};
+pub use actions::{ActionSpace, BadAction};
 pub use examples::Examples;
 pub use expand::Cell;
 pub use planes::Planes;
+pub use turns::TurnIds;
 
 /// Changes whenever a plane or an id changes its meaning. Checkpoints and stored data record it.
 pub const VERSION: u32 = 1;

@@ -1,6 +1,7 @@
 //! The observation: which planes there are, and what each marks.
 
 use super::Cell;
+use super::expand::pack;
 use crate::rules::{Bitboard, Geometry, Phase, Position, State};
 use crate::support::Cpu;
 use crate::territory::{Piece, nearer};
@@ -9,7 +10,9 @@ use crate::territory::{Piece, nearer};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Planes {
     geometry: &'static Geometry,
-    area: usize,
+    /// The cells in one plane.
+    stride: usize,
+    packed: bool,
     teams: bool,
     territory: bool,
 }
@@ -18,10 +21,22 @@ impl Planes {
     pub fn new(position: &Position, territory: bool) -> Self {
         Self {
             geometry: position.geometry(),
-            area: position.geometry().area(),
+            stride: position.geometry().area(),
+            packed: false,
             teams: position.has_teams(),
             territory,
         }
+    }
+
+    /// The same planes with eight squares in each byte, the first in the lowest bit.
+    pub fn packed(self) -> Self {
+        Self { stride: self.area().div_ceil(8), packed: true, ..self }
+    }
+
+    /// Just the seven common planes, a cell for each square.
+    #[inline(always)]
+    pub fn basic(self) -> Self {
+        Self { packed: false, teams: false, territory: false, ..self }
     }
 
     #[inline(always)]
@@ -29,20 +44,24 @@ impl Planes {
         7 + 3 * usize::from(self.teams) + 4 * usize::from(self.territory)
     }
 
-    /// Planes, height and width.
-    pub fn shape(&self) -> [usize; 3] {
-        [self.count(), self.geometry.height(), self.geometry.width()]
+    /// Planes, height and width; or if they are packed, planes and bytes.
+    pub fn shape(&self) -> Vec<usize> {
+        if self.packed {
+            vec![self.count(), self.stride]
+        } else {
+            vec![self.count(), self.geometry.height(), self.geometry.width()]
+        }
     }
 
-    /// The number of cells in one plane.
+    /// The number of squares.
     pub fn area(&self) -> usize {
-        self.area
+        self.geometry.area()
     }
 
     /// The number of cells in one observation.
     #[inline(always)]
     pub fn cells(&self) -> usize {
-        self.count() * self.area
+        self.count() * self.stride
     }
 
     /// [`Planes::write`], for callers outside a hot loop.
@@ -57,24 +76,40 @@ impl Planes {
     #[inline(always)]
     pub fn write<T: Cell>(&self, cpu: Cpu, state: &State, cells: &mut [T]) {
         let (pieces, turn, none) = (state.pieces(), state.turn(), Bitboard::EMPTY);
+        let (ours, theirs) = (pieces.amazons(turn), pieces.amazons(!turn));
+        let [arrows, empty, legal] = [pieces.arrows(), pieces.empty(), state.legal()];
         let (picked, shooter) = match state.phase() {
             Phase::Pick => (none, none),
             Phase::Move { origin } => (Bitboard::of(origin), none),
             Phase::Shoot { destination, .. } => (none, Bitboard::of(destination)),
         };
-        let (ours, theirs) = (pieces.amazons(turn), pieces.amazons(!turn));
-        let common =
-            [ours, theirs, pieces.arrows(), pieces.empty(), picked, shooter, state.legal()];
-        T::expand(cpu, common, self.area, cells);
+        self.put(cpu, 0, [ours, theirs, arrows, empty, picked, shooter, legal], cells);
         if self.teams {
             let (seat, due) = (state.seat(), pieces.due());
             let standing_in = if seat == due { none } else { self.geometry.all() };
             let seats = [pieces.amazons_of(seat), pieces.amazons_of(due.next(true)), standing_in];
-            T::expand(cpu, seats, self.area, &mut cells[7 * self.area..]);
+            self.put(cpu, 7, seats, cells);
         }
         if self.territory {
             let ([a, b], [c, d]) = (nearer(pieces, Piece::Queen), nearer(pieces, Piece::King));
-            T::expand(cpu, [a, b, c, d], self.area, &mut cells[(self.count() - 4) * self.area..]);
+            self.put(cpu, self.count() - 4, [a, b, c, d], cells);
+        }
+    }
+
+    /// Writes some planes, from number `first` on.
+    #[inline(always)]
+    fn put<T: Cell, const P: usize>(
+        &self,
+        cpu: Cpu,
+        first: usize,
+        sets: [Bitboard; P],
+        cells: &mut [T],
+    ) {
+        let cells = &mut cells[first * self.stride..];
+        if self.packed {
+            pack(sets, self.stride, bytemuck::cast_slice_mut(cells));
+        } else {
+            T::expand(cpu, sets, self.stride, cells);
         }
     }
 }

@@ -99,7 +99,7 @@ impl Batch {
         if let Some(opponent) = opponent {
             self.consult(opponent)?;
         }
-        self.in_lanes(outputs, |lane, config| lane.show(config));
+        self.show_after(outputs, |_, _| ());
         Ok(())
     }
 
@@ -118,9 +118,9 @@ impl Batch {
         self.finished.iter_mut().for_each(Vec::clear);
         if let Some(opponent) = opponent {
             self.advance_in_stages(actions, costs, opponent)?;
-            self.in_lanes(outputs, |lane, config| lane.show(config));
+            self.show_after(outputs, |_, _| ());
         } else {
-            self.in_lanes(outputs, |lane, config| lane.step(config, actions, costs));
+            self.show_after(outputs, |lane, config| lane.advance(config, actions, costs));
             self.collect_games();
         }
         Ok(())
@@ -188,18 +188,26 @@ impl Batch {
         self.tables.len().div_ceil(self.crew.size())
     }
 
-    fn in_lanes<T: Cell>(&mut self, outputs: Outputs<T>, work: impl Fn(Lane<T>, &Config) + Sync) {
+    /// Each thread does `work` on its lane, and then writes that lane's outputs.
+    fn show_after<T: Cell>(
+        &mut self,
+        outputs: Outputs<T>,
+        work: impl Fn(&mut Lane, &Config) + Sync,
+    ) {
         let (length, config) = (self.lane_length(), &self.config);
         let observations = outputs.observations.chunks_mut(length * config.planes.cells());
         let masks = outputs.masks.chunks_mut(length * config.actions.size());
         let boards = self.tables.chunks_mut(length).zip(self.reports.chunks_mut(length));
         let lanes = boards.zip(observations.zip(masks)).zip(&mut self.finished).enumerate().map(
             |(index, (((tables, reports), (observations, masks)), finished))| {
-                let outputs = Outputs { observations, masks };
-                Lane { first: index * length, tables, reports, outputs, finished }
+                let lane = Lane { first: index * length, tables, reports, finished };
+                (lane, Outputs { observations, masks })
             },
         );
-        self.crew.share(lanes, |lane| work(lane, config));
+        self.crew.share(lanes, |(mut lane, outputs)| {
+            work(&mut lane, config);
+            lane.show(config, outputs);
+        });
     }
 
     fn check_started(&self) -> Result<(), EnvError> {

@@ -91,6 +91,18 @@ impl Config {
         }
     }
 
+    /// Whether a step shows just the common planes, and a mask over the squares.
+    pub(super) fn shows_basics(&self) -> bool {
+        matches!(self.actions, ActionSpace::Phases(_)) && self.planes == self.planes.basic()
+    }
+
+    /// This configuration with that as a constant, as in [`Config::plain`].
+    #[inline(always)]
+    pub(super) fn basics(&self) -> Self {
+        let actions = ActionSpace::Phases(self.start.geometry());
+        Self { actions, planes: self.planes.basic(), ..*self }
+    }
+
     /// A position under this environment's variant, if it fits the spaces.
     pub fn adopt(&self, position: &Position) -> Result<Position, InvalidPosition> {
         let (theirs, ours) = (position.geometry(), self.start.geometry());

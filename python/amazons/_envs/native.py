@@ -30,6 +30,7 @@ class Settings:
     start: _core.History
     whole_turns: bool
     floats: bool
+    packed: bool
     illegal_loses: bool
     autoreset: str
     rival: str
@@ -55,6 +56,8 @@ class NativeEnv:
         dtype = np.dtype(options["dtype"])
         if dtype not in (np.uint8, np.float32):
             raise ValueError(f"dtype must be uint8 or float32, not {dtype}")
+        if (packed := _checks.flag("packed", options["packed"])) and dtype != np.uint8:
+            raise ValueError("packed observations are uint8: leave out dtype=")
         clock, threads = optional_clock(options["clock"]), options.get("threads", 1)
         threads = _core.CORES if threads is None else _checks.integer("threads", threads)
         rival, self._opponent = opponents.resolve(options["opponent"], dtype, threads)
@@ -65,6 +68,7 @@ class NativeEnv:
             start=options["setup"]._history,
             whole_turns=mode == "turn",
             floats=dtype == np.float32,
+            packed=packed,
             illegal_loses=on_illegal == "lose",
             autoreset=options.get("autoreset_mode", "Disabled"),
             rival=rival,
@@ -86,7 +90,8 @@ class NativeEnv:
         self._must_warn = settings.illegal_loses
 
     def _single_spaces(self) -> tuple[spaces.Box, "spaces.Discrete[np.int64]"]:
-        observations = spaces.Box(0, 1, self._batch.shape, self._dtype.type)
+        highest = 255 if self._options["packed"] else 1
+        observations = spaces.Box(0, highest, self._batch.shape, self._dtype.type)
         return observations, spaces.Discrete(self._batch.action_count)
 
     def _reset(

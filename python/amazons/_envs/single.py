@@ -26,6 +26,7 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
         setup, misere, teams, first: As for `Board`.
         actions: ``"phase"``, three steps a turn, or ``"turn"``, one.
         dtype: Of observations: ``np.uint8`` or ``np.float32``.
+        packed: Give each plane as bits, eight squares to a byte. `arrays.unpack` undoes that.
         on_illegal: Whether a masked action should ``"raise"`` or ``"lose"`` the game.
         opponent: An agent, its text, or an object with a batched ``act(obs, mask)``. Its turns
             happen inside `step`, and rewards are the learner's.
@@ -50,6 +51,7 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
         first: Color | str | None = None,
         actions: str = "phase",
         dtype: DTypeLike = np.uint8,
+        packed: bool = False,
         on_illegal: str = "raise",
         opponent: OpponentLike | None = None,
         side: Color | str | None = None,
@@ -65,6 +67,7 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
             "setup": Board(setup, misere=misere, teams=teams, first=first),
             "actions": actions,
             "dtype": dtype,
+            "packed": packed,
             "on_illegal": on_illegal,
             "opponent": opponent,
             "side": side,

@@ -1,5 +1,6 @@
 """Many boards as one Gymnasium vector environment."""
 
+import functools
 from collections.abc import Iterable
 from typing import Any
 
@@ -48,6 +49,7 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
         first: Color | str | None = None,
         actions: str = "phase",
         dtype: DTypeLike = np.uint8,
+        packed: bool = False,
         on_illegal: str = "raise",
         opponent: OpponentLike | None = None,
         side: Color | str | None = None,
@@ -74,6 +76,7 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
             "setup": Board(setup, misere=misere, teams=teams, first=first),
             "actions": actions,
             "dtype": dtype,
+            "packed": packed,
             "on_illegal": on_illegal,
             "opponent": opponent,
             "side": side,
@@ -93,12 +96,15 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
         self.metadata = {**self.metadata, "autoreset_mode": mode}
         self.single_observation_space, self.single_action_space = self._single_spaces()
 
-    def __getattr__(self, name: str) -> Any:
-        # A batched Box stores its bounds cell by cell, which for a large batch outweighs the
-        # boards many times over. So the batched spaces wait until someone asks.
-        if name in ("observation_space", "action_space"):
-            setattr(self, name, batch_space(getattr(self, f"single_{name}"), self.num_envs))
-        return object.__getattribute__(self, name)
+    # A batched Box stores its bounds cell by cell, which for a large batch outweighs the boards
+    # many times over. So the batched spaces wait until someone asks.
+    @functools.cached_property
+    def observation_space(self) -> gymnasium.Space[Any]:
+        return batch_space(self.single_observation_space, self.num_envs)
+
+    @functools.cached_property
+    def action_space(self) -> gymnasium.Space[Any]:
+        return batch_space(self.single_action_space, self.num_envs)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -73,6 +73,7 @@ def _workloads() -> dict[str, Workload]:
         _TEAMS: workloads.vector(1024, teams=True),
         _MISERE: workloads.vector(1024, misere=True),
         _OPPONENT: workloads.vector(1024, opponent="random"),
+        "  with packed=True": workloads.vector(1024, packed=True),
         "  with dtype=float32": workloads.vector(1024, dtype=np.float32),
         '  with actions="turn"': workloads.vector(1024, 70, actions="turn"),
         _FILL: workloads.fill(1024),

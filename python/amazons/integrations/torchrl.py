@@ -68,7 +68,7 @@ class Env(EnvBase):  # type: ignore[misc]
         planes, actions = native._single_spaces()
         dtype, size = getattr(torch, str(planes.dtype)), int(actions.n)
         self.observation_spec = Composite(
-            observation=Bounded(0, 1, (count, *planes.shape), dtype=dtype),
+            observation=Bounded(0, planes.high.max(), (count, *planes.shape), dtype=dtype),
             action_mask=Binary(size, (count, size), dtype=torch.bool),
             **columns,
             shape=(count,),
