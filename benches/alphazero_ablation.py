@@ -12,9 +12,8 @@ import types
 from typing import Any
 from unittest import mock
 
-import torch
-
 import amazons
+import torch
 from amazons import selfplay
 from amazons.train import Network, _alphazero
 
@@ -31,11 +30,6 @@ def without_pooling(network: Network, obs: torch.Tensor) -> Any:
         return heads(network, obs)
 
 
-def in_bfloat16(network: Network, obs: torch.Tensor) -> Any:
-    with torch.autocast("cpu", torch.bfloat16):
-        return tuple(head.float() for head in heads(network, obs))
-
-
 CHANGES = {
     "none": (_alphazero, "REUSE", _alphazero.REUSE),
     "no-territory": (Network, "_heads", without_territory),
@@ -44,7 +38,8 @@ CHANGES = {
     "no-pooling": (Network, "_heads", without_pooling),
     "result-only": (_alphazero, "SEARCH_SHARE", 0),
     "half-width": (_alphazero, "CHANNELS", _alphazero.CHANNELS // 2),
-    "bfloat16": (Network, "_heads", in_bfloat16),
+    "float32": (_alphazero, "BFLOAT16", False),
+    "adamw-only": (_alphazero, "MUON", False),
 }
 
 

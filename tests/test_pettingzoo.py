@@ -188,7 +188,7 @@ print([name for name in libraries if name in sys.modules], hasattr(amazons.integ
 def test_a_missing_library_names_the_install_command(extra):
     script = f"""
 import sys, amazons.integrations
-sys.modules["pettingzoo"] = sys.modules["torch"] = None
+sys.modules["pettingzoo"] = sys.modules["torch"] = sys.modules["ray"] = None
 amazons.integrations.{extra}
 """
     with pytest.raises(AssertionError, match=rf"pip install 'amazons\[{extra}\]'"):

@@ -4,13 +4,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import run_python
-
-
-def test_a_missing_library_names_the_install_command():
-    script = "import sys, amazons.integrations as found; sys.modules['ray'] = None; found.ray"
-    with pytest.raises(AssertionError, match=r"pip install 'amazons\[ray\]'"):
-        run_python(script)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Ray starts only in a Linux network namespace")

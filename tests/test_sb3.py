@@ -184,3 +184,10 @@ def test_the_extractor_refuses_what_it_cannot_use():
         BoardCNN(gymnasium.spaces.Box(0, 1, (700,)))
     with pytest.raises(ValueError, match="layers must be at least 1"):
         BoardCNN(amazons.Env().observation_space, layers=0)
+
+
+def test_the_library_can_tile_the_boards_pictures():
+    envs = VecEnv(4, "6x6", opponent="random", render_mode="rgb_array")
+    envs.reset()
+    height, width, _ = envs.native.render()[0].shape
+    assert envs.render().shape == (2 * height, 2 * width, 3)

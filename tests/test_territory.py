@@ -58,7 +58,7 @@ def test_regions_have_owners_and_a_defective_one_gives_fewer_moves():
         ("dead", ("e1",), None),
         ("dead", ("g1",), None),
     ]
-    assert str(regions[0]) == "white: 2 squares, 1 moves (defective), amazons on b3"
+    assert str(regions[0]) == "white: 2 squares, 1 move (defective), amazons on b3"
 
 
 def test_a_count_that_is_not_proven_says_so(monkeypatch):

@@ -5,6 +5,7 @@ import pickle
 import threading
 import warnings
 
+import amazons
 import gymnasium
 import numpy as np
 import pytest
@@ -89,18 +90,22 @@ print(amazons._core.KERNEL, digest.hexdigest())
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_a_forked_child_can_step_after_threads_have_run():
-    envs = started(8192, threads=2)
+def step_in_a_child(envs, engine):
+    assert (envs.step(envs.sample_actions())[4]["phase"] == 2).all()
+    assert engine.select(envs.board(0)) in envs.board(0).legal_moves
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_child_process_can_step_and_search_after_threads_have_run(method):
+    envs, engine = started(8192, threads=2), amazons.agents.Search(nodes=5000, threads=2)
     envs.step(envs.sample_actions())
-
-    def child():
-        assert (envs.step(envs.sample_actions())[4]["phase"] == 2).all()
-
-    process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
+    engine.select(envs.board(0))
+    context = multiprocessing.get_context(method)
+    process = context.Process(target=step_in_a_child, args=(envs, engine), daemon=True)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)
         process.start()
-    process.join(30)
+    process.join(60)
     assert process.exitcode == 0
 
 

@@ -11,13 +11,14 @@ from ._core import Move
 from ._game import Game
 from ._pictures import html
 from ._stopping import watching
+from ._stored import Result
 
 _MOVES_SHOWN = 6
 _LINES_DRAWN = 3
 
 
 @dataclasses.dataclass(frozen=True)
-class Line:
+class Line(Result):
     """A move, and the play that the engine expects after it.
 
     Attributes:
@@ -39,7 +40,7 @@ class Line:
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
-class Analysis:
+class Analysis(Result):
     """What the engine found.
 
     Attributes:
@@ -84,7 +85,7 @@ class Analysis:
 
 
 @dataclasses.dataclass(frozen=True)
-class Solution:
+class Solution(Result):
     """An exact result. Both are ``None`` if the budget ran out.
 
     Attributes:

@@ -249,6 +249,13 @@ def variant(
     )
 
 
+def playable(start: Board) -> Board:
+    """A board on which a game is to start."""
+    if start.is_over:
+        raise _core.InvalidPositionError("the game is already over in this position")
+    return start
+
+
 def unfinished(board: Board) -> _core.History:
     """The inside of a board on which a move is wanted."""
     if not isinstance(board, Board):

@@ -43,11 +43,11 @@ def drive(pool: _core.Pool, evaluate: Evaluate, tick: Callable[[], object] = che
             answer = evaluate(obs)
         except Exception as error:
             raise RuntimeError(f"the evaluator raised {error!r}") from error
-        pool.apply(*_checked(answer, shape))
+        pool.apply(*checked_answer(answer, shape))
         tick()
 
 
-def _checked(
+def checked_answer(
     answer: Any, shape: tuple[int, int]
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """Flat private copies of an evaluator's logits and values."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from . import _checks, _core
-from ._board import Board
+from ._board import Board, playable
 from ._clock import Clock, optional_clock
 from ._color import Color, as_color
 from ._game import Game
@@ -34,10 +34,8 @@ class Referee:
     def __init__(
         self, white: Side, black: Side, start: Board, clock: Clock | None, seed: int | None
     ) -> None:
-        if start.is_over:
-            raise _core.InvalidPositionError("the game is already over in this position")
         sides = as_side(white, start.teams), as_side(black, start.teams)
-        self.board = Board(start)
+        self.board = playable(Board(start))
         self.headers = {"white": side_name(sides[0]), "black": side_name(sides[1])}
         self._agents = [agent for pair in zip(*sides, strict=True) for agent in pair]
         self._players: list[Agent] = []

@@ -28,3 +28,14 @@ def check_version(state: dict[str, Any]) -> None:
             f"this pickle has version {state['version']}, and this release reads up to "
             f"{PICKLE_VERSION}: upgrade amazons"
         )
+
+
+class Result:
+    """A base for the frozen dataclasses that calls return, which gives their pickles a version."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return versioned(fields=vars(self))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_version(state)
+        vars(self).update(state["fields"])

@@ -7,13 +7,14 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._stopping import watching
+from ._stored import Result
 
 # Nodes for each attempt at a region's count: about 10 ms.
 _EFFORT = 20_000
 
 
 @dataclasses.dataclass(frozen=True)
-class Region:
+class Region(Result):
     """Squares that are joined without crossing an arrow. Amazons join them too.
 
     Attributes:
@@ -38,16 +39,17 @@ class Region:
         return self.bounds[0] if self.bounds and self.bounds[0] == self.bounds[1] else None
 
     def __str__(self) -> str:
-        text = f"{self.owner}: {len(self.squares)} squares"
+        text = f"{self.owner}: {_counted(len(self.squares), 'square')}"
         if self.bounds and self.moves is None:
             text += ", between {} and {} moves (not proven)".format(*self.bounds)
         elif self.bounds:
-            text += f", {self.moves} moves" + " (defective)" * (self.moves != len(self.squares))
+            text += f", {_counted(self.bounds[0], 'move')}"
+            text += " (defective)" * (self.moves != len(self.squares))
         return text + (f", amazons on {' '.join(self.amazons)}" if self.amazons else "")
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Territory:
+class Territory(Result):
     """Who is nearer to what. Arrays have row 0 at the top, and pairs are indexed by `Color`.
 
     Attributes:
@@ -82,6 +84,10 @@ class Territory:
             "Nearer by king moves: White {}, Black {}".format(*self.king_totals),
         ]
         return "\n".join([*lines, *(f"  {region}" for region in self.regions)])
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _totals(owner: NDArray[np.int8]) -> tuple[int, int]:

@@ -99,11 +99,11 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
     # A batched Box stores its bounds cell by cell, which for a large batch outweighs the boards
     # many times over. So the batched spaces wait until someone asks.
     @functools.cached_property
-    def observation_space(self) -> gymnasium.Space[Any]:
+    def observation_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
         return batch_space(self.single_observation_space, self.num_envs)
 
     @functools.cached_property
-    def action_space(self) -> gymnasium.Space[Any]:
+    def action_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
         return batch_space(self.single_action_space, self.num_envs)
 
     def reset(

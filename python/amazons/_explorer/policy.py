@@ -7,21 +7,19 @@ from numpy.typing import NDArray
 
 from .._board import Board
 from .._envs import Env
-from .._guided import _checked
+from .._guided import checked_answer
 from .._pictures.scene import letters
 from ..agents import Neural
 
 
 def policy(agent: Neural, board: Board, chosen: Sequence[str]) -> NDArray[np.float64]:
     """The chance of each square, ``(height, width)``, in a turn that has begun with `chosen`."""
-    evaluate, territory = agent._network, agent._territory
-    if hasattr(evaluate, "_wants_territory"):
-        evaluate, territory = evaluate.evaluate, evaluate._wants_territory(board)
+    evaluate, territory = agent._evaluator(board)
     env, squares = Env(board, territory=territory), list(letters(str(board)))
     obs, info = env.reset(seed=0)
     for square in chosen:
         obs, _, _, _, info = env.step(squares.index(square))
-    logits, _ = _checked(evaluate(obs[None]), (1, len(squares)))
+    logits, _ = checked_answer(evaluate(obs[None]), (1, len(squares)))
     legal = np.where(info["action_mask"], logits.astype(np.float64).clip(-1e30), -np.inf)
     weights = np.exp(legal - legal.max())
     chances: NDArray[np.float64] = weights / weights.sum()

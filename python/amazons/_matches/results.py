@@ -10,11 +10,12 @@ import numpy as np
 from .._color import Color
 from .._game import Game
 from .._pictures import html
+from .._stored import Result
 from . import elo
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
-class MatchResult:
+class MatchResult(Result):
     """The games of a match. Every figure is for the first agent.
 
     Attributes:
@@ -112,7 +113,7 @@ class MatchResult:
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
-class TournamentResult:
+class TournamentResult(Result):
     """The matches of a round robin.
 
     Attributes:

@@ -4,10 +4,9 @@ import itertools
 from collections.abc import Mapping, Sequence
 
 from .. import _checks
-from .._board import Board
+from .._board import Board, playable
 from .._clock import Clock, optional_clock
 from .._color import Color
-from .._core import InvalidPositionError
 from .._referee import Side, as_side, side_name
 from . import lockstep
 from .results import MatchResult, TournamentResult
@@ -78,9 +77,7 @@ def tournament(
     The result has ``ratings``, with the first agent at 0, and ``rows``, ``matches`` and ``games``.
     `agents` is a list, or a dict that names them. The other arguments are those of `match`.
     """
-    start = Board(setup, misere=misere, teams=teams, first=first)
-    if start.is_over:
-        raise InvalidPositionError("the game is already over in this position")
+    start = playable(Board(setup, misere=misere, teams=teams, first=first))
     if isinstance(agents, str) or not isinstance(agents, (Sequence, Mapping)):
         raise _checks.wrong_type("agents", "a list or a dict", agents)
     if len(agents) < 2:

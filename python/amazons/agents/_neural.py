@@ -26,8 +26,8 @@ class Neural:
     In a match, or as an environment's opponent, it evaluates for many games at once.
 
     Args:
-        network: The path of a checkpoint from either trainer, a `Network`, or an ``evaluate``
-            function as for `selfplay.generate`.
+        network: The path of a checkpoint from either trainer, ``"trained-6x6"``,
+            ``"trained-standard"``, a `Network`, or ``evaluate`` as for `selfplay.generate`.
         simulations: Of Gumbel search, as for `selfplay.generate`. With 0 it takes the likeliest
             action in each phase.
         territory: Whether a function wants the territory planes. A `Network` knows.
@@ -60,9 +60,7 @@ class Neural:
     def _select_many(self, boards: Sequence[Board]) -> list[_core.Move]:
         """A move for each of some boards of one size and variant."""
         starts = [unfinished(board) for board in boards]
-        evaluate, territory = self._network, self._territory
-        if hasattr(self._network, "_wants_territory"):
-            evaluate, territory = self._network.evaluate, self._network._wants_territory(boards[0])
+        evaluate, territory = self._evaluator(boards[0])
         settings = Settings(
             self.simulations,
             territory=territory,
@@ -73,6 +71,12 @@ class Neural:
         pool = _core.Pool(starts, settings, 0, 0)
         drive(pool, evaluate)
         return [moves[0] for moves, *_ in pool.take()]
+
+    def _evaluator(self, board: Board) -> tuple[Evaluate, bool]:
+        """The function to call, and whether it wants this board's territory planes."""
+        if hasattr(self._network, "_wants_territory"):
+            return self._network.evaluate, self._network._wants_territory(board)
+        return self._network, self._territory
 
     def __repr__(self) -> str:
         return self._name + (f":simulations={self.simulations}" if self.simulations else "")

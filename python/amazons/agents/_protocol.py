@@ -9,7 +9,7 @@ from .._core import Move
 
 
 class Resign(enum.Enum):
-    """The type of `RESIGN`."""
+    """What `select` returns to give up the game."""
 
     RESIGN = "resign"
 
@@ -18,7 +18,6 @@ class Resign(enum.Enum):
 
 
 RESIGN: Final = Resign.RESIGN
-"""What `select` returns to give up the game."""
 
 
 class ForfeitError(RuntimeError):

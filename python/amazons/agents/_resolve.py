@@ -12,6 +12,7 @@ from .. import _checks
 from .._board import Board
 from .._clock import Clock
 from .._core import Move
+from .._trained import CHECKPOINTS
 from ._external import External
 from ._neural import Neural
 from ._protocol import Agent, Resign
@@ -26,6 +27,7 @@ _NAMED: dict[str, Callable[..., Agent]] = {
     "greedy": Greedy,
     "search": Search,
     "external": External,
+    **{name: functools.partial(Neural, name) for name in CHECKPOINTS},
 }
 
 

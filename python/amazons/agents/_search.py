@@ -7,7 +7,7 @@ from typing import Any
 from .. import _checks, _core
 from .._board import Board, unfinished
 from .._clock import Clock, optional_clock
-from .._color import Color
+from .._color import Color, as_color
 from .._stopping import check_stop
 from .._stored import check_version, exported, versioned
 
@@ -53,11 +53,12 @@ class Search:
         lines, _ = self._engine.search(history, nodes, seconds, 1, check_stop)
         return lines[0][0][0]
 
-    def accept(self, board: Board, winner: Color) -> bool:
+    def accept(self, board: Board, winner: Color | str) -> bool:
         """Agree to a win, and to a loss only if the solver proves it."""
+        history, winner = unfinished(board), as_color("winner", winner)
         if winner != board.turn:
             return True
-        return _core.solve(board._history, _NODES_TO_CHECK_AN_OFFER, None, check_stop)[0] == winner
+        return _core.solve(history, _NODES_TO_CHECK_AN_OFFER, None, check_stop)[0] == winner
 
     def for_game(self, seed: int) -> Search:
         """A player with a tree of its own, whose moves depend on this seed."""

@@ -81,6 +81,11 @@ class VecEnv(base_vec_env.VecEnv):
         """The legal actions, ``(num_envs, actions)``."""
         return self.native.action_masks()
 
+    def get_images(self) -> list[NDArray[np.uint8] | None]:
+        """Each board's frame, with ``render_mode="rgb_array"``."""
+        drawn = self.render_mode == "rgb_array"
+        return list(self.native.render()) if drawn else [None] * self.num_envs
+
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:

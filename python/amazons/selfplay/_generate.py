@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from .. import _checks, _core
-from .._board import Board
+from .._board import Board, playable
 from .._color import Color
 from .._files import StrPath
 from .._guided import Evaluate, Settings, simulation_count
@@ -54,9 +54,7 @@ def generate(
     """
     if not callable(evaluate):
         raise _checks.wrong_type("evaluate", "a function", evaluate)
-    start = Board(setup, misere=misere, teams=teams, first=first)
-    if start.is_over:
-        raise _core.InvalidPositionError("the game is already over in this position")
+    start = playable(Board(setup, misere=misere, teams=teams, first=first))
     settings = Settings(
         simulations=simulation_count(simulations, least=1),
         puct=_checks.choice("algorithm", algorithm, ("gumbel", "puct")) == "puct",

@@ -6,6 +6,7 @@ import contextlib
 import functools
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from .._board import Board
 from .._core import ENCODING_VERSION
 from .._files import StrPath, replacing
 from .._stored import exported
+from .._trained import CHECKPOINTS
 
 CHECKPOINT_VERSION = 1
 
@@ -122,7 +124,8 @@ class Network(nn.Module):
 
     @staticmethod
     def load(path: StrPath, device: str | torch.device = "cpu") -> Network:
-        """Read a checkpoint. Nothing is unpickled."""
+        """Read a checkpoint, or ``trained-6x6`` or ``trained-standard``. Nothing is unpickled."""
+        path = CHECKPOINTS.get(path, path) if isinstance(path, str) else Path(path)
         try:
             with safetensors.safe_open(path, "pt") as file:
                 about: dict[str, Any] = json.loads((file.metadata() or {})["amazons"])

@@ -22,7 +22,7 @@ class Optimiser:
         self._kernels = [p for p in network.blocks.parameters() if muon and p.ndim == 4]
         rest = [p for p in network.parameters() if all(p is not k for k in self._kernels)]
         self._adam = torch.optim.AdamW(rest, betas=(0.9, 0.99), weight_decay=_WEIGHT_DECAY)
-        self._momentum: Tensor | float = 0.0
+        self._momentum = torch.zeros(())
 
     def descend(self, loss: Tensor, rate: float) -> None:
         self._network.zero_grad()
@@ -39,7 +39,7 @@ class Optimiser:
         self._momentum = slopes + _MOMENTUM * self._momentum
         steps = _orthogonal(slopes + _MOMENTUM * self._momentum) * slopes.shape[2] ** 0.5
         for kernel, step in zip(self._kernels, steps, strict=True):
-            kernel -= rate * (_STEP_SIZE * step.view_as(kernel) + _WEIGHT_DECAY * kernel)
+            kernel.sub_(_STEP_SIZE * step.view_as(kernel) + _WEIGHT_DECAY * kernel, alpha=rate)
 
 
 def _orthogonal(x: Tensor) -> Tensor:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from .. import _checks
-from .._board import Board
+from .._board import Board, playable
 from .._color import Color
 from .._envs import VectorEnv
 from .._files import StrPath
@@ -50,7 +50,7 @@ def ppo(
         out: A new or empty folder for ``model.safetensors`` and ``curve.csv``.
         progress: Show a progress bar and the result.
     """
-    start = Board(setup, misere=misere, teams=teams, first=first)
+    start = playable(Board(setup, misere=misere, teams=teams, first=first))
     seed, device = _checks.seed(seed), as_device(device)
     with seeded(seed):
         network = _network_for(start).to(device)

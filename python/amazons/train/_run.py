@@ -7,8 +7,7 @@ import math
 from typing import Any
 
 from .. import _checks
-from .._board import Board
-from .._core import InvalidPositionError
+from .._board import Board, playable
 from .._guided import simulation_count
 
 
@@ -25,8 +24,7 @@ class Run:
     steps: int | None = None
 
     def __post_init__(self) -> None:
-        if self.board.is_over:
-            raise InvalidPositionError("the game is already over in this position")
+        playable(self.board)
         if not 0 <= _checks.real("imitation", self.imitation) <= 1:
             raise ValueError(f"imitation is a share from 0 to 1, not {self.imitation}")
         # The checks also turn numpy's numbers into ones that JSON can hold.
