@@ -7,7 +7,7 @@ export PYO3_PYTHON := $(abspath $(BIN)/python)
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -name '*.rs')
 EXTRAS := train,notebook,ray,pettingzoo,sb3,torchrl
 
-.PHONY: run lab test lint bench format notebooks chromium
+.PHONY: run lab test lint bench format docs notebooks chromium
 
 run: .venv/train.stamp  ## Train an agent. Pass options as ARGS="--minutes 10".
 	$(BIN)/amazons train $(ARGS)
@@ -36,6 +36,9 @@ format: .venv/dev.stamp
 	cargo fmt
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
+
+docs: .venv/dev.stamp  ## Write the API reference.
+	$(BIN)/python docs/manual.py
 
 notebooks: .venv/dev.stamp  ## Run the notebooks and save their outputs.
 	$(BIN)/python tests/lessons.py

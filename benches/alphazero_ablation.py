@@ -34,6 +34,7 @@ CHANGES = {
     "none": (_alphazero, "REUSE", _alphazero.REUSE),
     "no-territory": (Network, "_heads", without_territory),
     "no-symmetries": (selfplay, "load", functools.partial(selfplay.load, augment=False)),
+    "no-openings": (_alphazero, "OPENING_TURNS", 0),
     "no-ownership": (_alphazero, "OWNERSHIP_WEIGHT", 0),
     "no-pooling": (Network, "_heads", without_pooling),
     "result-only": (_alphazero, "SEARCH_SHARE", 0),

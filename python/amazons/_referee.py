@@ -15,6 +15,10 @@ from .agents._resolve import AgentLike, as_agent
 Side = AgentLike | Sequence[AgentLike]
 
 
+class TakeBack(Exception):  # noqa: N818 - a request, not a fault
+    """Raised in a person's `select`, for whoever runs the referee to undo their move."""
+
+
 def as_side(side: Side, teams: bool) -> list[Agent]:
     """One agent for each of a side's seats."""
     if isinstance(side, str) or not isinstance(side, Sequence):

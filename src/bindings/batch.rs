@@ -282,6 +282,13 @@ impl PyBatch {
         Ok(picture(&self.state(board)?))
     }
 
+    /// The squares chosen so far in this turn.
+    fn chosen(&self, board: isize) -> PyResult<Vec<String>> {
+        let (squares, geometry) =
+            (self.state(board)?.phase().chosen(), self.config.start.geometry());
+        Ok(squares.into_iter().map(|square| geometry.name(square).to_string()).collect())
+    }
+
     fn take_games(&self) -> PyResult<Vec<PyGame>> {
         Ok(self.lock()?.batch.take_games().into_iter().map(PyGame).collect())
     }

@@ -16,7 +16,7 @@ from .._color import Color, as_color
 from .._game import Game
 from .._pictures.board import draw
 from .._pictures.pixels import as_pixels
-from .._pictures.scene import Scene, chosen_in
+from .._pictures.scene import Scene
 from .._stored import check_version, versioned
 from . import opponents
 
@@ -113,11 +113,10 @@ class NativeEnv:
         )
 
     def _frame(self, board: int) -> str | NDArray[np.uint8]:
-        text = self._batch.picture(board)
         if self.render_mode == "ansi":
-            return text
-        start = self._batch.board(board)
-        scene = Scene(start, coordinates=False, lettered=False, chosen=chosen_in(text, start))
+            return self._batch.picture(board)
+        start, chosen = self._batch.board(board), self._batch.chosen(board)
+        scene = Scene(start, coordinates=False, lettered=False, chosen=chosen)
         return as_pixels(draw(scene)[0])
 
     def _close(self) -> None:

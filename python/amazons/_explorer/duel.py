@@ -9,16 +9,12 @@ from .._clock import Clock
 from .._color import Color
 from .._core import Move
 from .._game import Game
-from .._referee import Referee
+from .._referee import Referee, TakeBack
 from .._stopping import check_stop
 from ..agents._protocol import RESIGN, Agent, Resign
 from .jobs import Changing, Job
 
 _POLL_SECONDS = 0.05
-
-
-class _TakeBack(Exception):  # noqa: N818 - a request, not a fault
-    pass
 
 
 class _Person:
@@ -34,7 +30,7 @@ class _Person:
             with contextlib.suppress(queue.Empty):
                 answer = self.answers.get(timeout=_POLL_SECONDS)
                 if answer is None:
-                    raise _TakeBack
+                    raise TakeBack
                 return answer
         # The referee looks at the clock first, and calls this a loss on time.
         return RESIGN
@@ -103,7 +99,7 @@ class Duel:
     def _take_turn(self) -> None:
         try:
             self._referee.take_turn()
-        except _TakeBack:
+        except TakeBack:
             self._referee.take_back()
             self._referee.take_back()
         with self._changing():

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -70,13 +69,6 @@ def letters(text: str) -> dict[str, str]:
 def caption(text: str) -> str:
     """What a text picture says of who is to move, or who has won."""
     return text.rpartition("\n")[2].replace("misere", "misère")
-
-
-def chosen_in(text: str, start: _core.History) -> list[str]:
-    """The squares that were chosen between the start of a turn and a text picture of it."""
-    now = letters(text)
-    left = [square for square in start.amazons(start.seat % 2) if now[square] == "."]
-    return left + re.findall(r"[a-p]\d+", caption(text))
 
 
 def as_chosen(targets: bool | str) -> list[str] | None:

@@ -9,16 +9,12 @@ from .._board import Board
 from .._clock import Clock
 from .._color import Color
 from .._core import IllegalMoveError, Move, NotationError
-from .._referee import Referee, Side
+from .._referee import Referee, Side, TakeBack
 from ..agents._protocol import RESIGN, Resign
 from . import _options
 
 _HELP = "Type a move such as d1-d7/g7 (amazon, destination, arrow), or: moves, undo, resign, quit."
 _INKS = {"Q": "1;33", "T": "1;33", "q": "1;36", "t": "1;36", "*": "31", ".": "2"}
-
-
-class _TakeBack(Exception):  # noqa: N818 - a request, not a fault
-    pass
 
 
 class _Person:
@@ -37,7 +33,7 @@ class _Person:
             if text in ("quit", "exit"):
                 raise EOFError
             if text == "undo" and self.asked:
-                raise _TakeBack
+                raise TakeBack
             if text == "undo":
                 print("You have no move to take back.")
             elif text == "moves":
@@ -90,7 +86,7 @@ def _turn(referee: Referee, person: _Person) -> None:
     mover, played = _mover(referee.board), len(referee.board.moves)
     try:
         referee.take_turn()
-    except _TakeBack:
+    except TakeBack:
         for _ in range(played - person.asked.pop()):
             referee.take_back()
     if len(referee.board.moves) > played:

@@ -24,6 +24,8 @@ class Plan:
     games_per_shard: int
     seed: int
     settings: Settings
+    # Each game starts after up to this many random turns.
+    opening_turns: int = 0
 
     def numbers(self, shard: int) -> range:
         return range(self.games)[shard * self.games_per_shard :][: self.games_per_shard]
@@ -45,14 +47,27 @@ class Plan:
     ) -> bytes:
         """The file of one shard. `report` is told often how many of its games are over."""
         numbers = self.numbers(shard)
-        games = self._games(numbers, evaluate, report)
-        return _shards.encode(self.start, numbers.start, games, self.identity())
+        starts = list(map(self._opening, numbers))
+        games = self._games(starts, numbers.start, evaluate, report)
+        return _shards.encode(starts, numbers.start, games, self.identity())
+
+    def _opening(self, number: int) -> _core.History:
+        # A game's search draws on the stream of its number, so this counts from the other end.
+        start, stream = self.start._history, _core.Stream(self.seed, 2**64 - 1 - number)
+        for _ in range(number % (self.opening_turns + 1)):
+            move = stream.random_move(start)
+            if move and start.after(move).winner is None:
+                start = start.after(move)
+        return start.restart(None, None, None)
 
     def _games(
-        self, numbers: range, evaluate: Evaluate, report: Callable[[int], object]
+        self,
+        starts: list[_core.History],
+        first: int,
+        evaluate: Evaluate,
+        report: Callable[[int], object],
     ) -> list[_shards.Played]:
-        starts = [self.start._history] * len(numbers)
-        pool = _core.Pool(starts, self.settings, self.seed, numbers.start)
+        pool = _core.Pool(starts, self.settings, self.seed, first)
 
         def tick() -> None:
             check_stop()

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._board import Board
 from .._color import Color
-from .._core import Move, Replay
+from .._core import History, Move, Replay
 from .._extras import needs
 
 VERSION = 1
@@ -46,14 +46,16 @@ def require() -> None:
     _arrow()
 
 
-def encode(start: Board, first: int, played: Sequence[Played], settings: dict[str, Any]) -> bytes:
+def encode(
+    starts: Sequence[History], first: int, played: Sequence[Played], settings: dict[str, Any]
+) -> bytes:
     """The file for some games that are numbered from `first`."""
     pa = _arrow()
     moves, winners, policies, values = zip(*played, strict=True)
     columns = [
         range(first, first + len(played)),
-        [start.fen()] * len(played),
-        [start.misere] * len(played),
+        [start.fen() for start in starts],
+        [start.misere for start in starts],
         [list(map(str, game)) for game in moves],
         [str(Color(winner)) for winner in winners],
         policies,

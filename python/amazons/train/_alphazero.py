@@ -31,6 +31,8 @@ from ._run import Run
 # docs/selfplay.md has the measured gain of these choices.
 CHANNELS = 32
 GAMES_PER_SHARD = 256
+# The most random turns before a game. Without them, self-play narrows to a few openings.
+OPENING_TURNS = 3
 # The generations from which each one's training draws.
 WINDOW = 16
 # How often a searched action is trained on, in all, each time under another symmetry.
@@ -170,7 +172,9 @@ def _plan(run: Run, out: Path, seed: int, shards: int, imitating: bool) -> Plan:
         about = Shard.read(begun).settings
         games, imitating = about["games"], about["algorithm"] == ALGORITHM
     settings = Settings(run.simulations, territory=True, training=True, batch_size=GAMES_PER_SHARD)
-    return (Imitation if imitating else Plan)(run.board, games, GAMES_PER_SHARD, seed, settings)
+    if imitating:
+        return Imitation(run.board, games, GAMES_PER_SHARD, seed, settings)
+    return Plan(run.board, games, GAMES_PER_SHARD, seed, settings, OPENING_TURNS)
 
 
 def _play(plan: Plan, network: Network, out: Path, runner: Runner) -> int:

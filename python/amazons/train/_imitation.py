@@ -22,10 +22,14 @@ class Imitation(Plan):
         return {**super().identity(), "algorithm": ALGORITHM, "simulations": NODES}
 
     def _games(
-        self, numbers: range, evaluate: Evaluate, report: Callable[[int], object]
+        self,
+        starts: list[_core.History],
+        first: int,
+        evaluate: Evaluate,
+        report: Callable[[int], object],
     ) -> list[Played]:
         games = []
-        for number in numbers:
-            games.append(_core.demonstrate(self.start._history, NODES, self.seed, number))
+        for number, start in enumerate(starts, first):
+            games.append(_core.demonstrate(start, NODES, self.seed, number))
             report(len(games))
         return games

@@ -21,10 +21,10 @@ HORIZON = 12
 MINIBATCH = 256
 CHANNELS = 16
 LEARNING_RATE = 5e-3
-SHAPING = 2.0
-LAMBDA = 0.6
+LAMBDA = 0.85
 CLIP = 0.2
-ENTROPY_BONUS = 0.01
+# With much less, self-play settles on a few lines, and the network forgets the rest of the game.
+ENTROPY_BONUS = 0.15
 
 
 def ppo(
@@ -71,7 +71,7 @@ def _iterations(
 ) -> Iterator[int]:
     """Play, learn, and yield the number of steps, for ever. The learning rate ends with `done`."""
     device = network.policy.weight.device
-    envs = VectorEnv(BOARDS, start, territory=True, shaping=SHAPING, adjudicate=True)
+    envs = VectorEnv(BOARDS, start, territory=True, adjudicate=True)
     obs, info = envs.reset(seed=seed)
     random = torch.Generator(device).manual_seed(seed)
     optimiser = torch.optim.Adam(network.parameters(), eps=1e-5)

@@ -1,0 +1,66 @@
+"""The values behind the samples in data/. Run this file to write those of a new format version.
+
+A sample that exists is never written again: it stands for what users have stored.
+"""
+
+import pickle
+from pathlib import Path
+
+import amazons
+import numpy as np
+from amazons import Board, Clock, Color, Env, Move, VectorEnv, _stored, agents, train
+from amazons.train import _alphazero, _folder, _network
+
+DATA = Path(__file__).parent / "data"
+TINY = "Q3/4/4/3q w"
+
+
+def in_mid_turn(env, steps):
+    _, info = env.reset(seed=1)
+    for _ in range(steps):
+        info = env.step(info["action_mask"].argmax(-1), **({"seconds": 1} if env._clock else {}))[4]
+    return env
+
+
+def values():
+    """One of each thing that can be pickled. None depends on the engine's play."""
+    board = Board("6x6", misere=True, teams=True)
+    board.push("b1-b3/c4")
+    ending = Board("Q1*1q/2*** w")
+    return {
+        "board": board,
+        "move": Move.parse("d1-d7/g7"),
+        "color": Color.BLACK,
+        "resign": agents.RESIGN,
+        "clock": Clock(300, 2),
+        "game": amazons.play("random", "random", "6x6", seed=0),
+        "random": agents.Random(seed=3),
+        "greedy": agents.Greedy(seed=3),
+        "search": agents.Search(nodes=100, seed=3),
+        "territory": ending.territory(),
+        "solution": amazons.solve(Board("Q*q w")),
+        "analysis": amazons.analyse(Board("Q1*q w"), nodes=100),
+        "tournament": amazons.tournament(["random"] * 3, games=2, setup=TINY, seed=0),
+        "env": in_mid_turn(Env("6x6", dtype=np.float32, territory=True, shaping=1), 5),
+        "envs": in_mid_turn(
+            VectorEnv(3, TINY, opponent="random", side="random", clock=Clock(99), record=True), 19
+        ),
+    }
+
+
+def main():
+    if not (path := DATA / f"values-{_stored.PICKLE_VERSION}.pickle").exists():
+        path.write_bytes(pickle.dumps(values(), protocol=4))
+    if not (path := DATA / f"checkpoint-{_network.CHECKPOINT_VERSION}.safetensors").exists():
+        network = train.Network((7, 4, 4), channels=4, blocks=2)
+        network.policy.reset_parameters()
+        network.save(path)
+        logits, value = network.evaluate(Board(TINY).observation()[None])
+        np.savetxt(path.with_suffix(".txt"), [*logits[0], *value], "%.6f")
+    if not (path := DATA / f"run-{_folder.VERSION}").exists():
+        _alphazero.CHANNELS, _alphazero.GAMES_PER_SHARD = 4, 8
+        train.alphazero(TINY, out=path, steps=1, simulations=4)
+
+
+if __name__ == "__main__":
+    main()
