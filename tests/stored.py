@@ -1,6 +1,7 @@
 """The values behind the samples in data/. Run this file to write those of a new format version.
 
-A sample that exists is never written again: it stands for what users have stored.
+A sample that exists is never written again: it stands for what users have stored. Write the
+pickle with the oldest numpy and Gymnasium that are supported, since it holds their objects.
 """
 
 import pickle

@@ -1,7 +1,7 @@
 """Measure the environments' speed, beside OpenSpiel if it is installed."""
 
 import argparse
-import importlib.util
+import importlib.metadata
 import platform
 import time
 
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
             f"{name:40}{rate:14,.0f}" + (f"{rate / speed[_PEER]:13.2f}" if _PEER in speed else "")
         )
     if _PEER not in speed:
-        print("For the comparison with OpenSpiel: pip install open_spiel")
+        print("For the comparison with OpenSpiel: pip install 'open_spiel>=2'")
 
     team_bytes = workloads.output_bytes(teams=True) / workloads.output_bytes()
     print(f"\n{'Against only filling the buffers':40}{speed[_REUSED] / speed[_FILL]:14.2f}")
@@ -60,10 +60,18 @@ def run(args: argparse.Namespace) -> None:
     print(f"{f'perft({depth}) = {count:,}':40}{time.perf_counter() - began:12.2f} s")
 
 
+def _has_openspiel() -> bool:
+    """Earlier releases have no standard board."""
+    try:
+        return int(importlib.metadata.version("open_spiel").partition(".")[0]) >= 2
+    except importlib.metadata.PackageNotFoundError:
+        return False
+
+
 def _workloads() -> dict[str, Workload]:
     games = workloads.recorded_games()
     found = {}
-    if importlib.util.find_spec("pyspiel"):
+    if _has_openspiel():
         found[_PEER] = workloads.openspiel_fastest(games)
         found["OpenSpiel, rl_environment"] = workloads.openspiel_usual(games)
     return found | {
