@@ -3,8 +3,12 @@
 #![allow(unsafe_code)]
 
 use crate::rules::{Bitboard, Square};
-use crate::support::{Cpu, Level};
+use crate::support::{Cpu, LINE, Level, prefetch};
 use bytemuck::Pod;
+
+/// How many bytes ahead of its stores a kernel prefetches. Most stores straddle two cache lines,
+/// and on Ice Lake they take nearly twice as long if those lines are not there yet.
+const AHEAD: usize = 1024;
 
 /// A number type in which planes can be written.
 pub trait Cell: Pod + Default + Send + Sync {
@@ -126,7 +130,11 @@ fn write_planes<T: Cell, const N: usize, const P: usize, const ABOVE: usize>(
         let room = &mut room[plane * area..][..Square::LIMIT];
         for index in 0..Square::LIMIT / N {
             if index * N <= ABOVE || index * N < area {
-                room[index * N..][..N].copy_from_slice(&block((set.0 >> (index * N)) as u64));
+                let cells = &mut room[index * N..][..N];
+                if (index * size_of_val(cells)).is_multiple_of(LINE) {
+                    prefetch(cells.as_ptr().wrapping_byte_add(AHEAD), 1);
+                }
+                cells.copy_from_slice(&block((set.0 >> (index * N)) as u64));
             }
         }
     }

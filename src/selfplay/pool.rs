@@ -5,7 +5,7 @@ use super::{Episode, Length};
 use crate::encoding::Planes;
 use crate::rules::Position;
 use crate::search::guided::Style;
-use crate::support::{Cpu, Crew, Stream};
+use crate::support::{Cpu, Crew, Stream, prefetch};
 
 /// Fewer games than this for each thread are not worth waking it.
 const GAMES_PER_THREAD: usize = 64;
@@ -98,6 +98,9 @@ impl Pool {
                     #[inline(always)]
                     |cpu| {
                         for (row, (_, player, _)) in games.iter().enumerate() {
+                            if let Some((_, later, _)) = games.get(row + 2) {
+                                prefetch(later.search.leaf(), 1);
+                            }
                             planes.write(
                                 cpu,
                                 player.search.leaf(),
@@ -121,9 +124,12 @@ impl Pool {
             Cpu::current().run(
                 #[inline(always)]
                 |cpu| {
-                    for ((_, player, asks), (logits, &value)) in
-                        games.iter_mut().zip(logits.chunks(area).zip(values))
-                    {
+                    for (row, (logits, &value)) in logits.chunks(area).zip(values).enumerate() {
+                        if let [_, next, later, ..] = &games[row..] {
+                            later.1.search.warm_early();
+                            next.1.search.warm();
+                        }
+                        let (_, player, asks) = &mut games[row];
                         player.search.apply(logits, value);
                         *asks = player.advance(cpu, length);
                     }

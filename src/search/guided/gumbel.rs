@@ -62,6 +62,9 @@ impl Sigma {
 /// Below the root: the action whose visits lag furthest behind the improved policy.
 pub(super) fn select(choices: &[Choice], value: f32, policy: &mut Vec<f32>) -> usize {
     let sigma = Sigma::new(choices, value);
+    if sigma.visits == 0 {
+        return best(choices.iter().map(|choice| choice.prior));
+    }
     sigma.improve(choices, policy);
     let all = 1.0 + sigma.visits as f32;
     best(choices.iter().zip(&*policy).map(|(choice, chance)| chance - choice.visits as f32 / all))

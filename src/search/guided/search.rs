@@ -4,7 +4,7 @@ use super::choice::{Choice, best};
 use super::gumbel::{self, Sigma};
 use super::puct;
 use crate::rules::{Color, Phase, Square, State};
-use crate::support::{Cpu, Stream};
+use crate::support::{Cpu, Stream, prefetch};
 use crate::territory::prove;
 use std::ops::Range;
 
@@ -130,6 +130,27 @@ impl Guided {
     /// The state that [`Guided::gather`] wants evaluated.
     pub fn leaf(&self) -> &State {
         &self.nodes[self.nodes.len() - 1].state
+    }
+
+    /// Prefetches what [`Guided::apply`] and the next simulation will touch. Hundreds of searches
+    /// take turns, so it has left the cache.
+    #[inline(always)]
+    pub fn warm(&self) {
+        const USUAL_CHOICES: usize = 20;
+        let root = &self.nodes[self.root];
+        prefetch(self.choices.as_ptr().wrapping_add(root.choices.start), root.choices.len());
+        prefetch(self.choices.as_ptr_range().end, USUAL_CHOICES);
+        prefetch(self.nodes.as_ptr_range().end.wrapping_sub(1), 2);
+        prefetch(self.openings.as_ptr(), self.openings.len());
+        prefetch(self.schedule.as_ptr_range().end, 1);
+        self.trail.iter().for_each(|&(at, _)| prefetch(&self.choices[at], 1));
+    }
+
+    /// Prefetches what [`Guided::warm`] reads.
+    #[inline(always)]
+    pub fn warm_early(&self) {
+        prefetch(self.nodes.as_ptr().wrapping_add(self.root), 1);
+        prefetch(self.trail.as_ptr(), 1);
     }
 
     /// Takes the leaf's logit for each square, and its value for the side to act.
