@@ -32,24 +32,28 @@ impl Cpu {
     pub const PORTABLE: Self = Self(Level::Portable);
 
     /// Every level that this machine runs, the best first.
+    #[cfg(target_arch = "x86_64")]
     pub fn available() -> Vec<Self> {
+        macro_rules! has {
+            ($($feature:tt),+) => { $(is_x86_feature_detected!($feature))&&+ };
+        }
         let mut found = vec![];
-        #[cfg(target_arch = "x86_64")]
-        {
-            macro_rules! has {
-                ($($feature:tt),+) => { $(is_x86_feature_detected!($feature))&&+ };
+        if has!("avx2", "bmi1", "bmi2", "lzcnt", "popcnt") {
+            if has!("avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl")
+                && has!("avx512vbmi", "avx512vbmi2", "avx512vpopcntdq")
+            {
+                found.push(Self(Level::Avx512));
             }
-            if has!("avx2", "bmi1", "bmi2", "lzcnt", "popcnt") {
-                if has!("avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl")
-                    && has!("avx512vbmi", "avx512vbmi2", "avx512vpopcntdq")
-                {
-                    found.push(Self(Level::Avx512));
-                }
-                found.push(Self(Level::Avx2));
-            }
+            found.push(Self(Level::Avx2));
         }
         found.push(Self::PORTABLE);
         found
+    }
+
+    /// Only x86-64 has kernels of its own.
+    #[cfg(not(target_arch = "x86_64"))]
+    pub fn available() -> Vec<Self> {
+        vec![Self::PORTABLE]
     }
 
     /// The best level, or the one that the environment variable names.
