@@ -62,6 +62,7 @@ impl Sigma {
 /// Below the root: the action whose visits lag furthest behind the improved policy.
 pub(super) fn select(choices: &[Choice], value: f32, policy: &mut Vec<f32>) -> usize {
     let sigma = Sigma::new(choices, value);
+    // With no visits the improved policy is the prior, so it need not be computed.
     if sigma.visits == 0 {
         return best(choices.iter().map(|choice| choice.prior));
     }
