@@ -17,9 +17,9 @@ import pyspiel
 import torch
 from alphazero_ablation import without_territory
 from amazons import Board, VectorEnv, arrays
+from amazons._nn.network import masked, seeded
 from amazons.train import Network, _ppo, advantages
 from amazons.train._monitor import win_rate
-from amazons.train._network import masked, seeded
 
 START = Board("6x6-4")
 GAME = pyspiel.load_game("amazons", {"board_size": 6})

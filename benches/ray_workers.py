@@ -28,9 +28,9 @@ WORKERS = 2
 
 def compare(args: argparse.Namespace) -> None:
     from amazons import Board, selfplay
+    from amazons._nn.network import seeded
     from amazons.integrations import ray
     from amazons.train import Network
-    from amazons.train._network import seeded
 
     with seeded(0):
         network = Network(Board(args.setup).observation(territory=True).shape, blocks=2)

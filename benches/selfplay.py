@@ -8,8 +8,9 @@ import amazons
 import numpy as np
 import pyspiel
 import torch
-from amazons import _core, _guided, selfplay, train
+from amazons import _core, selfplay, train
 from amazons._bench.timing import rates, timed
+from amazons.selfplay import _guided
 from open_spiel.python.algorithms import mcts
 
 SIMULATIONS = 32

@@ -9,8 +9,10 @@ from pathlib import Path
 
 import amazons
 import numpy as np
-from amazons import Board, Clock, Color, Env, Move, VectorEnv, _stored, agents, train
-from amazons.train import _alphazero, _folder, _network
+from amazons import Board, Clock, Color, Env, Move, VectorEnv, agents, train
+from amazons._nn.network import CHECKPOINT_VERSION
+from amazons._support.pickles import PICKLE_VERSION
+from amazons.train import _alphazero, _folder
 
 DATA = Path(__file__).parent / "data"
 TINY = "Q3/4/4/3q w"
@@ -50,9 +52,9 @@ def values():
 
 
 def main():
-    if not (path := DATA / f"values-{_stored.PICKLE_VERSION}.pickle").exists():
+    if not (path := DATA / f"values-{PICKLE_VERSION}.pickle").exists():
         path.write_bytes(pickle.dumps(values(), protocol=4))
-    if not (path := DATA / f"checkpoint-{_network.CHECKPOINT_VERSION}.safetensors").exists():
+    if not (path := DATA / f"checkpoint-{CHECKPOINT_VERSION}.safetensors").exists():
         network = train.Network((7, 4, 4), channels=4, blocks=2)
         network.policy.reset_parameters()
         network.save(path)

@@ -1,36 +1,83 @@
 """Imports follow the order in which docs/architecture.md lists the layers."""
 
 import ast
+import importlib.util
 import re
+import shutil
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parent.parent
-CORE, PACKAGE = (ROOT / "docs" / "architecture.md").read_text("utf-8").split("\n## ")[1:3]
-LAZY = {("agents", "train"), ("train", "integrations")}
+CORE, PACKAGE = (
+    re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE)
+    for section in (ROOT / "docs" / "architecture.md").read_text("utf-8").split("\n## ")[1:3]
+)
 
 
 def upward(order, imports):
     return {(user, used) for user, used in imports if order.index(used) > order.index(user)}
 
 
+def core_imports(src):
+    for path in src.glob("*/**/*.rs"):
+        # An import of several layers at once, or one that climbs with `super`, would go unseen.
+        text = path.read_text("utf-8")
+        assert "crate::{" not in text, path
+        assert path.parent.parent != src or "super::super" not in text, path
+        yield from (
+            (path.relative_to(src).parts[0], used) for used in re.findall(r"crate::(\w+)", text)
+        )
+
+
+def modules_named(tree, package):
+    """By any import statement, inside functions too, and by `import_module`."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{base}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Call) and "import_module" in ast.unparse(node.func):
+            if isinstance(name := node.args[0], ast.Constant):
+                yield importlib.util.resolve_name(name.value, package)
+
+
+def package_imports(top):
+    for path in top.glob("*/**/*.py"):
+        folders = path.parent.relative_to(top).parts
+        tree = ast.parse(path.read_text("utf-8"))
+        for module in modules_named(tree, ".".join(["amazons", *folders])):
+            # The package's root imports every layer, so it counts as the last.
+            if (parts := module.split("."))[0] == "amazons" and parts[-1] != "__version__":
+                yield folders[0], parts[1] if parts[1:] and parts[1] in PACKAGE else PACKAGE[-1]
+
+
 def test_each_layer_of_the_core_uses_only_those_above_it():
-    imports = {
-        (path.relative_to(ROOT / "src").parts[0], used)
-        for path in ROOT.glob("src/*/**/*.rs")
-        for used in re.findall(r"crate::(\w+)", path.read_text("utf-8"))
-    }
-    assert ("env", "rules") in imports
-    assert upward(re.findall(r"^\| `(\w+)`", CORE, re.MULTILINE), imports) == set()
+    assert upward(CORE, core_imports(ROOT / "src")) == set()
 
 
 def test_each_layer_of_the_package_uses_only_those_above_it():
-    top, imports = ROOT / "python" / "amazons", set()
-    for path in set(top.rglob("*.py")) - {top / "__init__.py", top / "__main__.py"}:
-        parts = path.relative_to(top).with_suffix("").parts
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
-                names = [node.module] if node.module else [alias.name for alias in node.names]
-                imports |= {(parts[0], name.partition(".")[0]) for name in names}
-    rows = "".join(re.findall(r"^\|.*", PACKAGE, re.MULTILINE))
-    order = ["_core", *re.findall(r"`(\w+)`", rows)]
-    assert upward(order, imports) == LAZY
+    assert upward(PACKAGE, package_imports(ROOT / "python" / "amazons")) == set()
+
+
+@pytest.mark.parametrize(
+    "planted",
+    [
+        "from ..train import ppo",
+        "from .. import train",
+        "import amazons.train",
+        "from amazons.train._ppo import ppo",
+        "importlib.import_module('..train', __package__)",
+    ],
+)
+def test_an_import_planted_in_a_function_is_found(planted, tmp_path):
+    (tmp_path / "agents").mkdir()
+    (tmp_path / "agents" / "_late.py").write_text(f"def late():\n    {planted}\n")
+    assert upward(PACKAGE, package_imports(tmp_path)) == {("agents", "train")}
+
+
+def test_an_import_planted_in_the_frozen_layer_is_found(tmp_path):
+    src = shutil.copytree(ROOT / "src", tmp_path / "src")
+    (src / "frozen" / "late.rs").write_text("fn late() { crate::solver::solve(); }")
+    assert upward(CORE, core_imports(src)) == {("frozen", "solver")}

@@ -5,7 +5,7 @@ import threading
 import numpy as np
 import pytest
 from amazons import Clock, match, tournament
-from amazons._matches import elo
+from amazons._games import elo
 from amazons.agents import Random, Search
 from amazons.cli import main
 

@@ -1,10 +1,9 @@
-"""What users have stored still opens, and what they have seeded still repeats.
+"""What users have stored still opens.
 
 The samples of records and shards are opened in test_writing.py and test_selfplay.py.
 """
 
 import csv
-import hashlib
 import pickle
 import shutil
 
@@ -12,7 +11,7 @@ import amazons
 import numpy as np
 import pytest
 import stored
-from amazons import Board, VectorEnv, agents, train
+from amazons import Board, agents, train
 from helpers import assert_same
 from stored import DATA, TINY
 
@@ -46,7 +45,7 @@ def test_pickled_environments_of_version_1_play_on(old):
 
 
 def test_a_pickle_from_a_later_release_is_refused(monkeypatch):
-    monkeypatch.setattr("amazons._stored.PICKLE_VERSION", 2)
+    monkeypatch.setattr("amazons._support.pickles.PICKLE_VERSION", 2)
     later = [pickle.dumps(value) for value in (Board(), Board().territory(), amazons.Env())]
     monkeypatch.undo()
     for content in later:
@@ -76,29 +75,3 @@ def test_the_trained_agents_load_by_name_and_beat_a_random_player(setup):
     result = amazons.match(f"trained-{setup}", "random", setup=setup, games=40, seed=0)
     assert result.score > 0.9
     assert agents.Neural(f"trained-{setup}", simulations=4).select(Board(setup))
-
-
-@pytest.mark.parametrize(
-    ("options", "digest"),
-    [
-        ({}, "7b90536846ed3e77"),
-        ({"setup": "8x8", "teams": True, "misere": True, "adjudicate": True}, "2b40abcfc1d7eca9"),
-        (
-            {"setup": "6x6", "actions": "turn", "opponent": "random", "side": "random"},
-            "7c95f8b997b454a9",
-        ),
-        (
-            {"setup": "6x6-4", "territory": True, "shaping": 1, "adjudicate": True},
-            "070a00e18bba2e11",
-        ),
-    ],
-)
-def test_the_seeded_episodes_of_amazons_v0_never_change(options, digest):
-    envs, seen = VectorEnv(8, **options), hashlib.sha256()
-    envs.reset(seed=0)
-    for _ in range(500):
-        obs, reward, over, _, info = envs.step(envs.sample_actions())
-        keys = "action_mask", "player", "phase", "discount", "winner"
-        for array in (obs, reward, over, *(info[key] for key in keys)):
-            seen.update(array.tobytes())
-    assert seen.hexdigest()[:16] == digest

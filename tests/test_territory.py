@@ -62,7 +62,7 @@ def test_regions_have_owners_and_a_defective_one_gives_fewer_moves():
 
 
 def test_a_count_that_is_not_proven_says_so(monkeypatch):
-    monkeypatch.setattr("amazons._territory._EFFORT", 2)
+    monkeypatch.setattr("amazons._values.territory._EFFORT", 2)
     (region,) = Board("Q5/6/6 w").territory().regions
     assert region.moves is None
     assert region.bounds[0] < region.bounds[1] == 17

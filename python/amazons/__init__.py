@@ -1,13 +1,11 @@
 """The Game of the Amazons: a fast training environment, an engine and a board to explore."""
 
 import importlib.util as _importing
+import sys as _sys
 import typing as _typing
 
 from . import agents, arrays, integrations, selfplay, train
 from ._analysis import analyse, solve
-from ._board import Board
-from ._clock import Clock
-from ._color import Color
 from ._core import (
     IllegalActionError,
     IllegalMoveError,
@@ -17,11 +15,14 @@ from ._core import (
     __version__,
 )
 from ._envs import Env, VectorEnv
-from ._extras import needs as _needs
-from ._game import Game
-from ._matches import match, tournament
-from ._play import play
+from ._games.matches import match, tournament
+from ._games.play import play
 from ._records import read, write
+from ._support.extras import needs as _needs
+from ._values.board import Board
+from ._values.clock import Clock
+from ._values.color import Color
+from ._values.game import Game
 
 __all__ = [
     "Board",
@@ -49,6 +50,15 @@ __all__ = [
     "train",
     "write",
 ]
+
+# Released pickles name the modules in which their classes then were.
+for _old, _new in [
+    ("_board", "_values.board"),
+    ("_territory", "_values.territory"),
+    ("_matches", "_games"),
+    ("_matches.results", "_games.results"),
+]:
+    _sys.modules[f"amazons.{_old}"] = _sys.modules[f"amazons.{_new}"]
 
 # `import *` has to work without the extra.
 if _importing.find_spec("anywidget"):

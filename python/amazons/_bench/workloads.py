@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._analysis import analyse
-from .._board import Board
+from .._analysis.engine import analyse
 from .._envs import Env, VectorEnv
-from .._play import play
+from .._games.play import play
+from .._values.board import Board
 from .timing import Workload, timed
 
 # About three games on each board, so that resets and final observations are counted.

@@ -9,15 +9,16 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from .. import _checks, _core
-from .._board import Board
-from .._clock import optional_clock
-from .._color import Color, as_color
-from .._game import Game
+from .. import _core
 from .._pictures.board import draw
 from .._pictures.pixels import as_pixels
 from .._pictures.scene import Scene
-from .._stored import check_version, versioned
+from .._support import checks
+from .._support.pickles import check_version, versioned
+from .._values.board import Board
+from .._values.clock import optional_clock
+from .._values.color import Color, as_color
+from .._values.game import Game
 from . import opponents
 
 RENDER_MODES = ["ansi", "rgb_array"]
@@ -56,14 +57,14 @@ class NativeEnv:
         dtype = np.dtype(options["dtype"])
         if dtype not in (np.uint8, np.float32):
             raise ValueError(f"dtype must be uint8 or float32, not {dtype}")
-        if (packed := _checks.flag("packed", options["packed"])) and dtype != np.uint8:
+        if (packed := checks.flag("packed", options["packed"])) and dtype != np.uint8:
             raise ValueError("packed observations are uint8: leave out dtype=")
         clock, threads = optional_clock(options["clock"]), options.get("threads", 1)
-        threads = _core.CORES if threads is None else _checks.integer("threads", threads)
+        threads = _core.CORES if threads is None else checks.integer("threads", threads)
         rival, self._opponent = opponents.resolve(options["opponent"], dtype, threads)
-        weight, gamma = (_checks.real(name, options[name]) for name in ("shaping", "shaping_gamma"))
-        mode = _checks.choice("actions", options["actions"], ("phase", "turn"))
-        on_illegal = _checks.choice("on_illegal", options["on_illegal"], ("raise", "lose"))
+        weight, gamma = (checks.real(name, options[name]) for name in ("shaping", "shaping_gamma"))
+        mode = checks.choice("actions", options["actions"], ("phase", "turn"))
+        on_illegal = checks.choice("on_illegal", options["on_illegal"], ("raise", "lose"))
         settings = Settings(
             start=options["setup"]._history,
             whole_turns=mode == "turn",
@@ -74,16 +75,16 @@ class NativeEnv:
             rival=rival,
             side=_side(options["side"], rival),
             clock=clock._books if clock else None,
-            record=_checks.flag("record", options["record"]),
-            reuse=not _checks.flag("copy", options.get("copy", True)),
+            record=checks.flag("record", options["record"]),
+            reuse=not checks.flag("copy", options.get("copy", True)),
             threads=threads,
-            territory=_checks.flag("territory", options["territory"]),
-            adjudicate=_checks.flag("adjudicate", options["adjudicate"]),
+            territory=checks.flag("territory", options["territory"]),
+            adjudicate=checks.flag("adjudicate", options["adjudicate"]),
             shaping=(weight, gamma) if weight else None,
         )
         self.render_mode = options["render_mode"]
         if self.render_mode is not None:
-            _checks.choice("render_mode", self.render_mode, RENDER_MODES)
+            checks.choice("render_mode", self.render_mode, RENDER_MODES)
         self._batch = _core.Batch(settings, options.get("num_envs"))
         self._options, self._dtype, self._clock = options, dtype, clock
         self._seeded = False
@@ -100,7 +101,7 @@ class NativeEnv:
         setup = reset_option(options, "setup")
         start = None if setup is None else Board(setup)._history
         if seed is not None or not self._seeded:
-            seed = _checks.seed(seed)
+            seed = checks.seed(seed)
         obs, _, _, _, info = self._batch.reset(seed, start, chosen, self._opponent)
         self._seeded = True
         return obs, info
@@ -155,7 +156,7 @@ class NativeEnv:
 def reset_option(options: Mapping[str, Any] | None, name: str) -> Any:
     """One of `reset`'s options. Unknown ones are ignored, as libraries pass their own."""
     if options is not None and not isinstance(options, Mapping):
-        raise _checks.wrong_type("options", "a dict", options)
+        raise checks.wrong_type("options", "a dict", options)
     return options.get(name) if options else None
 
 
@@ -163,7 +164,7 @@ def _side(side: Color | str | None, rival: str) -> Color | None:
     if side is None:
         return Color.WHITE
     if not isinstance(side, Color):
-        _checks.choice("side", side, ("white", "black", "random"))
+        checks.choice("side", side, ("white", "black", "random"))
     if rival == "nobody":
         raise ValueError("side= needs opponent=: in self-play the caller acts for both sides")
     return None if side == "random" else as_color("side", side)

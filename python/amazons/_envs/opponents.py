@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
-from .._board import Board
-from .._checks import budget
-from .._stopping import check_stop
+from .._support.checks import budget
+from .._support.stopping import check_stop
+from .._values.board import Board
 from ..agents import RESIGN, Agent, Greedy, Neural, Random, Search
 from ..agents._protocol import dismiss, for_game, name_of
 from ..agents._resolve import AgentLike, as_agent

@@ -7,12 +7,12 @@ import gymnasium
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from .. import _checks
-from .._board import Board
-from .._clock import Clock
-from .._color import Color
 from .._core import Move
-from .._stored import exported
+from .._support import checks
+from .._support.pickles import exported
+from .._values.board import Board
+from .._values.clock import Clock
+from .._values.color import Color
 from .actions import as_action
 from .native import RENDER_MODES, NativeEnv
 from .opponents import OpponentLike
@@ -93,7 +93,7 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[Any], dict[str, Any]]:
         """Start a game, from ``options["setup"]`` if that is given. Returns ``obs, info``."""
-        seed = None if seed is None else _checks.seed(seed)
+        seed = None if seed is None else checks.seed(seed)
         result = self._reset(seed, options, None)
         super().reset(seed=seed)
         self._start_clock()

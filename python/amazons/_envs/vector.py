@@ -10,12 +10,12 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from .. import _checks
-from .._board import Board
-from .._clock import Clock
-from .._color import Color
 from .._core import Move
-from .._stored import exported
+from .._support import checks
+from .._support.pickles import exported
+from .._values.board import Board
+from .._values.clock import Clock
+from .._values.color import Color
 from .actions import as_action, as_actions
 from .native import NativeEnv, reset_option
 from .opponents import OpponentLike
@@ -65,10 +65,10 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
         copy: bool = True,
         threads: int | None = None,
     ) -> None:
-        self.num_envs = _checks.integer("num_envs", num_envs)
+        self.num_envs = checks.integer("num_envs", num_envs)
         mode = _autoreset_mode(autoreset_mode)
         if step_seconds is not None:
-            step_seconds = _checks.real("step_seconds", step_seconds)
+            step_seconds = checks.real("step_seconds", step_seconds)
             if clock is None or step_seconds < 0:
                 raise ValueError("step_seconds needs clock=, and must not be negative")
         options = {
@@ -114,7 +114,7 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
         ``options["setup"]`` is the start of these games alone, and ``options["reset_mask"]``
         chooses the boards.
         """
-        seed = None if seed is None else _checks.seed(seed)
+        seed = None if seed is None else checks.seed(seed)
         chosen = reset_option(options, "reset_mask")
         if chosen is not None:
             chosen = np.asarray(chosen)
@@ -178,10 +178,10 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
 
 
 def _index(i: int) -> int:
-    return _checks.integer("i", i, -(2**63))
+    return checks.integer("i", i, -(2**63))
 
 
 def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
     if isinstance(mode, AutoresetMode):
         return mode
-    return AutoresetMode(_checks.choice("autoreset_mode", mode, [m.value for m in AutoresetMode]))
+    return AutoresetMode(checks.choice("autoreset_mode", mode, [m.value for m in AutoresetMode]))

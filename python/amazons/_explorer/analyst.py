@@ -2,11 +2,11 @@
 
 import time
 
-from .._analysis import Analysis, analyse
-from .._board import Board
-from .._color import Color
-from .._game import Game
-from .._stopping import check_stop
+from .._analysis.engine import Analysis, analyse
+from .._support.stopping import check_stop
+from .._values.board import Board
+from .._values.color import Color
+from .._values.game import Game
 from .jobs import Changing, Job
 
 _LINES = 3

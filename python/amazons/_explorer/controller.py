@@ -8,12 +8,12 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
-from .._board import Board
-from .._clock import Clock
-from .._color import Color
 from .._core import Move
-from .._game import Game
-from .._stopping import check_stop
+from .._support.stopping import check_stop
+from .._values.board import Board
+from .._values.clock import Clock
+from .._values.color import Color
+from .._values.game import Game
 from ..agents import RESIGN, Agent, Greedy, Neural, Random, Search
 from ..agents._protocol import name_of
 from . import editing

@@ -4,13 +4,13 @@ import contextlib
 import queue
 from collections.abc import Callable
 
-from .._board import Board
-from .._clock import Clock
-from .._color import Color
 from .._core import Move
-from .._game import Game
-from .._referee import Referee, TakeBack
-from .._stopping import check_stop
+from .._games.referee import Referee, TakeBack
+from .._support.stopping import check_stop
+from .._values.board import Board
+from .._values.clock import Clock
+from .._values.color import Color
+from .._values.game import Game
 from ..agents._protocol import RESIGN, Agent, Resign
 from .jobs import Changing, Job
 

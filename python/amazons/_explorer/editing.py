@@ -1,7 +1,7 @@
 """Changing a position. Each change is written as a FEN, so the core judges the result."""
 
-from .._board import Board
 from .._pictures.scene import letters
+from .._values.board import Board
 
 
 def painted(board: Board, square: str, letter: str) -> Board:

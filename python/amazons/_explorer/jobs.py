@@ -5,7 +5,7 @@ import contextlib
 import threading
 from collections.abc import Callable
 
-from .._stopping import Stopped, obey
+from .._support.stopping import Stopped, obey
 
 # Wraps each change that a job makes to what is on show. It raises `Stopped` in a stopped job.
 Changing = Callable[[], contextlib.AbstractContextManager[None]]

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from .._board import Board
 from .._envs import Env
-from .._guided import checked_answer
 from .._pictures.scene import letters
+from .._values.board import Board
 from ..agents import Neural
+from ..selfplay._guided import checked_answer
 
 
 def policy(agent: Neural, board: Board, chosen: Sequence[str]) -> NDArray[np.float64]:

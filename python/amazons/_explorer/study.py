@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 
-from .._board import Board
 from .._core import Move
-from .._game import Game
+from .._values.board import Board
+from .._values.game import Game
 
 
 @dataclasses.dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from .._color import Color
 from .._pictures.board import totals
 from .._pictures.scene import Scene, caption
+from .._values.color import Color
 from . import drawings, editing
 from .controller import Controller, Menu
 from .policy import policy
@@ -64,7 +64,7 @@ def scene(state: Controller) -> tuple[Scene, str]:
         last_move=not lines,
         chosen=study.chosen if _takes_a_move(state) else None,
         territory="territory" in state.shown,
-        regions="regions" in state.shown,
+        regions=board.territory().regions if "regions" in state.shown else (),
         heat=heat,
         moves=[line.moves[0] for line in lines],
         caption=False,

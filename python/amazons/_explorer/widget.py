@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any
 import anywidget
 import traitlets
 
-from .. import _checks
-from .._board import Board
-from .._clock import Clock, optional_clock
-from .._color import Color, as_color
-from .._files import StrPath
-from .._game import Game
-from .._guided import Evaluate
 from .._pictures.board import draw
 from .._pictures.svg import as_svg
-from .._stored import exported
+from .._support import checks
+from .._support.files import StrPath
+from .._support.pickles import exported
+from .._values.board import Board
+from .._values.clock import Clock, optional_clock
+from .._values.color import Color, as_color
+from .._values.game import Game
 from ..agents import Neural
 from ..agents._resolve import AgentLike, as_agent
+from ..selfplay._guided import Evaluate
 from . import drawings
 from .controller import OVERLAYS, Controller
 from .policy import policy
@@ -29,7 +29,7 @@ from .study import Study
 from .view import scene, view
 
 if TYPE_CHECKING:
-    from ..train import Network
+    from .._nn.network import Network
 
 
 def _asset(name: str) -> str:
@@ -90,7 +90,7 @@ class Explorer(anywidget.AnyWidget):
             opponent=agent,
             side=as_color("side", side),
             clock=optional_clock(clock),
-            seed=None if seed is None else _checks.seed(seed),
+            seed=None if seed is None else checks.seed(seed),
             redraw=self._redraw,
         )
         super().__init__()
@@ -105,7 +105,7 @@ class Explorer(anywidget.AnyWidget):
     @board.setter
     def board(self, board: Board | str) -> None:
         if not isinstance(board, (Board, str)):
-            raise _checks.wrong_type("board", "a Board, a preset's name or a FEN", board)
+            raise checks.wrong_type("board", "a Board, a preset's name or a FEN", board)
         self._controller.load(Study.of(_subject(board)))
 
     @property
@@ -116,7 +116,7 @@ class Explorer(anywidget.AnyWidget):
     @game.setter
     def game(self, game: Game) -> None:
         if not isinstance(game, Game):
-            raise _checks.wrong_type("game", "a Game", game)
+            raise checks.wrong_type("game", "a Game", game)
         self._controller.load(Study.of(game))
 
     def close(self) -> None:
@@ -146,7 +146,7 @@ class Explorer(anywidget.AnyWidget):
 def _subject(setup: Board | Game | str, **variant: Any) -> Board | Game:
     varied = any(value is not None for value in variant.values())
     if not isinstance(setup, (Board, Game, str)):
-        raise _checks.wrong_type("setup", "a Board, a Game, a preset's name or a FEN", setup)
+        raise checks.wrong_type("setup", "a Board, a Game, a preset's name or a FEN", setup)
     if not isinstance(setup, Game):
         return Board(setup, **variant) if varied or isinstance(setup, str) else setup
     if varied:
@@ -156,6 +156,6 @@ def _subject(setup: Board | Game | str, **variant: Any) -> Board | Game:
 
 def _overlays(show: str | Collection[str]) -> set[str]:
     if not isinstance(show, Collection):
-        raise _checks.wrong_type("show", "a name or a list of names", show)
+        raise checks.wrong_type("show", "a name or a list of names", show)
     names = [show] if isinstance(show, str) else show
-    return {_checks.choice("show", name, OVERLAYS) for name in names}
+    return {checks.choice("show", name, OVERLAYS) for name in names}

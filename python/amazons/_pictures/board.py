@@ -53,7 +53,7 @@ def _ground(scene: Scene, layout: Layout) -> Iterator[Layer]:
         if scene.territory:
             yield from overlays.owned(layout.where(scene.nearer == sign), side)
         elif scene.regions:
-            squares = (square for r in scene.counted if r.owner == owner for square in r.squares)
+            squares = (square for r in scene.regions if r.owner == owner for square in r.squares)
             yield from overlays.owned(layout.centres(squares), side)
     if scene.chosen:
         yield overlays.tint(layout.centres(scene.chosen), palette.TARGET, 0.4)
@@ -89,7 +89,7 @@ def _amazons(scene: Scene, layout: Layout) -> Iterator[Layer]:
 
 
 def _numbers(scene: Scene, layout: Layout) -> Iterator[Layer]:
-    yield from overlays.region_counts(layout, scene.counted)
+    yield from overlays.region_counts(layout, scene.regions)
     yield overlays.suggestion_ranks(layout, scene.moves)
     if scene.heat is not None:
         amazons = (square for square, letter in scene.pieces.items() if letter in SEATS)

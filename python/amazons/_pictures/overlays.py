@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core import Move
-from .._territory import Region
 from . import palette, pieces
 from .layout import SQUARE, Layout, shifted
+from .scene import Region
 from .shapes import Circle, Labels, Layer, Point, Stamp, box, pointer
 
 _HEAT_LEVELS = 10
@@ -53,10 +53,9 @@ def _count(region: Region) -> tuple[str, str]:
     squares = len(region.squares)
     if region.bounds is None:
         return str(squares), "shared"
-    if region.moves is None:
-        return f"{region.bounds[0]}+", f"of {squares}"
-    if region.moves < squares:
-        return str(region.moves), f"of {squares}"
+    sure, hoped = region.bounds
+    if sure < squares:
+        return f"{sure}{'+' * (sure < hoped)}", f"of {squares}"
     return str(squares), "move" if squares == 1 else "moves"
 
 

@@ -3,17 +3,28 @@
 import dataclasses
 import functools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _checks, _core
+from .. import _core
 from .._core import Move
-from .._territory import Region, measure
+from .._support import checks
 
 # FEN's letters for the amazons of seats 0 to 3.
 SEATS = "QqTt"
+
+
+class Region(Protocol):
+    """What a picture reads of a region of `Board.territory()`."""
+
+    @property
+    def owner(self) -> str: ...
+    @property
+    def squares(self) -> Sequence[str]: ...
+    @property
+    def bounds(self) -> tuple[int, int] | None: ...
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,7 +45,7 @@ class Scene:
     last_move: bool = True
     chosen: Sequence[str] | None = None
     territory: bool = False
-    regions: bool = False
+    regions: Sequence[Region] = ()
     heat: NDArray[np.float64] | None = None
     moves: Sequence[Move] = ()
     caption: bool = True
@@ -44,11 +55,6 @@ class Scene:
     def nearer(self) -> NDArray[np.int8]:
         """``(height, width)``: 1 where White is nearer, and -1 where Black is."""
         return _core.nearer(self.history, king=False)
-
-    @functools.cached_property
-    def counted(self) -> Sequence[Region]:
-        """The regions to show."""
-        return measure(self.history).regions if self.regions else ()
 
     @property
     def pieces(self) -> dict[str, str]:
@@ -75,7 +81,7 @@ def as_chosen(targets: bool | str) -> list[str] | None:
     if isinstance(targets, bool):
         return [] if targets else None
     if not isinstance(targets, str):
-        raise _checks.wrong_type("targets", 'True, False, or a text such as "d1"', targets)
+        raise checks.wrong_type("targets", 'True, False, or a text such as "d1"', targets)
     chosen = targets.lower().split("-")
     if len(chosen) > 2 or "/" in targets:
         raise ValueError(f'targets must be part of a move, as "d1" or "d1-d7" is, not {targets!r}')
@@ -95,5 +101,5 @@ def as_heat(heat: Any, shape: tuple[int, int]) -> NDArray[np.float64]:
 
 def as_moves(moves: Sequence[Move | str], history: _core.History) -> list[Move]:
     if isinstance(moves, str) or not isinstance(moves, Sequence):
-        raise _checks.wrong_type("moves", "a list of moves", moves)
+        raise checks.wrong_type("moves", "a list of moves", moves)
     return [history.after(move).moves()[-1] for move in moves]

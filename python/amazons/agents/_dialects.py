@@ -4,10 +4,10 @@ import re
 import time
 from collections.abc import Sequence
 
-from .._board import Board
-from .._clock import Clock
-from .._color import Color
 from .._core import Move
+from .._values.board import Board
+from .._values.clock import Clock
+from .._values.color import Color
 from ._process import Process
 from ._protocol import ForfeitError
 

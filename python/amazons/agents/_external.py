@@ -7,12 +7,12 @@ import shutil
 from collections.abc import Sequence
 from typing import Any
 
-from .. import _checks
-from .._board import Board, unfinished
-from .._clock import Clock, optional_clock
 from .._core import IllegalMoveError, Move
-from .._files import StrPath
-from .._stored import check_version, exported, versioned
+from .._support import checks
+from .._support.files import StrPath
+from .._support.pickles import check_version, exported, versioned
+from .._values.board import Board, unfinished
+from .._values.clock import Clock, optional_clock
 from ._dialects import Botzone, Dialect, Uci
 from ._protocol import ForfeitError
 
@@ -43,18 +43,18 @@ class External:
         timeout: float = 10,
     ) -> None:
         if isinstance(command, (str, bytes)) or not isinstance(command, Sequence):
-            raise _checks.wrong_type("command", "a list, such as ['./engine', '--flag']", command)
+            raise checks.wrong_type("command", "a list, such as ['./engine', '--flag']", command)
         if not command:
             raise ValueError("command is empty")
         program, *arguments = [os.fspath(part) for part in command]
         if not (found := shutil.which(program)):
             raise FileNotFoundError(f"there is no program {program!r} that can be run")
-        protocol = _checks.choice("protocol", protocol, _DIALECTS)
+        protocol = checks.choice("protocol", protocol, _DIALECTS)
         self._options: dict[str, Any] = {
             "command": [os.path.abspath(found), *arguments],
             "protocol": protocol,
-            "seconds": None if seconds is None else _checks.positive("seconds", seconds),
-            "timeout": _checks.positive("timeout", timeout),
+            "seconds": None if seconds is None else checks.positive("seconds", seconds),
+            "timeout": checks.positive("timeout", timeout),
         }
         self._dialect = _DIALECTS[protocol](self._options["command"])
 

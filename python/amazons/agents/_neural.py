@@ -6,15 +6,17 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from .. import _checks, _core
-from .._board import Board, unfinished
-from .._clock import Clock
-from .._files import StrPath
-from .._guided import Evaluate, Settings, drive, simulation_count
-from .._stored import check_version, exported, versioned
+from .. import _core
+from .._support import checks
+from .._support.extras import needs
+from .._support.files import StrPath
+from .._support.pickles import check_version, exported, versioned
+from .._values.board import Board, unfinished
+from .._values.clock import Clock
+from ..selfplay._guided import Evaluate, Settings, drive, simulation_count
 
 if TYPE_CHECKING:
-    from ..train import Network
+    from .._nn.network import Network
 
 _LARGEST_BATCH = 1024
 
@@ -43,14 +45,15 @@ class Neural:
         device: str = "cpu",
     ) -> None:
         self.simulations = simulation_count(simulations, least=0)
-        self._territory = _checks.flag("territory", territory)
+        self._territory = checks.flag("territory", territory)
         self._name = getattr(network, "__name__", "network")
         if isinstance(network, (str, os.PathLike)):
-            from ..train import Network
+            with needs("train"):
+                from .._nn.network import Network
 
             self._name, network = os.fspath(network), Network.load(network, device)
         if not callable(network):
-            raise _checks.wrong_type("network", "a path, a Network or a function", network)
+            raise checks.wrong_type("network", "a path, a Network or a function", network)
         self._network: Any = network
 
     def select(self, board: Board, clock: Clock | None = None) -> _core.Move:

@@ -11,7 +11,7 @@ import weakref
 from collections.abc import Sequence
 from typing import IO
 
-from .._stopping import check_stop
+from .._support.stopping import check_stop
 from ._protocol import ForfeitError
 
 _LONGEST_LINE = 1 << 16

@@ -3,9 +3,9 @@
 import enum
 from typing import Final, Protocol, runtime_checkable
 
-from .._board import Board
-from .._clock import Clock
 from .._core import Move
+from .._values.board import Board
+from .._values.clock import Clock
 
 
 class Resign(enum.Enum):

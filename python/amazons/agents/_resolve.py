@@ -8,11 +8,11 @@ import os
 import shlex
 from collections.abc import Callable
 
-from .. import _checks
-from .._board import Board
-from .._clock import Clock
 from .._core import Move
+from .._support import checks
 from .._trained import CHECKPOINTS
+from .._values.board import Board
+from .._values.clock import Clock
 from ._external import External
 from ._neural import Neural
 from ._protocol import Agent, Resign
@@ -51,7 +51,7 @@ def as_agent(agent: AgentLike) -> Agent:
         return agent
     if callable(agent):
         return _Function(agent)
-    raise _checks.wrong_type("an agent", "an object with select(), a function or a text", agent)
+    raise checks.wrong_type("an agent", "an object with select(), a function or a text", agent)
 
 
 def _from_text(text: str) -> Agent:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from .. import _checks, _core
-from .._board import Board, unfinished
-from .._clock import Clock, optional_clock
-from .._color import Color, as_color
-from .._stopping import check_stop
-from .._stored import check_version, exported, versioned
+from .. import _core
+from .._support import checks
+from .._support.pickles import check_version, exported, versioned
+from .._support.stopping import check_stop
+from .._values.board import Board, unfinished
+from .._values.clock import Clock, optional_clock
+from .._values.color import Color, as_color
 
 _NODES_TO_CHECK_AN_OFFER = 100_000
 
@@ -37,8 +38,8 @@ class Search:
         seed: int | None = None,
     ) -> None:
         limited = nodes is not None or seconds is not None
-        self.nodes, self.seconds = _checks.budget(nodes, seconds) if limited else (None, None)
-        self.threads, self._seed = _checks.threads(threads), _checks.seed(seed)
+        self.nodes, self.seconds = checks.budget(nodes, seconds) if limited else (None, None)
+        self.threads, self._seed = checks.threads(threads), checks.seed(seed)
         self._engine = _core.Engine(self.threads, self._seed)
 
     def select(self, board: Board, clock: Clock | None = None) -> _core.Move:
@@ -49,7 +50,7 @@ class Search:
             paced = _core.seconds_on_clock(history, clock.remaining(board.turn), clock.increment)
             seconds = min(paced, seconds or paced)
         else:
-            nodes, seconds = _checks.budget(nodes, seconds)
+            nodes, seconds = checks.budget(nodes, seconds)
         lines, _ = self._engine.search(history, nodes, seconds, 1, check_stop)
         return lines[0][0][0]
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any, TypeVar
 
-from .. import _checks, _core
-from .._board import Board, unfinished
-from .._clock import Clock
-from .._stored import check_version, exported, versioned
+from .. import _core
+from .._support import checks
+from .._support.pickles import check_version, exported, versioned
+from .._values.board import Board, unfinished
+from .._values.clock import Clock
 
 S = TypeVar("S", bound="_Seeded")
 
@@ -16,12 +17,12 @@ class _Seeded:
     """An agent whose only state is a random stream."""
 
     def __init__(self, *, seed: int | None = None) -> None:
-        self._stream = _core.Stream(_checks.seed(seed), 0)
+        self._stream = _core.Stream(checks.seed(seed), 0)
 
     def for_game(self: S, seed: int) -> S:
         """A player whose moves depend on this seed alone."""
         player = object.__new__(type(self))
-        vars(player).update(vars(self), _stream=_core.Stream(_checks.seed(seed), 0))
+        vars(player).update(vars(self), _stream=_core.Stream(checks.seed(seed), 0))
         return player
 
     def __repr__(self) -> str:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _checks, _core
-from .._game import Game, each_game
-from .._stopping import watching
+from .. import _core
+from .._support import checks
+from .._support.stopping import watching
+from .._values.game import Game, each_game
 
 
 class Examples(NamedTuple):
@@ -34,8 +35,8 @@ def from_games(
         ``action`` ``(rows,)``, and ``outcome`` ``(rows,)``, which is 1 if the side that acts went
         on to win, -1 if it lost, and 0 if the game is unfinished.
     """
-    whole_turns = _checks.choice("actions", actions, ("phase", "turn")) == "turn"
+    whole_turns = checks.choice("actions", actions, ("phase", "turn")) == "turn"
     records = [game._record for game in each_game(games)]
     with watching("encoding") as poll:
-        arrays = _core.examples(records, whole_turns, _checks.flag("territory", territory), poll)
+        arrays = _core.examples(records, whole_turns, checks.flag("territory", territory), poll)
     return Examples(*arrays)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import _checks
+from .._support import checks
 
 
 def unpack(packed: Any, shape: tuple[int, int]) -> Any:
@@ -20,8 +20,8 @@ def unpack(packed: Any, shape: tuple[int, int]) -> Any:
         ``(..., planes, height, width)`` of ``uint8``: a tensor for a tensor, and else an array.
     """
     if not isinstance(shape, (tuple, list)) or len(shape) != 2:
-        raise _checks.wrong_type("shape", "a pair, height and width", shape)
-    height, width = (_checks.integer("shape", side, most=16) for side in shape)
+        raise checks.wrong_type("shape", "a pair, height and width", shape)
+    height, width = (checks.integer("shape", side, most=16) for side in shape)
     torch = sys.modules.get("torch")
     library = torch if torch and isinstance(packed, torch.Tensor) else np
     packed = np.asarray(packed) if library is np else packed

@@ -5,9 +5,9 @@ from typing import Any
 
 from tqdm import tqdm
 
-from .._analysis import analyse, review
-from .._board import Board
-from .._game import Game
+from .._analysis.engine import analyse, review
+from .._values.board import Board
+from .._values.game import Game
 from . import _options
 
 _WORST_SHOWN = 3

@@ -7,10 +7,11 @@ import time
 
 import numpy as np
 
-from .. import _checks, _core
+from .. import _core
 from .._bench import memory, workloads
 from .._bench.timing import Workload, rates
-from .._board import Board
+from .._support import checks
+from .._values.board import Board
 
 _PEER = "OpenSpiel, fastest Python path"
 _REUSED = "VectorEnv, 1,024 boards, copy=False"
@@ -30,8 +31,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    seconds, depth = _checks.positive("--seconds", args.seconds), args.perft
-    _checks.integer("--perft", depth, 0)
+    seconds, depth = checks.positive("--seconds", args.seconds), args.perft
+    checks.integer("--perft", depth, 0)
     if _core.PROFILE != "release":
         raise ValueError("this is a debug build, whose speed means nothing: build with --release")
     print(f"amazons {_core.__version__}, {_core.KERNEL} kernels, {platform.machine()}, ", end="")

@@ -2,7 +2,7 @@
 
 import argparse
 
-from .._records import format_for, write
+from .._records.files import format_for, write
 from . import _options
 
 

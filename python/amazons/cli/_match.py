@@ -2,8 +2,8 @@
 
 import argparse
 
-from .._matches import tournament
-from .._records import format_for, write
+from .._games.matches import tournament
+from .._records.files import format_for, write
 from . import _options
 
 

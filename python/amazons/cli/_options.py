@@ -4,11 +4,11 @@ import argparse
 import re
 import sys
 
-from .._board import Board
-from .._clock import Clock
 from .._core import PRESETS
-from .._game import Game
-from .._records import FORMATS, read
+from .._records.files import FORMATS, read
+from .._values.board import Board
+from .._values.clock import Clock
+from .._values.game import Game
 
 
 def add_start(parser: argparse.ArgumentParser, default: str | None = "standard") -> None:

@@ -5,11 +5,11 @@ import shutil
 import sys
 import textwrap
 
-from .._board import Board
-from .._clock import Clock
-from .._color import Color
 from .._core import IllegalMoveError, Move, NotationError
-from .._referee import Referee, Side, TakeBack
+from .._games.referee import Referee, Side, TakeBack
+from .._values.board import Board
+from .._values.clock import Clock
+from .._values.color import Color
 from ..agents._protocol import RESIGN, Resign
 from . import _options
 

@@ -6,9 +6,9 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from .._board import Board
 from .._envs import Env
-from .._extras import needs
+from .._support.extras import needs
+from .._values.board import Board
 
 with needs("pettingzoo"):
     from pettingzoo import AECEnv

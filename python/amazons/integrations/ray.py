@@ -16,11 +16,12 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from .. import _checks, selfplay
+from .. import selfplay
 from .._core import __version__
-from .._extras import needs
-from .._guided import Evaluate
-from .._stopping import Stopped
+from .._support import checks
+from .._support.extras import needs
+from .._support.stopping import Stopped
+from ..selfplay._guided import Evaluate
 from ..selfplay._plan import Plan
 
 with needs("ray"):
@@ -63,7 +64,7 @@ def generate(evaluate: Evaluate, *, address: str = "auto", **options: Any) -> li
 def _connected(address: str) -> Iterator[int]:
     """Be connected to a running cluster. Yields how many shards it can play at once."""
     if not isinstance(address, str):
-        raise _checks.wrong_type("address", "a string", address)
+        raise checks.wrong_type("address", "a string", address)
     with contextlib.ExitStack() as stack:
         if not ray.is_initialized():
             found = _reachable(address)

@@ -7,10 +7,10 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _checks
-from .._board import Board
 from .._envs import VectorEnv
-from .._extras import needs
+from .._support import checks
+from .._support.extras import needs
+from .._values.board import Board
 
 with needs("sb3"):
     import torch
@@ -143,8 +143,8 @@ class BoardCNN(BaseFeaturesExtractor):
         if len(observation_space.shape or ()) != 3:
             raise ValueError(f"BoardCNN needs (planes, height, width), not {observation_space}")
         planes, height, width = observation_space.shape
-        channels = _checks.integer("channels", channels, most=4096)
-        layers = _checks.integer("layers", layers, most=256)
+        channels = checks.integer("channels", channels, most=4096)
+        layers = checks.integer("layers", layers, most=256)
         super().__init__(observation_space, channels * height * width)
         self.layers = nn.Sequential()
         for inputs in [planes] + [channels] * (layers - 1):

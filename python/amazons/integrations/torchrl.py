@@ -6,10 +6,10 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
-from .. import _checks
-from .._board import Board
 from .._envs import VectorEnv
-from .._extras import needs
+from .._support import checks
+from .._support.extras import needs
+from .._values.board import Board
 
 with needs("torchrl"):
     import torch
@@ -78,7 +78,7 @@ class Env(EnvBase):  # type: ignore[misc]
         self.done_spec = Categorical(2, one, dtype=torch.bool)
 
     def _set_seed(self, seed: int | None) -> None:
-        self._next_seed = None if seed is None else _checks.seed(seed)
+        self._next_seed = None if seed is None else checks.seed(seed)
 
     def _reset(
         self,

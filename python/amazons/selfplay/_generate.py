@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from .. import _checks, _core
-from .._board import Board, playable
-from .._color import Color
-from .._files import StrPath
-from .._guided import Evaluate, Settings, simulation_count
+from .. import _core
+from .._support import checks
+from .._support.files import StrPath
+from .._values.board import Board, playable
+from .._values.color import Color
+from ._guided import Evaluate, Settings, simulation_count
 from ._plan import Plan, Runner, carry_out, run_here
 
 
@@ -53,17 +54,17 @@ def generate(
         progress: Show a progress bar.
     """
     if not callable(evaluate):
-        raise _checks.wrong_type("evaluate", "a function", evaluate)
+        raise checks.wrong_type("evaluate", "a function", evaluate)
     start = playable(Board(setup, misere=misere, teams=teams, first=first))
     settings = Settings(
         simulations=simulation_count(simulations, least=1),
-        puct=_checks.choice("algorithm", algorithm, ("gumbel", "puct")) == "puct",
-        territory=_checks.flag("territory", territory),
+        puct=checks.choice("algorithm", algorithm, ("gumbel", "puct")) == "puct",
+        territory=checks.flag("territory", territory),
         training=True,
-        batch_size=_checks.integer("batch_size", batch_size),
-        threads=_core.CORES if threads is None else _checks.threads(threads),
+        batch_size=checks.integer("batch_size", batch_size),
+        threads=_core.CORES if threads is None else checks.threads(threads),
     )
-    per_shard = _checks.integer("games_per_shard", games_per_shard, most=100_000)
-    count = _checks.integer("games", games, most=per_shard * 10**6)
-    plan = Plan(start, count, per_shard, _checks.seed(seed), settings)
-    return carry_out(plan, evaluate, out, _checks.flag("resume", resume), progress, _runner)
+    per_shard = checks.integer("games_per_shard", games_per_shard, most=100_000)
+    count = checks.integer("games", games, most=per_shard * 10**6)
+    plan = Plan(start, count, per_shard, checks.seed(seed), settings)
+    return carry_out(plan, evaluate, out, checks.flag("resume", resume), progress, _runner)

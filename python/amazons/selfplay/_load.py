@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _checks, _core
-from .._files import StrPath
+from .. import _core
+from .._support import checks
+from .._support.files import StrPath
 from ._shards import Shard
 
 
@@ -49,10 +50,10 @@ def load(
         ``ownership`` ``(rows, height, width)``, which is 1 where the side ended up with an amazon
         or nearer by queen moves, and -1 where the other side did.
     """
-    rows = _checks.integer("batch_size", batch_size)
-    least = _checks.integer("buffer_size", buffer_size) + rows
-    options = _checks.flag("territory", territory), _checks.flag("augment", augment)
-    paths, stream = _shard_paths(source), _core.Stream(_checks.seed(seed), 1)
+    rows = checks.integer("batch_size", batch_size)
+    least = checks.integer("buffer_size", buffer_size) + rows
+    options = checks.flag("territory", territory), checks.flag("augment", augment)
+    paths, stream = _shard_paths(source), _core.Stream(checks.seed(seed), 1)
     paths.sort(key=lambda _: stream.seed())
 
     def batches() -> Iterator[Batch]:

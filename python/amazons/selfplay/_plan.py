@@ -8,11 +8,11 @@ from typing import Any
 from tqdm import tqdm
 
 from .. import _core
-from .._board import Board
-from .._files import StrPath, replacing
-from .._guided import Evaluate, Settings, drive
-from .._stopping import check_stop
+from .._support.files import StrPath, replacing
+from .._support.stopping import check_stop
+from .._values.board import Board
 from . import _shards
+from ._guided import Evaluate, Settings, drive
 
 
 @dataclasses.dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from .._board import Board
-from .._color import Color
 from .._core import History, Move, Replay
-from .._extras import needs
+from .._support.extras import needs
+from .._values.board import Board
+from .._values.color import Color
 
 VERSION = 1
 _KEY = b"amazons"

@@ -3,17 +3,17 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from .._extras import needs
+from .._support.extras import needs
 from ._advantages import advantages
 
 if TYPE_CHECKING:
+    from .._nn.network import Network
     from ._alphazero import alphazero
-    from ._network import Network
     from ._ppo import ppo
 
 __all__ = ["Network", "advantages", "alphazero", "ppo"]
 
-_NEED_TORCH = {"Network": "._network", "alphazero": "._alphazero", "ppo": "._ppo"}
+_NEED_TORCH = {"Network": ".._nn.network", "alphazero": "._alphazero", "ppo": "._ppo"}
 
 
 def __getattr__(name: str) -> Any:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import _checks
+from .._support import checks
 
 
 def advantages(
@@ -30,7 +30,7 @@ def advantages(
     Returns:
         ``(steps, ...)``, each for the side that took that step.
     """
-    gamma, lam = _checks.real("gamma", gamma), _checks.real("lam", lam)
+    gamma, lam = checks.real("gamma", gamma), checks.real("lam", lam)
     reward, discount, value, next_value = (
         np.asarray(array, np.float32) for array in (rewards, discounts, values, last_value)
     )

@@ -12,19 +12,21 @@ from typing import Any
 import torch
 from tqdm import tqdm
 
-from .. import _checks, _core, selfplay
-from .._board import Board
-from .._color import Color
-from .._files import StrPath
-from .._guided import Settings
-from .._matches import elo, match
+from .. import _core, selfplay
+from .._games import elo
+from .._games.matches import match
+from .._nn.network import Network, as_device, masked, seeded
+from .._support import checks
+from .._support.files import StrPath
+from .._values.board import Board
+from .._values.color import Color
 from ..agents import Neural
+from ..selfplay._guided import Settings
 from ..selfplay._load import Batch
 from ..selfplay._plan import Plan, Runner, carry_out, run_here
 from ..selfplay._shards import Shard
 from ._folder import Folder
 from ._imitation import ALGORITHM, Imitation
-from ._network import Network, as_device, masked, seeded
 from ._optimiser import Optimiser
 from ._run import Run
 
@@ -85,7 +87,7 @@ def alphazero(
         progress: Show a progress bar and the result.
     """
     folder, device = Folder(out), as_device(device)
-    before = Run(**folder.reopen()) if _checks.flag("resume", resume) else None
+    before = Run(**folder.reopen()) if checks.flag("resume", resume) else None
     usual = before or Run()
     start = Board(usual.board if setup is None else setup, misere=misere, teams=teams, first=first)
     budget = {"minutes": minutes, "steps": steps}

@@ -10,8 +10,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .._files import StrPath, replacing
-from ._network import Network
+from .._nn.network import Network
+from .._support.files import StrPath, replacing
 
 VERSION = 1
 COLUMNS = [

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import _core
-from .._guided import Evaluate
+from ..selfplay._guided import Evaluate
 from ..selfplay._plan import Plan
 from ..selfplay._shards import Played
 

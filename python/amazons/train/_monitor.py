@@ -12,12 +12,12 @@ import torch
 from gymnasium.vector import AutoresetMode
 from tqdm import tqdm
 
-from .. import _checks
-from .._board import Board
-from .._color import Color
 from .._envs import VectorEnv
-from .._files import StrPath
-from ._network import Network, masked
+from .._nn.network import Network, masked
+from .._support import checks
+from .._support.files import StrPath
+from .._values.board import Board
+from .._values.color import Color
 
 _DEFAULT_MINUTES = 2.0
 _POINTS = 20
@@ -64,8 +64,8 @@ class Monitor:
     ) -> None:
         if minutes is None and steps is None:
             minutes = _DEFAULT_MINUTES
-        self._seconds = np.inf if minutes is None else 60 * _checks.positive("minutes", minutes)
-        self._most_steps = np.inf if steps is None else _checks.integer("steps", steps)
+        self._seconds = np.inf if minutes is None else 60 * checks.positive("minutes", minutes)
+        self._most_steps = np.inf if steps is None else checks.integer("steps", steps)
         self._network, self._start, self._progress = network, start, progress
         self._out = None if out is None else Path(out)
         self._steps = self._points = 0

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from ._network import Network
+from .._nn.network import Network
 
 _MOMENTUM = 0.9
 _WEIGHT_DECAY = 0.02

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 import torch
 from torch import Tensor
 
-from .. import _checks
-from .._board import Board, playable
-from .._color import Color
 from .._envs import VectorEnv
-from .._files import StrPath
+from .._nn.network import Network, as_device, masked, seeded
+from .._support import checks
+from .._support.files import StrPath
+from .._values.board import Board, playable
+from .._values.color import Color
 from ._advantages import advantages
 from ._monitor import Monitor
-from ._network import Network, as_device, masked, seeded
 
 # Chosen by races to 95% against a random player; docs/training.md has each choice's gain. Steps
 # cost so little that each is used once.
@@ -51,7 +51,7 @@ def ppo(
         progress: Show a progress bar and the result.
     """
     start = playable(Board(setup, misere=misere, teams=teams, first=first))
-    seed, device = _checks.seed(seed), as_device(device)
+    seed, device = checks.seed(seed), as_device(device)
     with seeded(seed):
         network = _network_for(start).to(device)
     with Monitor(network, start, minutes, steps, out, progress) as monitor:

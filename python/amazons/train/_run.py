@@ -6,9 +6,9 @@ import dataclasses
 import math
 from typing import Any
 
-from .. import _checks
-from .._board import Board, playable
-from .._guided import simulation_count
+from .._support import checks
+from .._values.board import Board, playable
+from ..selfplay._guided import simulation_count
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,15 +25,15 @@ class Run:
 
     def __post_init__(self) -> None:
         playable(self.board)
-        if not 0 <= _checks.real("imitation", self.imitation) <= 1:
+        if not 0 <= checks.real("imitation", self.imitation) <= 1:
             raise ValueError(f"imitation is a share from 0 to 1, not {self.imitation}")
         # The checks also turn numpy's numbers into ones that JSON can hold.
         vars(self).update(
-            seed=_checks.seed(self.seed),
+            seed=checks.seed(self.seed),
             simulations=simulation_count(self.simulations, least=1),
             imitation=float(self.imitation),
-            minutes=None if self.minutes is None else _checks.positive("minutes", self.minutes),
-            steps=None if self.steps is None else _checks.integer("steps", self.steps),
+            minutes=None if self.minutes is None else checks.positive("minutes", self.minutes),
+            steps=None if self.steps is None else checks.integer("steps", self.steps),
         )
 
     @property

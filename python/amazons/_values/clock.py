@@ -6,9 +6,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from . import _checks, _core
-from ._color import Color, as_color
-from ._stored import check_version, exported, versioned
+from .. import _core
+from .._support import checks
+from .._support.pickles import check_version, exported, versioned
+from .color import Color, as_color
 
 
 @exported("amazons")
@@ -25,9 +26,9 @@ class Clock:
         self, seconds: float, increment: float = 0, now: Callable[[], float] = time.monotonic
     ) -> None:
         if not callable(now):
-            raise _checks.wrong_type("now", "a function", now)
+            raise checks.wrong_type("now", "a function", now)
         self._books = _core.Clocks(
-            _checks.real("seconds", seconds), _checks.real("increment", increment)
+            checks.real("seconds", seconds), checks.real("increment", increment)
         )
         self.now = now
 
@@ -64,5 +65,5 @@ class Clock:
 
 def optional_clock(clock: Clock | None) -> Clock | None:
     if clock is not None and not isinstance(clock, Clock):
-        raise _checks.wrong_type("clock", "a Clock, such as Clock(300)", clock)
+        raise checks.wrong_type("clock", "a Clock, such as Clock(300)", clock)
     return clock

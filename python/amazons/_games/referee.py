@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from . import _checks, _core
-from ._board import Board, playable
-from ._clock import Clock, optional_clock
-from ._color import Color, as_color
-from ._game import Game
-from .agents._protocol import RESIGN, Agent, ForfeitError, dismiss, for_game, name_of
-from .agents._resolve import AgentLike, as_agent
+from .. import _core
+from .._support import checks
+from .._values.board import Board, playable
+from .._values.clock import Clock, optional_clock
+from .._values.color import Color, as_color
+from .._values.game import Game
+from ..agents._protocol import RESIGN, Agent, ForfeitError, dismiss, for_game, name_of
+from ..agents._resolve import AgentLike, as_agent
 
 Side = AgentLike | Sequence[AgentLike]
 
@@ -43,7 +44,7 @@ class Referee:
         self.headers = {"white": side_name(sides[0]), "black": side_name(sides[1])}
         self._agents = [agent for pair in zip(*sides, strict=True) for agent in pair]
         self._players: list[Agent] = []
-        self._seed = _checks.seed(seed)
+        self._seed = checks.seed(seed)
         self._start = Board(start)
         self._control = optional_clock(clock)
         # Both sides' time at the start of each turn.
@@ -94,7 +95,7 @@ class Referee:
         elif choice is RESIGN:
             self._ending = mover.other, "resignation"
         elif not isinstance(choice, (_core.Move, str)):
-            raise _checks.wrong_type(f"the choice of {name_of(player)}", "a Move or RESIGN", choice)
+            raise checks.wrong_type(f"the choice of {name_of(player)}", "a Move or RESIGN", choice)
         else:
             try:
                 self.board.push(choice)

@@ -3,12 +3,12 @@
 import itertools
 from collections.abc import Mapping, Sequence
 
-from .. import _checks
-from .._board import Board, playable
-from .._clock import Clock, optional_clock
-from .._color import Color
-from .._referee import Side, as_side, side_name
+from .._support import checks
+from .._values.board import Board, playable
+from .._values.clock import Clock, optional_clock
+from .._values.color import Color
 from . import lockstep
+from .referee import Side, as_side, side_name
 from .results import MatchResult, TournamentResult
 from .schedule import Conditions, Fixture, default_workers, play_all
 
@@ -79,7 +79,7 @@ def tournament(
     """
     start = playable(Board(setup, misere=misere, teams=teams, first=first))
     if isinstance(agents, str) or not isinstance(agents, (Sequence, Mapping)):
-        raise _checks.wrong_type("agents", "a list or a dict", agents)
+        raise checks.wrong_type("agents", "a list or a dict", agents)
     if len(agents) < 2:
         raise ValueError("a tournament needs at least two agents")
     given = agents.values() if isinstance(agents, Mapping) else agents
@@ -87,16 +87,16 @@ def tournament(
     names = _distinct(
         list(map(str, agents) if isinstance(agents, Mapping) else map(side_name, sides))
     )
-    turns = _checks.integer("opening_turns", opening_turns, 0)
-    conditions = Conditions(start, optional_clock(clock), turns, _checks.seed(seed))
+    turns = checks.integer("opening_turns", opening_turns, 0)
+    conditions = Conditions(start, optional_clock(clock), turns, checks.seed(seed))
     everyone = [agent for side in sides for agent in side]
-    workers = _checks.threads(default_workers(everyone) if workers is None else workers, "workers")
+    workers = checks.threads(default_workers(everyone) if workers is None else workers, "workers")
 
     pairings = list(itertools.combinations(range(len(sides)), 2))
     # Round by round, so that an interrupted tournament has some games of every match.
     fixtures = [
         Fixture((sides[a], sides[b]), (names[a], names[b]), number)
-        for number in range(_checks.integer("games", games, most=10**7))
+        for number in range(checks.integer("games", games, most=10**7))
         for a, b in pairings
     ]
     if lockstep.suits(everyone, conditions):

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from . import _checks, _core
-from ._board import Board
-from ._color import Color, as_color, optional_color
-from ._core import Move
-from ._pictures import html
-from ._stored import check_version, exported, versioned
+from .. import _core
+from .._core import Move
+from .._pictures import html
+from .._support import checks
+from .._support.pickles import check_version, exported, versioned
+from .board import Board
+from .color import Color, as_color, optional_color
 
 
 @exported("amazons")
@@ -41,7 +42,7 @@ class Game:
         times: Iterable[float | None] = (),
     ) -> None:
         if isinstance(moves, str):
-            raise _checks.wrong_type("moves", "a list of moves", moves)
+            raise checks.wrong_type("moves", "a list of moves", moves)
         winner = None if winner is None else as_color("winner", winner)
         self._record = _core.Game(Board(start)._history, list(moves), winner, reason, list(times))
         self.headers = dict(headers or {})
@@ -57,7 +58,7 @@ class Game:
         """The native record, with the headers as they now are."""
         for text in (*self.headers, *self.headers.values()):
             if not isinstance(text, str):
-                raise _checks.wrong_type("a header's name and value", "text", text)
+                raise checks.wrong_type("a header's name and value", "text", text)
         return self._record.with_headers(list(self.headers.items()))
 
     @property
@@ -88,7 +89,7 @@ class Game:
     def board(self, n: int = -1) -> Board:
         """The position after `n` turns. A negative `n` counts back, and -1 is the last position."""
         history = self._record.history
-        n = _checks.integer("n", n, -(2**63))
+        n = checks.integer("n", n, -(2**63))
         if not -len(history) - 1 <= n <= len(history):
             raise IndexError(f"there is no position {n} in a game of {len(history)} turns")
         return Board._of(history.prefix(n % (len(history) + 1)))
@@ -132,8 +133,8 @@ class Game:
 def each_game(games: Game | Iterable[Game]) -> Iterator[Game]:
     """One game or many, checked one by one."""
     if not isinstance(games, (Game, Iterable)):
-        raise _checks.wrong_type("games", "a Game or a list of them", games)
+        raise checks.wrong_type("games", "a Game or a list of them", games)
     for game in [games] if isinstance(games, Game) else games:
         if not isinstance(game, Game):
-            raise _checks.wrong_type("each of the games", "a Game", game)
+            raise checks.wrong_type("each of the games", "a Game", game)
         yield game

@@ -4,14 +4,15 @@ import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
-from . import _checks, _core
-from ._board import Board, unfinished
-from ._color import Color, optional_color
-from ._core import Move
-from ._game import Game
-from ._pictures import html
-from ._stopping import watching
-from ._stored import Result
+from .. import _core
+from .._core import Move
+from .._pictures import html
+from .._support import checks
+from .._support.pickles import Result
+from .._support.stopping import watching
+from .._values.board import Board, unfinished
+from .._values.color import Color, optional_color
+from .._values.game import Game
 
 _MOVES_SHOWN = 6
 _LINES_DRAWN = 3
@@ -115,10 +116,10 @@ def analyse(
         threads: With one thread and `nodes` alone, the result repeats exactly.
         seed: Chooses among equal moves.
     """
-    history, (nodes, seconds) = unfinished(board), _checks.budget(nodes, seconds)
-    engine = _core.Engine(_checks.threads(threads), _checks.seed(seed))
+    history, (nodes, seconds) = unfinished(board), checks.budget(nodes, seconds)
+    engine = _core.Engine(checks.threads(threads), checks.seed(seed))
     with watching("analysing") as poll:
-        found, spent = engine.search(history, nodes, seconds, _checks.integer("lines", lines), poll)
+        found, spent = engine.search(history, nodes, seconds, checks.integer("lines", lines), poll)
     sign = 1 if board.turn is Color.WHITE else -1
     best = tuple(Line(tuple(moves), sign * value, proven) for moves, value, proven in found)
     return Analysis(board.copy(), best, spent)
@@ -131,9 +132,9 @@ def solve(board: Board, *, nodes: int | None = None, seconds: float | None = Non
     are then ``None``: it never guesses.
     """
     if not isinstance(board, Board):
-        raise _checks.wrong_type("board", "a Board", board)
+        raise checks.wrong_type("board", "a Board", board)
     with watching("solving") as poll:
-        winner, move = _core.solve(board._history, *_checks.budget(nodes, seconds), poll)
+        winner, move = _core.solve(board._history, *checks.budget(nodes, seconds), poll)
     return Solution(optional_color(winner), move)
 
 

@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _checks, _core
-from ._color import Color, as_color, optional_color
-from ._core import Move
-from ._pictures.board import draw
-from ._pictures.scene import Scene, as_chosen, as_heat, as_moves
-from ._pictures.svg import as_svg
-from ._stopping import watching
-from ._stored import check_version, exported, versioned
-from ._territory import Territory, measure
+from .. import _core
+from .._core import Move
+from .._pictures.board import draw
+from .._pictures.scene import Scene, as_chosen, as_heat, as_moves
+from .._pictures.svg import as_svg
+from .._support import checks
+from .._support.pickles import check_version, exported, versioned
+from .._support.stopping import watching
+from .color import Color, as_color, optional_color
+from .territory import Territory, measure
 
 
 @exported("amazons")
@@ -45,7 +46,7 @@ class Board:
         first: Color | str | None = None,
     ) -> None:
         if not isinstance(setup, (Board, str)):
-            raise _checks.wrong_type("setup", "a preset's name, a FEN or a Board", setup)
+            raise checks.wrong_type("setup", "a preset's name, a FEN or a Board", setup)
         source = setup._history if isinstance(setup, Board) else _core.History(setup)
         self._history = source.restart(*variant(misere, teams, first))
 
@@ -137,7 +138,7 @@ class Board:
     def perft(self, depth: int) -> int:
         """The number of ways to play `depth` whole turns."""
         with watching("perft") as poll:
-            return self._history.perft(_checks.integer("depth", depth, 0, 128), poll)
+            return self._history.perft(checks.integer("depth", depth, 0, 128), poll)
 
     def territory(self) -> Territory:
         """Who is nearer to each square, the totals, and the regions with their counts."""
@@ -145,7 +146,7 @@ class Board:
 
     def observation(self, territory: bool = False) -> NDArray[np.uint8]:
         """The planes that `Env` shows at the start of this turn: ``(planes, height, width)``."""
-        return self._history.observation(_checks.flag("territory", territory))
+        return self._history.observation(checks.flag("territory", territory))
 
     def svg(
         self,
@@ -175,15 +176,15 @@ class Board:
         """
         scene = Scene(
             self._history,
-            coordinates=_checks.flag("coordinates", coordinates),
-            last_move=_checks.flag("last_move", last_move),
+            coordinates=checks.flag("coordinates", coordinates),
+            last_move=checks.flag("last_move", last_move),
             chosen=as_chosen(targets),
-            territory=_checks.flag("territory", territory),
-            regions=_checks.flag("regions", regions),
+            territory=checks.flag("territory", territory),
+            regions=self.territory().regions if checks.flag("regions", regions) else (),
             heat=None if heat is None else as_heat(heat, (self.height, self.width)),
             moves=as_moves(moves, self._history),
         )
-        return as_svg(draw(scene)[0], None if size is None else _checks.integer("size", size))
+        return as_svg(draw(scene)[0], None if size is None else checks.integer("size", size))
 
     def _repr_svg_(self) -> str:
         return str(self.svg())
@@ -243,8 +244,8 @@ def variant(
     misere: bool | None, teams: bool | None, first: Color | str | None
 ) -> tuple[bool | None, bool | None, Color | None]:
     return (
-        None if misere is None else _checks.flag("misere", misere),
-        None if teams is None else _checks.flag("teams", teams),
+        None if misere is None else checks.flag("misere", misere),
+        None if teams is None else checks.flag("teams", teams),
         None if first is None else as_color("first", first),
     )
 
@@ -259,7 +260,7 @@ def playable(start: Board) -> Board:
 def unfinished(board: Board) -> _core.History:
     """The inside of a board on which a move is wanted."""
     if not isinstance(board, Board):
-        raise _checks.wrong_type("board", "a Board", board)
+        raise checks.wrong_type("board", "a Board", board)
     if board.is_over:
         raise _core.InvalidPositionError("the game is over, so there is no move to find")
     return board._history

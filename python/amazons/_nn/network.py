@@ -17,12 +17,12 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .. import _checks
-from .._board import Board
 from .._core import ENCODING_VERSION
-from .._files import StrPath, replacing
-from .._stored import exported
+from .._support import checks
+from .._support.files import StrPath, replacing
+from .._support.pickles import exported
 from .._trained import CHECKPOINTS
+from .._values.board import Board
 
 CHECKPOINT_VERSION = 1
 
@@ -44,8 +44,8 @@ class Network(nn.Module):
         super().__init__()
         if len(shape) != 3:
             raise ValueError(f"shape must be (planes, height, width), not {shape}")
-        self.shape = tuple(_checks.integer("shape", size, most=128) for size in shape)
-        channels = _checks.integer("channels", channels, most=4096)
+        self.shape = tuple(checks.integer("shape", size, most=128) for size in shape)
+        channels = checks.integer("channels", channels, most=4096)
 
         def convolution(inputs: int = channels) -> nn.Module:
             return nn.Conv2d(inputs, channels, 3, padding=1)
@@ -53,7 +53,7 @@ class Network(nn.Module):
         self.stem = convolution(self.shape[0])
         self.blocks = nn.ModuleList(
             nn.Sequential(convolution(), nn.ReLU(inplace=True), convolution())
-            for _ in range(_checks.integer("blocks", blocks, 0, 256))
+            for _ in range(checks.integer("blocks", blocks, 0, 256))
         )
         # What the whole board looks like, told to each square before the last block.
         self.overview = nn.Linear(channels, channels)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _checks, _core
-from ._stopping import check_stop
+from .. import _core
+from .._support import checks
+from .._support.stopping import check_stop
 
 # From observations (batch, planes, height, width) to logits (batch, squares) and values (batch,).
 Evaluate = Callable[[NDArray[np.uint8]], tuple[ArrayLike, ArrayLike]]
@@ -31,7 +32,7 @@ class Settings:
 
 
 def simulation_count(simulations: Any, least: int) -> int:
-    return _checks.integer("simulations", simulations, least, _MOST_SIMULATIONS)
+    return checks.integer("simulations", simulations, least, _MOST_SIMULATIONS)
 
 
 def drive(pool: _core.Pool, evaluate: Evaluate, tick: Callable[[], object] = check_stop) -> None:

@@ -1,10 +1,10 @@
 """One game between two sides."""
 
-from ._board import Board
-from ._clock import Clock
-from ._color import Color
-from ._game import Game
-from ._referee import Referee, Side
+from .._values.board import Board
+from .._values.clock import Clock
+from .._values.color import Color
+from .._values.game import Game
+from .referee import Referee, Side
 
 
 def play(

@@ -5,9 +5,9 @@ import dataclasses
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
-from ._stopping import watching
-from ._stored import Result
+from .. import _core
+from .._support.pickles import Result
+from .._support.stopping import watching
 
 # Nodes for each attempt at a region's count: about 10 ms.
 _EFFORT = 20_000

@@ -8,14 +8,15 @@ from typing import IO, Any
 
 from tqdm import tqdm
 
-from . import _checks, _core
-from ._board import Board, variant
-from ._color import Color
-from ._core import IllegalMoveError, NotationError
-from ._decoding import decode
-from ._files import StrPath, replacing
-from ._game import Game, each_game
-from ._stopping import watching
+from .. import _core
+from .._core import IllegalMoveError, NotationError
+from .._support import checks
+from .._support.files import StrPath, replacing
+from .._support.stopping import watching
+from .._values.board import Board, variant
+from .._values.color import Color
+from .._values.game import Game, each_game
+from .decoding import decode
 
 FORMATS = ("sgf", "json", "text", "playthrough", "one-game", "game-per-line", "game-per-paragraph")
 _EXTENSIONS = {".sgf": "sgf", ".txt": "text", ".jsonl": "json"}
@@ -57,9 +58,9 @@ def read(
     if (source is None) == (text is None):
         raise TypeError("give either a path or an open file, or text=")
     if text is not None and not isinstance(text, str):
-        raise _checks.wrong_type("text", "a string", text)
-    skip = _checks.choice("on_error", on_error, ("raise", "skip")) == "skip"
-    format = None if format is None else _checks.choice("format", format, FORMATS)
+        raise checks.wrong_type("text", "a string", text)
+    skip = checks.choice("on_error", on_error, ("raise", "skip")) == "skip"
+    format = None if format is None else checks.choice("format", format, FORMATS)
     start = None if setup is None else Board(setup)._history
     name, content = ("the text", text) if source is None else _load(source)
     if content is None or len(content) > LARGEST_FILE:
@@ -89,7 +90,7 @@ def _load(source: StrPath | IO[Any]) -> tuple[str, bytes | str | None]:
         with open(path, "rb") as file:
             return path, None if os.path.getsize(path) > LARGEST_FILE else _load(file)[1]
     if not hasattr(source, "read"):
-        raise _checks.wrong_type("source", "a path or an open file", source)
+        raise checks.wrong_type("source", "a path or an open file", source)
     name, pieces, size = str(getattr(source, "name", "the file")), [], 0
     try:
         while size <= LARGEST_FILE and (piece := source.read(1 << 20)):

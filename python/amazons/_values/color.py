@@ -2,8 +2,8 @@
 
 import enum
 
-from . import _checks
-from ._stored import exported
+from .._support import checks
+from .._support.pickles import exported
 
 
 @exported("amazons")
@@ -35,7 +35,7 @@ class Color(enum.IntEnum):
 def as_color(name: str, value: Color | str) -> Color:
     if isinstance(value, Color):
         return value
-    return Color[_checks.choice(name, value, ("white", "black")).upper()]
+    return Color[checks.choice(name, value, ("white", "black")).upper()]
 
 
 def optional_color(value: int | None) -> Color | None:

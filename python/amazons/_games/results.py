@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from .._color import Color
-from .._game import Game
 from .._pictures import html
-from .._stored import Result
+from .._support.pickles import Result
+from .._values.color import Color
+from .._values.game import Game
 from . import elo
 
 

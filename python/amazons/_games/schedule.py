@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from tqdm import tqdm
 
 from .. import _core
-from .._board import Board
-from .._clock import Clock
-from .._game import Game
-from .._referee import Referee
-from .._stopping import Stopped, check_stop, obey
+from .._support.stopping import Stopped, check_stop, obey
+from .._values.board import Board
+from .._values.clock import Clock
+from .._values.game import Game
 from ..agents import Agent, Random
+from .referee import Referee
 
 
 @dataclasses.dataclass(frozen=True)

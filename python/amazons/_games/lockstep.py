@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from tqdm import tqdm
 
-from .._game import Game
-from .._referee import Referee
+from .._values.game import Game
 from ..agents import Agent, External, Neural
+from .referee import Referee
 from .schedule import Conditions, Fixture
 
 _GAMES_AT_ONCE = 128

@@ -1,0 +1,1 @@
+"""Games between agents: one at a time, in matches, and their ratings."""

@@ -1,5 +1,0 @@
-"""Matches and tournaments."""
-
-from .run import match, tournament
-
-__all__ = ["match", "tournament"]

@@ -1,0 +1,1 @@
+"""The networks and their files. Only the modules inside import PyTorch."""

@@ -1,0 +1,1 @@
+"""Argument checks, files, stopping, pickles and extras. Nothing here knows the game."""

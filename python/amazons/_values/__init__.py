@@ -1,0 +1,1 @@
+"""The values that users hold: colours, clocks, boards and games."""
