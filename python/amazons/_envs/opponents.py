@@ -12,8 +12,8 @@ from .. import _core
 from .._support.checks import budget
 from .._support.stopping import check_stop
 from .._values.board import Board
-from ..agents import RESIGN, Agent, Greedy, Neural, Random, Search
-from ..agents._protocol import dismiss, for_game, name_of
+from ..agents import RESIGN, Agent, Greedy, Random, Search
+from ..agents._protocol import ForfeitError, ask, dismiss, for_game, name_of
 from ..agents._resolve import AgentLike, as_agent
 from .actions import as_actions
 
@@ -63,24 +63,26 @@ class AgentOpponent:
         self.players: dict[int, tuple[int, Agent]] = {}
 
     def reply(self, requests: list[tuple[int, _core.History, int]]) -> list[_core.Move | None]:
-        if isinstance(self._agent, Neural):
-            with _calling(name_of(self._agent)):
-                return [*self._agent._select_many([Board._of(asked[1]) for asked in requests])]
-        return [self._move(*request) for request in requests]
-
-    def _move(self, board: int, history: _core.History, seed: int) -> _core.Move | None:
         name = name_of(self._agent)
         with _calling(name):
-            # A reset with the same seed repeats a game's seed, but starts from its first turn.
-            if len(history) < 2 or self.players.get(board, (None,))[0] != seed:
-                self._dismiss(board)
-                self.players[board] = seed, for_game(self._agent, seed)
-            move = self.players[board][1].select(Board._of(history), None)
-        if move is RESIGN:
-            return None
+            players = [self._player(*request) for request in requests]
+            choices = ask(players, [Board._of(history) for _, history, _ in requests])
+            if forfeits := [choice for choice in choices if isinstance(choice, ForfeitError)]:
+                raise forfeits[0]
         with _checking(name):
-            history.after(move)
-        return move
+            for (_, history, _), choice in zip(requests, choices, strict=True):
+                if choice is not RESIGN:
+                    history.after(choice)
+        return [None if choice is RESIGN else choice for choice in choices]
+
+    def _player(self, board: int, history: _core.History, seed: int) -> Agent:
+        if not hasattr(self._agent, "for_game"):
+            return self._agent
+        # A reset with the same seed repeats a game's seed, but starts from its first turn.
+        if len(history) < 2 or self.players.get(board, (None,))[0] != seed:
+            self._dismiss(board)
+            self.players[board] = seed, for_game(self._agent, seed)
+        return self.players[board][1]
 
     def _dismiss(self, board: int) -> None:
         if board in self.players:

@@ -1,16 +1,20 @@
 """`match` and `tournament`."""
 
+import contextlib
 import itertools
 from collections.abc import Mapping, Sequence
 
+from tqdm import tqdm
+
+from .. import _core
 from .._support import checks
 from .._values.board import Board, playable
 from .._values.clock import Clock, optional_clock
 from .._values.color import Color
-from . import lockstep
-from .referee import Side, as_side, side_name
+from ..agents import Random
+from .referee import Referee, Side, as_side, side_name
 from .results import MatchResult, TournamentResult
-from .schedule import Conditions, Fixture, default_workers, play_all
+from .schedule import play_all
 
 
 def match(
@@ -41,8 +45,8 @@ def match(
         clock: Makes the games Blitz.
         opening_turns: The random turns that start each pair of games.
         workers: Games at once. The default is one for each core, or just one if an agent has no
-            ``for_game``. It does not change the games. With a `Neural` agent and no clock, games go
-            in step on one thread instead, so that their evaluations are batched.
+            ``for_game``. It does not change the games. Games that are batched, for an agent
+            with ``select_many``, go in step on one thread instead.
         progress: Show a progress bar.
     """
     start = Board(setup, misere=misere, teams=teams, first=first)
@@ -88,25 +92,41 @@ def tournament(
         list(map(str, agents) if isinstance(agents, Mapping) else map(side_name, sides))
     )
     turns = checks.integer("opening_turns", opening_turns, 0)
-    conditions = Conditions(start, optional_clock(clock), turns, checks.seed(seed))
-    everyone = [agent for side in sides for agent in side]
-    workers = checks.threads(default_workers(everyone) if workers is None else workers, "workers")
-
+    clock, root = optional_clock(clock), checks.seed(seed)
+    workers = None if workers is None else checks.threads(workers, "workers")
     pairings = list(itertools.combinations(range(len(sides)), 2))
-    # Round by round, so that an interrupted tournament has some games of every match.
-    fixtures = [
-        Fixture((sides[a], sides[b]), (names[a], names[b]), number)
-        for number in range(checks.integer("games", games, most=10**7))
-        for a, b in pairings
-    ]
-    if lockstep.suits(everyone, conditions):
-        played = lockstep.play_all(fixtures, conditions, progress)
-    else:
-        played = play_all(fixtures, conditions, workers, progress)
+    total = checks.integer("games", games, most=10**7) * len(pairings)
+
+    def begin(index: int) -> Referee:
+        # Round by round, so that an interrupted tournament has some games of every match.
+        number, pairing = divmod(index, len(pairings))
+        # Games 2n and 2n + 1 share an opening, with colours swapped.
+        order = pairings[pairing][:: -1 if number % 2 else 1]
+        white, black = (sides[side] if start.teams else sides[side][0] for side in order)
+        game = Referee(white, black, start, clock, _core.Stream(root, 2 * number + 1).seed())
+        game.headers.update(white=names[order[0]], black=names[order[1]])
+        opener = Random(seed=_core.Stream(root, number // 2 * 4).seed())
+        for _ in range(turns):
+            game.impose(opener.select(game.board))
+            if game.is_over:
+                game.take_back()
+                break
+        return game
+
+    everyone, played = [agent for side in sides for agent in side], {}
+    with (
+        contextlib.suppress(KeyboardInterrupt),
+        tqdm(total=total, unit="game", delay=1, disable=not progress) as bar,
+        contextlib.closing(play_all(begin, range(total), everyone, bool(clock), workers)) as ended,
+    ):
+        for index, game in ended:
+            played[index] = game
+            bar.update()
 
     matches = []
-    for index, (a, b) in enumerate(pairings):
-        finished = {n: game for n, game in enumerate(played[index :: len(pairings)]) if game}
+    for pairing, (a, b) in enumerate(pairings):
+        indices = enumerate(range(pairing, total, len(pairings)))
+        finished = {number: played[index] for number, index in indices if index in played}
         interrupted = len(finished) < games
         matches.append(
             MatchResult((names[a], names[b]), [*finished.values()], [*finished], interrupted)

@@ -10,7 +10,7 @@ from .._values.board import Board, playable
 from .._values.clock import Clock, optional_clock
 from .._values.color import Color, as_color
 from .._values.game import Game
-from ..agents._protocol import RESIGN, Agent, ForfeitError, dismiss, for_game, name_of
+from ..agents._protocol import RESIGN, Agent, ForfeitError, ask, dismiss, for_game, name_of
 from ..agents._resolve import AgentLike, as_agent
 
 Side = AgentLike | Sequence[AgentLike]
@@ -57,8 +57,8 @@ class Referee:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for player, agent in zip(self._players, self._agents, strict=True):
-            dismiss(player, agent)
+        while self._players:
+            dismiss(self._players.pop(0), self._agents.pop(0))
 
     @property
     def is_over(self) -> bool:
@@ -75,35 +75,48 @@ class Referee:
         return self._players[self.board.seat]
 
     def take_turn(self) -> None:
-        mover, player = self.board.turn, self.player
-        began = self._now()
-        offer = player.offer(self.board.copy()) if hasattr(player, "offer") else None
-        spent = self._now() - began
-        if offer is not None and self._in_time(spent) and self._agree(as_color("an offer", offer)):
+        spent = self._hear_offer()
+        if self._ending:
             return
         began = self._now()
         try:
-            choice = player.select(self.board.copy(), self.clock)
+            choice: object = self.player.select(self.board.copy(), self.clock)
         except ForfeitError as error:
-            self._ending, self.headers["fault"] = (mover.other, error.reason), str(error)
-            return
-        spent += self._now() - began
+            choice = error
+        self._judge(choice, spent + self._now() - began)
 
+    @staticmethod
+    def take_turns(games: Sequence[Referee]) -> None:
+        """A turn in each of some games without clocks, with the players asked together."""
+        for game in games:
+            game._hear_offer()
+        games = [game for game in games if not game.is_over]
+        choices = ask([game.player for game in games], [game.board.copy() for game in games])
+        for game, choice in zip(games, choices, strict=True):
+            game._judge(choice, 0)
+
+    def _judge(self, choice: object, spent: float) -> None:
         clock = self.clock
-        if clock and not clock._books.charge_turn(mover, max(spent, 0)):
-            self._ending = mover.other, "time"
+        if isinstance(choice, ForfeitError):
+            self._lose(choice.reason, fault=str(choice))
+        elif clock and not clock._books.charge_turn(self.board.turn, max(spent, 0)):
+            self._lose("time")
         elif choice is RESIGN:
-            self._ending = mover.other, "resignation"
+            self._lose("resignation")
         elif not isinstance(choice, (_core.Move, str)):
-            raise checks.wrong_type(f"the choice of {name_of(player)}", "a Move or RESIGN", choice)
+            name = name_of(self.player)
+            raise checks.wrong_type(f"the choice of {name}", "a Move or RESIGN", choice)
         else:
             try:
                 self.board.push(choice)
             except (_core.IllegalMoveError, _core.NotationError) as error:
-                self._ending = mover.other, "illegal move"
-                self.headers["fault"] = str(error)
+                self._lose("illegal move", fault=str(error))
             else:
                 self._times += [clock._books.left] if clock else []
+
+    def _lose(self, reason: str, **headers: str) -> None:
+        self._ending = self.board.turn.other, reason
+        self.headers.update(headers)
 
     def impose(self, move: _core.Move) -> None:
         """Play a legal move that was chosen elsewhere, and takes no time."""
@@ -127,12 +140,15 @@ class Referee:
     def _now(self) -> float:
         return self._control.now() if self._control else 0.0
 
-    def _in_time(self, spent: float) -> bool:
-        return not self._times or spent < self._times[-1][self.board.turn]
-
-    def _agree(self, winner: Color) -> bool:
-        """Put an offer to each opposing seat. Any of them may insist on playing on."""
-        others = self._players[self.board.turn.other :: 2]
-        if all(hasattr(one, "accept") and one.accept(self.board.copy(), winner) for one in others):
-            self._ending = winner, "agreement"
-        return self._ending is not None
+    def _hear_offer(self) -> float:
+        """Put any offer to each opposing seat, who may insist on playing on. Returns its time."""
+        if not hasattr(player := self.player, "offer"):
+            return 0
+        began = self._now()
+        offer = player.offer(self.board.copy())
+        spent = self._now() - began
+        if offer is not None and (not self._times or spent < self._times[-1][self.board.turn]):
+            winner, others = as_color("an offer", offer), self._players[self.board.turn.other :: 2]
+            if all(hasattr(o, "accept") and o.accept(self.board.copy(), winner) for o in others):
+                self._ending = winner, "agreement"
+        return spent

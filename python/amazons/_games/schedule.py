@@ -1,119 +1,80 @@
-"""Playing many games at once, each decided by the seed and its number alone."""
+"""Playing many games at once: in step for agents that batch, and otherwise on threads."""
 
-import contextlib
-import dataclasses
+import itertools
 import threading
-from collections.abc import Iterator, Sequence
-
-from tqdm import tqdm
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 
 from .. import _core
-from .._support.stopping import Stopped, check_stop, obey
-from .._values.board import Board
-from .._values.clock import Clock
+from .._support.stopping import check_stop, obey
 from .._values.game import Game
-from ..agents import Agent, Random
+from ..agents._protocol import Agent, batches
 from .referee import Referee
 
+Begin = Callable[[int], Referee]
+Finished = Generator[tuple[int, Game], None, None]
 
-@dataclasses.dataclass(frozen=True)
-class Conditions:
-    start: Board
-    clock: Clock | None
-    opening_turns: int
-    seed: int
-
-
-@dataclasses.dataclass(frozen=True)
-class Fixture:
-    """Game `number` of a match. Games 2n and 2n + 1 share an opening, with colours swapped."""
-
-    sides: tuple[Sequence[Agent], Sequence[Agent]]
-    names: tuple[str, str]
-    number: int
-
-    @contextlib.contextmanager
-    def begin(self, conditions: Conditions) -> Iterator[Referee]:
-        """The game, with its opening played."""
-        white, black = self.number % 2, 1 - self.number % 2
-        sides = [side if len(side) > 1 else side[0] for side in self.sides]
-        seed = _core.Stream(conditions.seed, 2 * self.number + 1).seed()
-        with Referee(sides[white], sides[black], conditions.start, conditions.clock, seed) as game:
-            game.headers.update(white=self.names[white], black=self.names[black])
-            for move in _opening(conditions, self.number // 2):
-                game.impose(move)
-            yield game
-
-    def play(self, conditions: Conditions) -> Game:
-        with self.begin(conditions) as game:
-            while not game.is_over:
-                check_stop()
-                game.take_turn()
-            return game.game()
-
-
-def _opening(conditions: Conditions, pair: int) -> Iterator[_core.Move]:
-    """Random turns, short of any that would end the game."""
-    board = conditions.start.copy()
-    player = Random(seed=_core.Stream(conditions.seed, 4 * pair).seed())
-    for _ in range(conditions.opening_turns):
-        board.push(move := player.select(board))
-        if board.is_over:
-            return
-        yield move
-
-
-def default_workers(agents: Sequence[Agent]) -> int:
-    """A game for each core, unless some agent's state would be shared between games."""
-    if not all(hasattr(agent, "for_game") for agent in agents):
-        return 1
-    threads = max(getattr(agent, "threads", 1) for agent in agents)
-    return max(1, _core.CORES // threads)
+_GAMES_IN_STEP = 128
+_POLL_SECONDS = 0.2
 
 
 def play_all(
-    fixtures: Sequence[Fixture], conditions: Conditions, workers: int, progress: bool
-) -> list[Game | None]:
-    """Each fixture's game, or ``None`` if Ctrl-C came first."""
-    games: list[Game | None] = [None] * len(fixtures)
-    waiting, lock, stop = iter(range(len(fixtures))), threading.Lock(), threading.Event()
-    errors: list[BaseException] = []
+    begin: Begin, numbers: Sequence[int], agents: Sequence[Agent], timed: bool, workers: int | None
+) -> Finished:
+    """Each game with its number, as it ends. Closing the generator stops the open games."""
+    # Threads can share this, as they could not a generator.
+    todo = iter(numbers)
+    unbatched = [agent for agent in agents if not batches(agent)]
+    # A player that needs closing holds something, such as a process, too costly to have many of.
+    light = all(hasattr(agent, "for_game") and not hasattr(agent, "close") for agent in unbatched)
+    if len(unbatched) < len(agents) and light and not timed:
+        return _play(begin, todo, _GAMES_IN_STEP)
+    if workers is None and all(hasattr(agent, "for_game") for agent in agents):
+        workers = _core.CORES // max(getattr(agent, "threads", 1) for agent in agents)
+    if not workers or workers == 1:
+        return _play(begin, todo, 1)
+    return _on_threads([_play(begin, todo, 1) for _ in numbers[:workers]])
 
-    def play_on() -> None:
-        while not stop.is_set():
-            with lock:
-                index = next(waiting, None)
-            if index is None:
+
+def _play(begin: Begin, todo: Iterator[int], width: int) -> Finished:
+    """Play each open game until it waits for a player that batches, then ask those players."""
+    playing: dict[Referee, int] = {}
+    try:
+        while True:
+            check_stop()
+            for number in itertools.islice(todo, width - len(playing)):
+                playing[begin(number).__enter__()] = number
+            if not playing:
                 return
-            games[index] = fixtures[index].play(conditions)
-            with lock:
-                bar.update()
+            # Those that the last batch ended are handed over before anyone thinks again.
+            for game in sorted(playing, key=lambda game: not game.is_over):
+                while not game.is_over and not (width > 1 and batches(game.player)):
+                    check_stop()
+                    game.take_turn()
+                if game.is_over:
+                    game.__exit__()
+                    yield playing.pop(game), game.game()
+            Referee.take_turns(list(playing))
+    finally:
+        for game in playing:
+            game.__exit__()
 
-    def help_out(done: threading.Event) -> None:
-        obey(stop)
-        try:
-            play_on()
-        except BaseException as error:
-            errors.append(error)
-            stop.set()
-        finally:
-            done.set()
 
-    helpers = [threading.Event() for _ in range(min(workers, len(fixtures)) if workers > 1 else 0)]
-    with tqdm(total=len(fixtures), unit="game", delay=1, disable=not progress) as bar:
+def _on_threads(loops: list[Finished]) -> Finished:
+    """The games of all the loops. Ctrl-C is raised after those that have ended."""
+    ended, stop = deque[tuple[int, Game]](), threading.Event()
+    with ThreadPoolExecutor(len(loops), initializer=obey, initargs=(stop,)) as pool:
         try:
-            for done in helpers:
-                threading.Thread(target=help_out, args=(done,), daemon=True).start()
-            while not all(done.wait(0.2) for done in helpers):
-                pass
-            play_on()
+            running = {pool.submit(ended.extend, loop) for loop in loops}
+            while running:
+                done, running = wait(running, _POLL_SECONDS, FIRST_EXCEPTION)
+                while ended:
+                    yield ended.popleft()
+                for worker in done:
+                    worker.result()
         except KeyboardInterrupt:
-            pass
+            yield from ended.copy()
+            raise
         finally:
             stop.set()
-            for done in helpers:
-                done.wait()
-    for error in errors:
-        if not isinstance(error, (Stopped, KeyboardInterrupt)):
-            raise error
-    return games

@@ -25,8 +25,6 @@ _LARGEST_BATCH = 1024
 class Neural:
     """Plays by a network, with or without search. It has no randomness, and ignores the clock.
 
-    In a match, or as an environment's opponent, it evaluates for many games at once.
-
     Args:
         network: The path of a checkpoint from either trainer, ``"trained-6x6"``,
             ``"trained-standard"``, a `Network`, or ``evaluate`` as for `selfplay.generate`.
@@ -58,11 +56,13 @@ class Neural:
 
     def select(self, board: Board, clock: Clock | None = None) -> _core.Move:
         """Choose the amazon, its destination and the arrow."""
-        return self._select_many([board])[0]
+        return self.select_many([board])[0]
 
-    def _select_many(self, boards: Sequence[Board]) -> list[_core.Move]:
-        """A move for each of some boards of one size and variant."""
+    def select_many(self, boards: Sequence[Board]) -> list[_core.Move]:
+        """A move for each of some boards of one size and variant, evaluated together."""
         starts = [unfinished(board) for board in boards]
+        if not starts:
+            return []
         evaluate, territory = self._evaluator(boards[0])
         settings = Settings(
             self.simulations,

@@ -1,9 +1,11 @@
 """What an agent is."""
 
 import enum
-from typing import Final, Protocol, runtime_checkable
+from collections.abc import Iterable, Sequence
+from typing import Any, Final, Protocol, runtime_checkable
 
 from .._core import Move
+from .._support import checks
 from .._values.board import Board
 from .._values.clock import Clock
 
@@ -36,6 +38,7 @@ class Agent(Protocol):
 
     - ``offer(board) -> Color | None``, asked before each of its turns, to propose a winner;
     - ``accept(board, winner) -> bool``, to answer the other side's offer;
+    - ``select_many(boards)``, to return a choice for each of many games at once;
     - ``for_game(seed) -> Agent``, to give each game a player with no other game's state;
     - ``close()``, called at the end of the game on a new player that `for_game` made.
     """
@@ -43,6 +46,35 @@ class Agent(Protocol):
     def select(self, board: Board, clock: Clock | None = None) -> Move | Resign:
         """Choose a move. The board and the clock are the agent's own copies."""
         ...
+
+
+def batches(agent: object) -> bool:
+    """Whether it has `select_many`, and no `select` that overrides the one which that goes with."""
+    if not callable(getattr(agent, "select_many", None)):
+        return False
+    spaces = (getattr(owner, "__dict__", ()) for owner in (agent, *type(agent).__mro__))
+    return "select_many" in next((s for s in spaces if "select" in s or "select_many" in s), ())
+
+
+def ask(players: Sequence[Any], boards: Sequence[Board]) -> list[Any]:
+    """Each player's choice or `ForfeitError`. One that batches is asked once for all its boards."""
+    waiting: dict[int, list[int]] = {}
+    for index, player in enumerate(players):
+        waiting.setdefault(id(player), []).append(index)
+    choices: dict[int, Any] = {}
+    for group in waiting.values():
+        player, own = players[group[0]], [boards[index] for index in group]
+        try:
+            many = batches(player)
+            answer = player.select_many(own) if many else [player.select(b, None) for b in own]
+            if isinstance(answer, str) or not isinstance(answer, Iterable):
+                raise checks.wrong_type(f"the choices of {name_of(player)}", "a list", answer)
+            if len(answer := list(answer)) != len(group):
+                raise ValueError(f"{name_of(player)} chose {len(answer)} moves, not {len(group)}")
+        except ForfeitError as error:
+            answer = [error] * len(group)
+        choices.update(zip(group, answer, strict=True))
+    return [choices[index] for index in range(len(players))]
 
 
 def for_game(agent: Agent, seed: int) -> Agent:
