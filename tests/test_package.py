@@ -8,7 +8,8 @@ def test_the_light_parts_import_no_heavy_library():
     script = """
 import sys, amazons, amazons.cli
 from amazons.train import advantages
-print([name for name in ("torch", "pyarrow", "ray", "IPython", "anywidget") if name in sys.modules])
+heavy = "torch", "pyarrow", "ray", "IPython", "anywidget", "chardet"
+print([name for name in heavy if name in sys.modules])
 """
     assert run_python(script) == "[]"
 

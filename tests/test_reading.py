@@ -138,10 +138,43 @@ def test_every_notation_is_read_however_it_was_saved(name):
         assert gist(read(text=f"{text}\n\n{text}")) == gist([game, game])
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("Müller", "cp1252"), ("王小明", "gbk")])
-def test_a_name_survives_an_old_encoding(name, encoding):
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Müller", "cp1252"), ("王小明", "gbk"), ("Константин", "utf-16-be"), ("Zoë", "utf-32")],
+)
+def test_a_name_survives_its_encoding(name, encoding):
     (game,) = read(io.BytesIO(f"(;GM[18]PB[{name}];B[djddgd])".encode(encoding)))
     assert game.headers == {"white": name}
+
+
+def test_an_old_encoding_is_found_far_into_a_file():
+    text = f"{listed(STANDARD)}\n\n" * 400 + f'[White "王小明"]\n{listed(OTHER)}'
+    assert read(io.BytesIO(text.encode("gbk")))[-1].headers == {"white": "王小明"}
+
+
+@pytest.mark.parametrize(
+    ("name", "stated", "saved", "given"),
+    [
+        ("谢", "GBK", "gbk", None),  # These bytes are valid UTF-8 too.
+        ("赵·钱", "gb2312", "gbk", None),
+        ("Иван", "KOI8-R", "koi8-r", None),
+        ("Иван", "ISO-8859-1", "koi8-r", "koi8-r"),
+        ("Müller", "ISO-8859-1", "utf-8-sig", None),
+        ("Müller", "ISO-8859-1", "utf-16", None),
+        ("Müller", "UTF-8", "cp1252", None),
+        ("Müller", "UTF-16", "utf-8", None),
+        ("Müller", "nonsense", "utf-8", None),
+    ],
+)
+def test_a_stated_encoding_wins_unless_it_cannot_be_true(name, stated, saved, given):
+    content = f"(;GM[18]CA[{stated}]PB[{name}];B[djddgd])".encode(saved)
+    assert read(io.BytesIO(content), encoding=given)[0].headers == {"white": name}
+
+
+@pytest.mark.parametrize("encoding", [None, "ascii", "nonsense"])
+def test_bytes_that_are_not_text_are_refused(encoding):
+    with pytest.raises(NotationError, match=r"cannot be decoded .* give encoding="):
+        read(io.BytesIO(bytes(range(256))), encoding=encoding)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """Reading and writing game records."""
 
+import contextlib
 import os
+import re
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,13 +18,19 @@ from .._support.stopping import watching
 from .._values.board import Board, variant
 from .._values.color import Color
 from .._values.game import Game, each_game
-from .decoding import decode
 
 FORMATS = ("sgf", "json", "text", "playthrough", "one-game", "game-per-line", "game-per-paragraph")
 _EXTENSIONS = {".sgf": "sgf", ".txt": "text", ".jsonl": "json"}
 
 # About half a million standard games.
 LARGEST_FILE = 512 << 20
+
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "gb18030", "cp1252"),
+    *(f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")),
+]
+# SGF's first CA[], unless a byte order mark shows that an editor has saved the file anew.
+_STATED = re.compile(rb"(?!\xef\xbb\xbf).*?[;\]]\s*CA\[([\w-]+)\]", re.DOTALL)
 
 
 class IllegalRecordError(IllegalMoveError, NotationError):
@@ -51,7 +59,8 @@ def read(
         text: Pasted text, in place of `source`.
         format: ``sgf``, ``json``, ``playthrough`` or ``text``; or for a plain list whose games
             cannot be told apart, ``one-game``, ``game-per-line`` or ``game-per-paragraph``.
-        encoding: Needed only if it is none of UTF-8, UTF-16, GBK and Windows-1252.
+        encoding: Overrides SGF's ``CA[]``. With neither, it is detected among UTF-8, UTF-16,
+            UTF-32, GBK and Windows-1252.
         setup, misere, teams, first: As for `Board`, for games that do not state their own.
         on_error: ``"skip"`` passes over each bad game, with a warning.
     """
@@ -67,7 +76,7 @@ def read(
         raise NotationError(f"{name} is larger than {LARGEST_FILE >> 20} MB: split it")
     if isinstance(content, bytes):
         try:
-            content = decode(content, encoding)
+            content = _decode(content, encoding).removeprefix("\ufeff")
         except (UnicodeError, LookupError) as error:
             raise NotationError(f"{name} cannot be decoded ({error}): give encoding=") from None
 
@@ -99,6 +108,23 @@ def _load(source: StrPath | IO[Any]) -> tuple[str, bytes | str | None]:
     except UnicodeError as error:
         raise NotationError(f"{name} cannot be decoded ({error}): open it in binary mode") from None
     return name, pieces[0][:0].join(pieces) if pieces else ""
+
+
+def _decode(data: bytes, encoding: str | None) -> str:
+    """Raises `UnicodeError`, or `LookupError` for an unknown encoding."""
+    if encoding:
+        return data.decode(encoding)
+    if (stated := _STATED.match(data[:2000])) and not stated[1].lower().startswith(b"utf"):
+        # Files that say GB2312 often use more of GB18030. A CA[] that does not fit is stale.
+        with contextlib.suppress(UnicodeError, LookupError):
+            return data.decode("gb18030" if stated[1][:2].lower() == b"gb" else stated[1].decode())
+    import chardet  # Here, because it is slow to import.
+
+    # chardet weighs only the first 16 kB, and moves alone can fill that. So runs of ASCII are cut
+    # short, except in UTF-16 and UTF-32, which have zeros and must keep their alignment.
+    sample = data if 0 in data else re.sub(rb"([\x01-\x7f]{16})[\x01-\x7f]+", rb"\1", data)
+    found = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    return data.decode(found["encoding"] or "utf-8")
 
 
 def format_for(path: StrPath) -> str:
