@@ -101,6 +101,7 @@ def connection(cluster):
         ("", ValueError, "does not name"),
         ("127.0.0.1", ValueError, "host:port"),
         ("127.0.0.1:port", ValueError, "host:port"),
+        ("127.0.0.1:99999", ValueError, "host:port"),
         ("http://127.0.0.1:8265", ValueError, "host:port"),
         (None, TypeError, "address"),
     ],
@@ -118,6 +119,14 @@ def test_the_environment_cannot_make_it_start_a_cluster(monkeypatch, tmp_path):
     monkeypatch.setenv("RAY_ADDRESS", "local")
     with pytest.raises(ValueError, match="does not name a running Ray cluster"):
         on_ray.generate(evaluate, out=tmp_path, **JOB)
+
+
+def test_a_cluster_that_has_died_is_not_waited_for(monkeypatch, tmp_path):
+    (tmp_path / "ray").mkdir()
+    (tmp_path / "ray" / "ray_current_cluster").write_text(ADDRESS)
+    monkeypatch.setenv("RAY_TMPDIR", str(tmp_path))
+    with pytest.raises(ConnectionError, match=f"no Ray cluster answers at {ADDRESS}"):
+        on_ray.generate(evaluate, out=tmp_path / "out", **JOB)
 
 
 def test_the_command_trains_on_games_that_only_the_cluster_plays(cluster, monkeypatch, tmp_path):

@@ -5,16 +5,18 @@ import dataclasses
 import io
 import itertools
 import logging
+import os
 import pickle
+import re
 import secrets
 import socket
 import sys
+import tempfile
 import time
-import urllib.parse
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from .. import selfplay
 from .._core import __version__
@@ -26,10 +28,8 @@ from ..selfplay._plan import Plan
 
 with needs("ray"):
     import ray
-    from ray._private.services import canonicalize_bootstrap_address
-    from ray.cloudpickle.cloudpickle import Pickler
+    from ray.cloudpickle import Pickler
     from ray.exceptions import RayError, RayTaskError
-    from ray.experimental import internal_kv
 
 __all__ = ["generate"]
 
@@ -40,6 +40,7 @@ _TASKS_PER_CPU = 2
 _POLL_SECONDS = 1
 _CONNECT_SECONDS = 5
 _CLIENT_PORT = 10001
+_ADDRESS = re.compile(r"(ray://)?([\w.-]+|\[.+\])(?::(\d+))?/?")
 
 
 def generate(evaluate: Evaluate, *, address: str = "auto", **options: Any) -> list[Path]:
@@ -67,33 +68,32 @@ def _connected(address: str) -> Iterator[int]:
         raise checks.wrong_type("address", "a string", address)
     with contextlib.ExitStack() as stack:
         if not ray.is_initialized():
-            found = _reachable(address)
             stack.callback(ray.shutdown)
-            ray.init(found, logging_level=logging.WARNING)
+            _connect(address)
         if not (cpus := _cpus()):
             warnings.warn("the Ray cluster has no CPUs: waiting for a node to join", stacklevel=4)
         yield max(1, cpus)
 
 
-def _reachable(address: str) -> str:
-    """What to give `ray.init`, which alone would retry for minutes, or start a new cluster."""
+def _connect(address: str) -> None:
+    """Check the address first, since `ray.init` would retry for minutes, or start a new cluster."""
     advice = "start one with `ray start --head`, and give its address as host:port"
+    # The two places that `ray.init` documents. After those it looks for a running process.
+    last = Path(os.getenv("RAY_TMPDIR", tempfile.gettempdir()), "ray", "ray_current_cluster")
+    if address == "auto":
+        address = os.getenv("RAY_ADDRESS") or (last.read_text() if last.exists() else "auto")
     try:
-        found = address if "://" in address else canonicalize_bootstrap_address(address)
-        # Ray answers None where it would start a cluster.
-        url = urllib.parse.urlsplit(found if found and "://" in found else f"ray://{found or ''}")
-        if not found or url.scheme != "ray" or not url.hostname:
-            raise ValueError(address)
-        place = url.hostname, url.port or _CLIENT_PORT
-    except ConnectionError:
-        raise ConnectionError(f"found no running Ray cluster: {advice}") from None
-    except ValueError:
-        raise ValueError(f"{address!r} does not name a running Ray cluster: {advice}") from None
-    try:
-        socket.create_connection(place, _CONNECT_SECONDS).close()
+        if address != "auto":
+            place = _ADDRESS.fullmatch(address)
+            port = int(place[3] or (_CLIENT_PORT if place[1] else 0)) if place else 0
+            if not place or not 0 < port < 1 << 16:
+                raise ValueError(f"{address!r} does not name a running Ray cluster: {advice}")
+            socket.create_connection((place[2].strip("[]"), port), _CONNECT_SECONDS).close()
+        ray.init(address, logging_level=logging.WARNING)
     except OSError as error:
-        raise ConnectionError(f"no Ray cluster answers at {found} ({error}): {advice}") from None
-    return found
+        fault = f"no Ray cluster answers at {address} ({error})"
+        fault = "found no running Ray cluster" if address == "auto" else fault
+        raise ConnectionError(f"{fault}: {advice}") from None
 
 
 def _cpus() -> int:
@@ -122,19 +122,19 @@ def _run_on_cluster(
 
 
 @contextlib.contextmanager
-def _wanted() -> Iterator[bytes]:
-    """A key that is on the cluster while this block runs. Tasks end once it is gone.
+def _wanted() -> Iterator[str]:
+    """The name of a placement group that exists while this block runs. Tasks end once it is gone.
 
     `ray.cancel` will not do: it can miss a task that is just starting, or abort the caller.
     """
-    key = f"amazons-{secrets.token_hex(16)}".encode()
-    internal_kv._internal_kv_put(key, b"wanted")
+    key = f"amazons-{secrets.token_hex(16)}"
+    group = ray.util.placement_group([{"memory": 1}], name=key)
     try:
         yield key
     finally:
         # If the cluster is gone, so are its tasks, and the first error says more.
         with contextlib.suppress(RayError, ConnectionError):
-            internal_kv._internal_kv_del(key)
+            ray.util.remove_placement_group(group)
 
 
 def _result(task: "ray.ObjectRef[bytes | None]", shard: int) -> bytes:
@@ -151,15 +151,14 @@ def _result(task: "ray.ObjectRef[bytes | None]", shard: int) -> bytes:
 
 
 @ray.remote(num_cpus=1, max_retries=_RETRIES)
-def _play(version: str, key: bytes, job: bytes, shard: int) -> bytes | None:
+def _play(version: str, key: str, job: bytes, shard: int) -> bytes | None:
     """The shard's file, or None if it is no longer wanted."""
     # Ray sends this function's globals by value, so the worker's own version must be imported.
     from amazons import __version__ as installed
 
     if installed != version:
         raise RuntimeError(f"a Ray worker has amazons {installed}, and the caller has {version}")
-    unpacked: tuple[Plan, Evaluate] = pickle.loads(job)
-    plan, evaluate = unpacked
+    plan, evaluate = cast(tuple[Plan, Evaluate], pickle.loads(job))
     # Ray limits threads through OMP_NUM_THREADS, but only on nodes where it was not set.
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)
@@ -168,14 +167,15 @@ def _play(version: str, key: bytes, job: bytes, shard: int) -> bytes | None:
     def poll(games: int) -> None:
         nonlocal due
         if time.monotonic() >= due:
-            if not internal_kv._internal_kv_exists(key):
-                raise Stopped
+            try:
+                ray.util.get_placement_group(key)
+            except ValueError:
+                raise Stopped from None
             due = time.monotonic() + _POLL_SECONDS
 
-    try:
+    with contextlib.suppress(Stopped):
         return plan.play(shard, evaluate, poll)
-    except Stopped:
-        return None
+    return None
 
 
 class _CpuPickler(Pickler):
