@@ -1,9 +1,12 @@
 """The values behind the samples in data/. Run this file to write those of a new format version.
 
 A sample that exists is never written again: it stands for what users have stored. Write the
-pickle with the oldest numpy and Gymnasium that are supported, since it holds their objects.
+pickle with the oldest numpy and Gymnasium that are supported, since it holds their objects. The
+JSON file beside it has the facts that the release which wrote the pickle found in it.
 """
 
+import hashlib
+import json
 import pickle
 from pathlib import Path
 
@@ -26,7 +29,7 @@ def in_mid_turn(env, steps):
 
 
 def values():
-    """One of each thing that can be pickled. None depends on the engine's play."""
+    """One of each thing that can be pickled."""
     board = Board("6x6", misere=True, teams=True)
     board.push("b1-b3/c4")
     ending = Board("Q1*1q/2*** w")
@@ -51,9 +54,54 @@ def values():
     }
 
 
+def game_facts(game):
+    start = repr(game.start)
+    return [start, game.moves, game.winner, game.reason, dict(game.headers), game.times]
+
+
+def digest(steps):
+    seen = hashlib.sha256()
+    for obs, reward, over, _, info in steps:
+        keys = "action_mask", "player", "phase", "discount", "winner", "time_left"
+        for array in (obs, reward, over, *(info[key] for key in keys if key in info)):
+            seen.update(np.asarray(array).tobytes())
+    return seen.hexdigest()[:16]
+
+
+def facts(loaded):
+    """What `values` hold, and how the frozen ones play on, as JSON's types. It uses them up."""
+    board, analysis, territory, table, env, envs = (
+        loaded[name] for name in ("board", "analysis", "territory", "tournament", "env", "envs")
+    )
+    found = {name: repr(loaded[name]) for name in ("move", "color", "resign", "clock", "solution")}
+    found |= {
+        "board": [board.fen(), board.misere, board.moves],
+        "game": game_facts(loaded["game"]),
+        "random": [loaded["random"].select(Board()) for _ in range(3)],
+        "greedy": [loaded["greedy"].select(Board()) for _ in range(3)],
+        "search": [getattr(loaded["search"], name) for name in ("nodes", "seconds", "threads")],
+        "territory": [territory, territory.mobility, territory.queen_totals, territory.king_totals],
+        "distances": [territory.queen_distance.tolist(), territory.king_distance.tolist()],
+        "analysis": [analysis.board.fen(), analysis.best, analysis.score, analysis.nodes],
+        "lines": [[line.moves, line.score] for line in analysis.lines],
+        "tournament": [table, *map(game_facts, table.games)],
+        "env": digest(env.step(env.action_masks().argmax()) for _ in range(10)),
+        "envs": digest(envs.step(envs.sample_actions(), seconds=1) for _ in range(30)),
+        "recorded": list(map(game_facts, envs.take_games())),
+    }
+    return json.loads(json.dumps(found, default=str))
+
+
+def write_facts(path):
+    found = facts(pickle.loads(path.read_bytes()))
+    rows = (f"{json.dumps(name)}: {json.dumps(value)}" for name, value in found.items())
+    path.with_suffix(".json").write_text("{\n" + ",\n".join(rows) + "\n}\n")
+
+
 def main():
     if not (path := DATA / f"values-{PICKLE_VERSION}.pickle").exists():
         path.write_bytes(pickle.dumps(values(), protocol=4))
+        write_facts(path)
     if not (path := DATA / f"checkpoint-{CHECKPOINT_VERSION}.safetensors").exists():
         network = train.Network((7, 4, 4), channels=4, blocks=2)
         network.policy.reset_parameters()

@@ -39,8 +39,8 @@ def modules_named(tree, package):
             base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
             yield from (f"{base}.{alias.name}" for alias in node.names)
         elif isinstance(node, ast.Call) and "import_module" in ast.unparse(node.func):
-            if isinstance(name := node.args[0], ast.Constant):
-                yield importlib.util.resolve_name(name.value, package)
+            names = (arg.value for arg in node.args[:1] if isinstance(arg, ast.Constant))
+            yield from (importlib.util.resolve_name(name, package) for name in names)
 
 
 def package_imports(top):

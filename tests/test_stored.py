@@ -4,6 +4,7 @@ The samples of records and shards are opened in test_writing.py and test_selfpla
 """
 
 import csv
+import json
 import pickle
 import shutil
 
@@ -12,7 +13,7 @@ import numpy as np
 import pytest
 import stored
 from amazons import Board, agents, train
-from helpers import assert_same
+from helpers import run_python
 from stored import DATA, TINY
 
 
@@ -21,27 +22,24 @@ def old():
     return pickle.loads((DATA / "values-1.pickle").read_bytes())
 
 
-def test_pickled_values_of_version_1_open_whole(old):
-    new = stored.values()
-    for name in ("board", "move", "color", "resign", "game", "solution", "tournament"):
-        assert old[name] == new[name], name
-    for name in ("clock", "search", "territory"):
-        assert repr(old[name]) == repr(new[name]), name
-    for name in ("random", "greedy", "search"):
-        assert old[name].select(Board()) == new[name].select(Board()), name
-    assert old["board"].moves == new["board"].moves
-    assert old["analysis"].lines == new["analysis"].lines
-    assert_same(old["territory"].king_distance, new["territory"].king_distance)
+def test_pickles_of_version_1_open_whole_and_play_on(old):
+    assert stored.facts(old) == json.loads((DATA / "values-1.json").read_text())
 
 
-def test_pickled_environments_of_version_1_play_on(old):
-    new = stored.values()
-    action = old["env"].action_masks().argmax()
-    assert_same(old["env"].step(action), new["env"].step(action))
-    for _ in range(30):
-        steps = [e["envs"].step(e["envs"].sample_actions(), seconds=1) for e in (old, new)]
-        assert_same(*steps)
-    assert old["envs"].take_games() == new["envs"].take_games() != []
+def test_a_pickled_search_of_version_1_keeps_its_seed(old):
+    # Its moves may improve, so no stored move can stand for its seed.
+    assert old["search"].__getstate__() == agents.Search(nodes=100, seed=3).__getstate__()
+
+
+def test_pickles_of_version_1_open_in_a_process_that_has_not_imported_amazons(old):
+    script = f"""
+import pathlib, pickle, sys
+assert "amazons" not in sys.modules
+loaded = pickle.loads(pathlib.Path({str(DATA / "values-1.pickle")!r}).read_bytes())
+print([type(value).__name__ for value in loaded.values()], loaded["board"].fen())
+"""
+    kinds = [type(value).__name__ for value in old.values()]
+    assert run_python(script) == f"{kinds} 1q2t1/6/2*3/1Q4/6/4T1 b - - 0 1"
 
 
 def test_a_pickle_from_a_later_release_is_refused(monkeypatch):
