@@ -32,7 +32,9 @@ def test_a_run_learns_and_keeps_its_settings_checkpoints_data_and_curve(run):
     rows = curve(run)
     assert len(rows) == len(list(run.glob("checkpoints/*"))) == len(list(run.glob("data/*"))) > 1
     assert float(rows[-1]["ownership_loss"]) < float(rows[0]["ownership_loss"])
-    assert -900 < int(rows[-1]["elo"]) < 900
+    agent = Neural(run / "model.safetensors", simulations=OPTIONS["simulations"])
+    low, high = match(agent, "greedy", games=64, setup=TINY, seed=0).interval
+    assert low < int(rows[-1]["elo"]) < high
     assert '"seed": 0' in (run / "settings.json").read_text()
     result = match(
         run / "model.safetensors", "random", games=200, setup=TINY, opening_turns=0, seed=0

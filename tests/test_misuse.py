@@ -3,6 +3,7 @@
 import copy
 import inspect
 import io
+import pickle
 import random
 import warnings
 
@@ -110,8 +111,16 @@ def methods(owner):
     return [m for m in found if (getattr(m, "__module__", None) or "").startswith("amazons")]
 
 
+class StatePickler(pickle.Pickler):
+    """Takes lambdas too, which `junk` puts into agents and environments."""
+
+    def persistent_id(self, part):
+        return id(part) if inspect.isfunction(part) else None
+
+
 def state_of(owner):
-    return owner._batch.snapshot() if isinstance(owner, (Env, VectorEnv)) else repr(owner)
+    StatePickler(file := io.BytesIO()).dump(owner)
+    return file.getvalue()
 
 
 def attempt(function, given):
@@ -138,7 +147,9 @@ def test_only_documented_errors_escape_and_they_change_nothing(seed, tmp_path, m
         outcomes.append(not isinstance(result, DOCUMENTED))
         if isinstance(result, DOCUMENTED):
             assert str(result), (function, given)
-            assert state_of(owner) == before or "opponent" in str(result), (function, given)
+            # An opponent fails after the learner's action has been played.
+            if not str(result).startswith("the opponent "):
+                assert state_of(owner) == before, (function, given, result)
         elif type(result).__module__.startswith("amazons") and methods(result):
             made += [result, copy.deepcopy(result)]
     assert 0.25 < np.mean(outcomes) < 0.75

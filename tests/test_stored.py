@@ -72,4 +72,5 @@ def test_the_trained_agents_load_by_name_and_beat_a_random_player(setup):
     assert amazons._trained.CHECKPOINTS[f"trained-{setup}"].stat().st_size < 2_000_000
     result = amazons.match(f"trained-{setup}", "random", setup=setup, games=40, seed=0)
     assert result.score > 0.9
-    assert agents.Neural(f"trained-{setup}", simulations=4).select(Board(setup))
+    searching = agents.Neural(f"trained-{setup}", simulations=4)
+    assert searching.select(Board(setup)) in Board(setup).legal_moves
