@@ -48,9 +48,9 @@ def package_imports(top):
         folders = path.parent.relative_to(top).parts
         tree = ast.parse(path.read_text("utf-8"))
         for module in modules_named(tree, ".".join(["amazons", *folders])):
-            # The package's root imports every layer, so it counts as the last.
+            # The package's root imports the layers above `_bench`, so it counts as that one.
             if (parts := module.split("."))[0] == "amazons" and parts[-1] != "__version__":
-                yield folders[0], parts[1] if parts[1:] and parts[1] in PACKAGE else PACKAGE[-1]
+                yield folders[0], parts[1] if parts[1:] and parts[1] in PACKAGE else "_bench"
 
 
 def test_each_layer_of_the_core_uses_only_those_above_it():

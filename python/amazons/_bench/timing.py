@@ -18,6 +18,15 @@ def timed(steps: int, work: Callable[[], object]) -> tuple[int, float]:
     return steps, time.perf_counter() - began
 
 
+def rate(workload: Workload, seconds: float) -> float:
+    """Steps per second, over at least that long."""
+    steps, spent = workload()
+    while spent < seconds:
+        more_steps, more_time = workload()
+        steps, spent = steps + more_steps, spent + more_time
+    return steps / spent
+
+
 def rates(workloads: Mapping[str, Workload], seconds: float) -> dict[str, float]:
     """Each workload's median steps per second.
 
@@ -26,9 +35,5 @@ def rates(workloads: Mapping[str, Workload], seconds: float) -> dict[str, float]
     samples: dict[str, list[float]] = {name: [] for name in workloads}
     schedule = [name for _ in range(_ROUNDS) for name in workloads]
     for name in tqdm(schedule, desc="measuring", leave=False, disable=None):
-        steps, spent = workloads[name]()
-        while spent < seconds / _ROUNDS:
-            more_steps, more_time = workloads[name]()
-            steps, spent = steps + more_steps, spent + more_time
-        samples[name].append(steps / spent)
+        samples[name].append(rate(workloads[name], seconds / _ROUNDS))
     return {name: statistics.median(found) for name, found in samples.items()}

@@ -1,22 +1,23 @@
-"""What is timed. Each workload replays recorded legal actions, so sampling is left out."""
+"""What is timed. Each workload replays recorded legal actions, so sampling is left out.
+
+benches/release.py runs this file on earlier releases too, so it imports from the package's root,
+and only `evaluations` calls anything private.
+"""
 
 import time
 from typing import Any
 
 import numpy as np
 
-from .. import _core
-from .._analysis.engine import analyse
-from .._envs import Env, VectorEnv
-from .._games.play import play
-from .._values.board import Board
+from amazons import Board, Env, VectorEnv, _core, analyse, play
+
 from .timing import Workload, timed
 
 # About three games on each board, so that resets and final observations are counted.
 _STEPS = 600
 
 
-def recorded_games(count: int = 40) -> list[list[int]]:
+def _recorded_games(count: int = 40) -> list[list[int]]:
     """The actions of some random games on the standard board."""
     envs, env = VectorEnv(count, record=True), Env()
     envs.reset(seed=0)
@@ -69,8 +70,8 @@ def fill(boards: int) -> Workload:
     return lambda: timed(boards * _STEPS, replay)
 
 
-def single(games: list[list[int]]) -> Workload:
-    env = Env()
+def single() -> Workload:
+    env, games = Env(), _recorded_games()
 
     def replay() -> None:
         for game in games:
@@ -81,12 +82,12 @@ def single(games: list[list[int]]) -> Workload:
     return lambda: timed(sum(map(len, games)), replay)
 
 
-def openspiel_fastest(games: list[list[int]]) -> Workload:
+def openspiel_fastest() -> Workload:
     import pyspiel
     from open_spiel.python.observation import make_observation
 
     rules = pyspiel.load_game("amazons", {"board_size": 10})
-    observation = make_observation(rules)
+    observation, games = make_observation(rules), _recorded_games()
 
     def replay() -> None:
         for game in games:
@@ -99,10 +100,10 @@ def openspiel_fastest(games: list[list[int]]) -> Workload:
     return lambda: timed(sum(map(len, games)), replay)
 
 
-def openspiel_usual(games: list[list[int]]) -> Workload:
+def openspiel_usual() -> Workload:
     from open_spiel.python import rl_environment
 
-    env = rl_environment.Environment("amazons", board_size=10)
+    env, games = rl_environment.Environment("amazons", board_size=10), _recorded_games()
 
     def replay() -> None:
         for game in games:
@@ -113,13 +114,20 @@ def openspiel_usual(games: list[list[int]]) -> Workload:
     return lambda: timed(sum(map(len, games)), replay)
 
 
+def perft() -> Workload:
+    board = Board()
+    count = board.perft(2)
+    return lambda: timed(count, lambda: board.perft(2))
+
+
 def output_bytes(**options: Any) -> int:
     obs, info = Env(**options).reset()
     return int(obs.nbytes + np.asarray(info["action_mask"]).nbytes)
 
 
 def _middle_games() -> list[Board]:
-    games = [play("search:nodes=300", "search:nodes=300", seed=seed) for seed in range(4)]
+    """`Greedy` is frozen, so every release is timed on the same positions."""
+    games = [play("greedy", "greedy", seed=seed) for seed in range(4)]
     return [game.board(turn) for game in games for turn in (15, 25, 35)]
 
 

@@ -1,0 +1,52 @@
+"""The rows of ``amazons bench``, by name."""
+
+import importlib.metadata
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from . import workloads
+from .timing import Workload
+
+PEER = "OpenSpiel, fastest Python path"
+REUSED = "VectorEnv, 1,024 boards, copy=False"
+FILL = "Only filling those output buffers"
+TEAMS = "  with teams=True"
+MISERE = "  with misere=True"
+OPPONENT = '  with opponent="random"'
+ONE_THREAD = "VectorEnv, 8,192 boards, copy=False"
+TWO_THREADS = "  with two threads"
+
+
+def rows() -> dict[str, Callable[[], Workload]]:
+    """What prepares each row's workload."""
+    vector = partial(partial, workloads.vector)
+    found: dict[str, Callable[[], Workload]] = {}
+    if _has_openspiel():
+        found[PEER] = workloads.openspiel_fastest
+        found["OpenSpiel, rl_environment"] = workloads.openspiel_usual
+    return found | {
+        "Env": workloads.single,
+        "VectorEnv, 1,024 boards": vector(1024, copy=True),
+        REUSED: vector(1024),
+        TEAMS: vector(1024, teams=True),
+        MISERE: vector(1024, misere=True),
+        OPPONENT: vector(1024, opponent="random"),
+        "  with packed=True": vector(1024, packed=True),
+        "  with dtype=float32": vector(1024, dtype=np.float32),
+        '  with actions="turn"': vector(1024, 70, actions="turn"),
+        FILL: partial(workloads.fill, 1024),
+        ONE_THREAD: vector(8192),
+        TWO_THREADS: vector(8192, threads=2),
+        "Evaluations, in middle games": workloads.evaluations,
+        "Nodes of a search, in middle games": workloads.search,
+    }
+
+
+def _has_openspiel() -> bool:
+    """Earlier releases have no standard board."""
+    try:
+        return int(importlib.metadata.version("open_spiel").partition(".")[0]) >= 2
+    except importlib.metadata.PackageNotFoundError:
+        return False

@@ -1,0 +1,33 @@
+import ast
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import amazons
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_the_workloads_import_only_what_an_earlier_release_has_too():
+    for name in ("rows", "timing", "workloads"):
+        tree = ast.parse((ROOT / "python" / "amazons" / "_bench" / f"{name}.py").read_text("utf-8"))
+        for node in ast.walk(tree):
+            if isinstance(node, ast.ImportFrom):
+                assert node.level < 2, ast.unparse(node)
+                assert "amazons._" not in (node.module or ""), ast.unparse(node)
+
+
+@pytest.mark.skipif(amazons._core.PROFILE != "release", reason="a debug build is refused")
+def test_another_build_is_timed_beside_the_checkout_on_the_rows_that_it_can_run(tmp_path):
+    package = shutil.copytree(Path(amazons.__file__).parent, tmp_path / "amazons")
+    with (package / "__init__.py").open("a") as file:
+        file.write("del Board.perft\n")
+    options = ["--build", tmp_path, "--rows", "perft", "filling", "--seconds", "0.001"]
+    said = subprocess.check_output(
+        [sys.executable, ROOT / "benches" / "release.py", *options, "--rounds", "2"], text=True
+    )
+    refusal, _, row = said.splitlines()
+    assert refusal.startswith("The earlier build cannot run 'perft(2)'")
+    assert row.startswith("Only filling")
