@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PYO3_PYTHON := $(abspath $(BIN)/python)
 
-SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -name '*.rs')
+SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -type f)
 EXTRAS := train,notebook,ray,pettingzoo,sb3,torchrl
 
 .PHONY: run lab test lint bench format docs notebooks chromium

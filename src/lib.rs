@@ -4,14 +4,18 @@
 //!
 //! | Layer | Job |
 //! | --- | --- |
-//! | [`support`] | What knows nothing of the game: vector instructions, threads, random streams, budgets |
+//! | [`support`] | What knows nothing of the game: vector instructions, threads, random numbers, budgets |
 //! | [`rules`] | Squares, bitboards, positions, the three phases of a turn, games and clocks |
 //! | [`notation`] | Moves, positions and games as text |
-//! | [`territory`] | Distances, regions, exact counts of moves, and the evaluation |
+//! | [`regions`] | Floods, distances and regions |
+//! | [`frozen`] | What no release may change: adjudication, shaping, and the evaluation `classic` |
 //! | [`encoding`] | Observation planes and action ids |
-//! | [`search`] | The engine, the solver, and the search that a network guides |
+//! | [`eval`] | The evaluator interface |
+//! | [`solver`] | Exact counts and results |
+//! | [`search`] | The engine, and the search that a network guides |
+//! | [`players`] | What picks moves natively, behind one interface |
 //! | [`env`] | The training environment: one board, and the batch |
-//! | [`selfplay`] | Many guided searches at once, and their games as training data |
+//! | [`selfplay`] | Many games at once, and their data |
 //! | `bindings` | The Python module, behind the `python` feature |
 //!
 //! A *move* or *turn* is the whole of it: amazon, destination and arrow. An *action* is one
@@ -19,12 +23,16 @@
 
 pub mod encoding;
 pub mod env;
+pub mod eval;
+pub mod frozen;
 pub mod notation;
+pub mod players;
+pub mod regions;
 pub mod rules;
 pub mod search;
 pub mod selfplay;
+pub mod solver;
 pub mod support;
-pub mod territory;
 
 #[cfg(feature = "python")]
 mod bindings;

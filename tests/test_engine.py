@@ -3,6 +3,7 @@ import pickle
 import random
 import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import amazons
 import pytest
@@ -161,3 +162,10 @@ def test_the_command_finds_the_blunder_in_a_game(tmp_path, capsys):
 
 def score_after(board, move):
     return analyse(amazons.Game(board, [move]).board(), nodes=100).score
+
+
+def test_threads_can_share_one_greedy():
+    agent, board = amazons.agents.Greedy(seed=0), Board()
+    with ThreadPoolExecutor(2) as threads:
+        moves = list(threads.map(lambda _: agent.select(board), range(40)))
+    assert all(move in board.legal_moves for move in moves)

@@ -1,12 +1,12 @@
 //! Tables and bulk conversions for `amazons.arrays`.
 
-use super::buffers::empty;
+use super::buffers::{empty, filled};
 use super::game::PyGame;
 use super::signals::interruptible;
-use crate::encoding::{ActionSpace, Examples, Planes, TurnIds};
+use crate::encoding::{Examples, TurnImages};
 use crate::rules::{Geometry, Square, Symmetry};
-use ndarray::{Array2, Array3, aview1, s};
-use numpy::{IntoPyArray, PyArray2, PyArray3, PyArrayMethods};
+use ndarray::Array2;
+use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -26,24 +26,36 @@ pub fn symmetry_squares(
     Ok(Array2::from_shape_fn((all.len(), geometry.area()), image).into_pyarray(py))
 }
 
-/// `[symmetry, origin, id]` is the image of a whole-turn id, without the amazon's index.
-#[pyfunction]
-pub fn symmetry_turns(
-    py: Python<'_>,
-    width: usize,
-    height: usize,
-) -> PyResult<Bound<'_, PyArray3<i32>>> {
-    let geometry = Geometry::of(width, height)?;
-    let ids = TurnIds::new(geometry, 1);
-    let mut table = Array3::zeros((Symmetry::all(geometry).len(), geometry.area(), ids.size()));
-    for (index, symmetry) in Symmetry::all(geometry).enumerate() {
-        for origin in geometry.all() {
-            let images = ids.images(symmetry, origin);
-            let mut row = table.slice_mut(s![index, origin.index(), ..]);
-            row.zip_mut_with(&aview1(&images), |cell, &image| *cell = image as i32);
-        }
+#[pyclass(name = "TurnImages", module = "amazons._core", frozen)]
+pub struct PyTurnImages(TurnImages);
+
+#[pymethods]
+impl PyTurnImages {
+    #[new]
+    fn new(width: usize, height: usize) -> PyResult<Self> {
+        Ok(Self(TurnImages::new(Geometry::of(width, height)?)))
     }
-    Ok(table.into_pyarray(py))
+
+    #[getter]
+    fn block_size(&self) -> usize {
+        self.0.block_size()
+    }
+
+    /// `[board, id]` is the id's image. `own[board, square]` marks the side's amazons.
+    fn of<'py>(
+        &self,
+        own: PyReadonlyArray2<'py, bool>,
+        symmetries: Vec<usize>,
+        size: usize,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        filled(own.py(), &[symmetries.len(), size], |images| {
+            let boards = own.as_array().into_outer_iter().zip(&symmetries);
+            for ((own, &symmetry), images) in boards.zip(images.chunks_mut(size)) {
+                let amazons = (0..own.len()).filter(|&square| own[square]).map(Square::new);
+                self.0.write(symmetry, amazons.collect(), images);
+            }
+        })
+    }
 }
 
 /// Observations, masks, actions and outcomes.
@@ -56,23 +68,8 @@ pub fn examples<'py>(
     poll: Py<PyAny>,
 ) -> PyResult<Bound<'py, PyTuple>> {
     let games: Vec<_> = games.iter().map(|game| &game.get().0).collect();
-    let starts = || games.iter().map(|game| game.history.start());
-    let largest = starts().max_by_key(|start| TurnIds::for_position(start).amazons());
-    let start = largest.ok_or_else(|| PyValueError::new_err("there are no games"))?;
-    let planes = Planes::new(start, territory);
-    if starts().any(|other| {
-        Planes::new(other, territory) != planes || other.is_misere() != start.is_misere()
-    }) {
-        return Err(PyValueError::new_err(
-            "the games must all have the same board size and variant",
-        ));
-    }
-    let (space, per_turn) = if whole_turns {
-        (ActionSpace::Turns(TurnIds::for_position(start)), 1)
-    } else {
-        (ActionSpace::Phases(start.geometry()), 3)
-    };
-    let rows = per_turn * games.iter().map(|game| game.history.moves().len()).sum::<usize>();
+    let (planes, space, rows) =
+        Examples::layout(&games, whole_turns, territory).map_err(PyValueError::new_err)?;
     let arrays = (
         empty::<u8>(py, &[&[rows], &planes.shape()[..]].concat())?,
         empty::<i8>(py, &[rows, space.size()])?,

@@ -6,14 +6,14 @@ use super::errors::env_error;
 use super::game::PyGame;
 use super::history::PyHistory;
 use super::moves::PyMove;
-use super::opponent::{Kind, Outside};
+use super::opponent::{Kind, PyOpponent};
 use super::results::{self, Columns, Written};
-use crate::encoding::{ActionSpace, Cell, Planes, TurnIds};
-use crate::env::{Autoreset, Batch, Config, Opponent, Outputs, Rival, Shaping};
+use crate::encoding::{ActionSpace, Cell, Planes};
+use crate::env::{Autoreset, Batch, Config, Opponent, OpponentKind, Outputs, Shaping};
 use crate::notation::picture;
 use crate::rules::{Color, NamedMove, Position, State};
 use numpy::{Element, PyReadonlyArray1};
-use pyo3::exceptions::{PyIndexError, PyRuntimeError, PyValueError};
+use pyo3::exceptions::{PyIndexError, PyRuntimeError};
 use pyo3::types::PyTuple;
 use pyo3::{intern, prelude::*};
 use std::sync::{Mutex, MutexGuard, TryLockError};
@@ -26,8 +26,8 @@ pub struct Settings<'py> {
     floats: bool,
     packed: bool,
     illegal_loses: bool,
-    autoreset: String,
-    rival: String,
+    autoreset: Autoreset,
+    opponent: OpponentKind,
     side: Option<Color>,
     clock: Option<PyRef<'py, PyClocks>>,
     record: bool,
@@ -39,38 +39,22 @@ pub struct Settings<'py> {
 }
 
 impl Settings<'_> {
-    fn config(&self) -> PyResult<Config> {
+    fn config(&self) -> Config {
         let start = *self.start.0.end();
-        let mut config = Config {
+        let planes = Planes::new(&start, self.territory);
+        Config {
+            start,
+            actions: ActionSpace::new(&start, self.whole_turns),
+            planes: if self.packed { planes.packed() } else { planes },
             illegal_loses: self.illegal_loses,
-            autoreset: match self.autoreset.as_str() {
-                "SameStep" => Autoreset::SameStep,
-                "NextStep" => Autoreset::NextStep,
-                "Disabled" => Autoreset::Disabled,
-                other => {
-                    return Err(PyValueError::new_err(format!("unknown autoreset mode {other}")));
-                }
-            },
-            rival: match self.rival.as_str() {
-                "nobody" => Rival::Nobody,
-                "random" => Rival::Random,
-                _ => Rival::Outside,
-            },
+            autoreset: self.autoreset,
+            opponent: self.opponent,
             side: self.side,
             clock: self.clock.as_ref().map(|clock| clock.control),
             record: self.record,
-            planes: Planes::new(&start, self.territory),
             adjudicate: self.adjudicate,
             shaping: self.shaping.map(|(weight, gamma)| Shaping { weight, gamma }),
-            ..Config::new(start)
-        };
-        if self.packed {
-            config.planes = config.planes.packed();
         }
-        if self.whole_turns {
-            config.actions = ActionSpace::Turns(TurnIds::for_position(&start));
-        }
-        Ok(config)
     }
 }
 
@@ -122,8 +106,8 @@ fn run<'py, T: Cell + Element>(
     masks: &mut Buffer<i8>,
     single: bool,
 ) -> PyResult<Written<'py>> {
-    let mut outside = opponent.map(|kind| Outside::new(kind, *batch.config()));
-    let opponent = outside.as_mut().map(|outside| outside as &mut dyn Opponent);
+    let mut asked = opponent.map(|kind| PyOpponent::new(kind, *batch.config()));
+    let opponent = asked.as_mut().map(|asked| asked as &mut dyn Opponent);
     // One board is done sooner than the GIL could change hands.
     let brief = single && opponent.is_none();
     let (observation, inner) = observations.write(py, |observations| {
@@ -139,9 +123,7 @@ fn run<'py, T: Cell + Element>(
         })
     })?;
     let (mask, done) = inner?;
-    done.map_err(|error| {
-        outside.and_then(|o| o.raised).unwrap_or_else(|| env_error(error, single))
-    })?;
+    done.map_err(|error| asked.and_then(|o| o.raised).unwrap_or_else(|| env_error(error, single)))?;
     Ok(Written { observation, mask })
 }
 
@@ -166,13 +148,13 @@ impl PyBatch {
 
     fn state(&self, board: isize) -> PyResult<State> {
         let inner = self.lock()?;
-        let tables = inner.batch.tables();
+        let slots = inner.batch.slots();
         let index =
-            if board < 0 { tables.len().checked_add_signed(board) } else { Some(board as usize) };
-        let table = index.and_then(|index| tables.get(index));
+            if board < 0 { slots.len().checked_add_signed(board) } else { Some(board as usize) };
+        let slot = index.and_then(|index| slots.get(index));
         let missing =
-            || PyIndexError::new_err(format!("there is no board {board} among {}", tables.len()));
-        Ok(*table.ok_or_else(missing)?.state())
+            || PyIndexError::new_err(format!("there is no board {board} among {}", slots.len()));
+        Ok(*slot.ok_or_else(missing)?.state())
     }
 }
 
@@ -180,7 +162,7 @@ impl PyBatch {
 impl PyBatch {
     #[new]
     fn new(py: Python, settings: Settings, count: Option<usize>) -> PyResult<Self> {
-        let (config, Settings { floats, reuse, threads, .. }) = (settings.config()?, settings);
+        let (config, Settings { floats, reuse, threads, .. }) = (settings.config(), settings);
         let batch = Batch::new(config, count.unwrap_or(1), threads);
         let batch = batch.map_err(|error| env_error(error, count.is_none()))?;
         let axis = Vec::from_iter(count);
@@ -275,7 +257,7 @@ impl PyBatch {
 
     fn decode(&self, board: isize, actions: Vec<i64>) -> PyResult<PyMove> {
         let position = self.state(board)?.position();
-        Ok(PyMove(self.config.actions.decode(&position, &actions)?.named(position.geometry())))
+        Ok(PyMove::on(&position, self.config.actions.decode(&position, &actions)?))
     }
 
     fn picture(&self, board: isize) -> PyResult<String> {

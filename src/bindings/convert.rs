@@ -1,10 +1,31 @@
-//! Colours and reasons, to and from Python.
+//! Enums, to and from Python.
 
+use crate::env::{Autoreset, OpponentKind};
+use crate::notation::records::{Format, Layout, Notation};
+use crate::regions::Metric;
 use crate::rules::{Color, Reason};
+use crate::search::guided::Algorithm;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyInt, PyString};
+use serde::{Deserialize, de::value};
 use std::convert::Infallible;
+
+/// These cross as the names that `serde` gives their variants.
+macro_rules! by_name {
+    ($($enum:ty),+) => {$(
+        impl FromPyObject<'_, '_> for $enum {
+            type Error = PyErr;
+
+            fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
+                Self::deserialize(value::StrDeserializer::<value::Error>::new(object.extract()?))
+                    .map_err(|error| PyValueError::new_err(error.to_string()))
+            }
+        }
+    )+};
+}
+
+by_name!(Algorithm, Autoreset, Format, Layout, Metric, Notation, OpponentKind);
 
 /// A colour crosses as 0 or 1.
 impl FromPyObject<'_, '_> for Color {

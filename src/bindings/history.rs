@@ -5,7 +5,7 @@ use super::errors::IllegalMoveError;
 use super::moves::PyMove;
 use super::signals::interruptible;
 use crate::encoding::Planes;
-use crate::notation::{fen, parse_name, parse_position, picture};
+use crate::notation::{caption, fen, letter, parse_name, parse_position, picture};
 use crate::rules::{Bitboard, Color, Fault, History, NamedMove, Position, State, Variant};
 use crate::support::Cpu;
 use pyo3::prelude::*;
@@ -109,12 +109,7 @@ impl PyHistory {
 
     fn legal_moves(&self, skip: usize, take: usize) -> Vec<PyMove> {
         let position = self.0.end();
-        position
-            .moves()
-            .skip(skip)
-            .take(take)
-            .map(|mv| PyMove(mv.named(position.geometry())))
-            .collect()
+        position.moves().skip(skip).take(take).map(|mv| PyMove::on(position, mv)).collect()
     }
 
     fn is_legal(&self, mv: NamedMove) -> bool {
@@ -140,6 +135,17 @@ impl PyHistory {
 
     fn picture(&self) -> String {
         picture(&State::new(*self.0.end()))
+    }
+
+    fn caption(&self) -> String {
+        caption(&State::new(*self.0.end()))
+    }
+
+    /// Each square and its letter in a FEN, or `.`, in the order of the actions.
+    fn letters(&self) -> Vec<(String, char)> {
+        let (setup, geometry) = (self.0.end().setup(), self.0.end().geometry());
+        let entry = |s| (geometry.name(s).to_string(), letter(&setup, s).unwrap_or('.'));
+        geometry.all().into_iter().map(entry).collect()
     }
 
     fn perft(&self, py: Python, depth: u32, poll: Py<PyAny>) -> PyResult<u64> {

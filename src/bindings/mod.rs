@@ -12,12 +12,13 @@ mod game;
 mod history;
 mod moves;
 mod opponent;
+mod players;
 mod records;
+mod regions;
 mod results;
 mod search;
 mod selfplay;
 mod signals;
-mod territory;
 
 use pyo3::pymodule;
 
@@ -29,17 +30,18 @@ mod _core {
 
     #[pymodule_export]
     use super::{
-        arrays::{examples, symmetry_squares, symmetry_turns},
+        arrays::{PyTurnImages, examples, symmetry_squares},
         batch::PyBatch,
         clock::PyClocks,
         errors::{IllegalActionError, IllegalMoveError, InvalidPositionError, NotationError},
         game::PyGame,
         history::PyHistory,
-        moves::{PyMove, PyStream},
+        moves::{PyMove, from_botzone, to_botzone},
+        players::{PyPlayer, PyRng},
         records::{read_records, write_record},
-        search::{PyEngine, rate_moves, seconds_on_clock, solve},
+        regions::{counted_regions, distances, mobility, nearer},
+        search::{PyBackground, PyEngine, PyEvaluator, seconds_on_clock, solve},
         selfplay::{PyPool, PyReplay, demonstrate},
-        territory::{distances, mobility, nearer, regions},
     };
 
     #[pymodule_init]

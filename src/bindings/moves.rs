@@ -1,10 +1,7 @@
-//! `Move`, and the stream from which random moves are drawn.
+//! `Move`.
 
-use super::history::PyHistory;
-use crate::notation::{NotationError, parse_move, parse_name};
-use crate::rules::{NamedMove, State};
-use crate::search::greedy;
-use crate::support::{Cpu, Stream};
+use crate::notation::{botzone_line, botzone_move, parse_move, parse_name};
+use crate::rules::{Color, Move, NamedMove, Position};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyType};
@@ -15,6 +12,12 @@ use pyo3::types::{PyString, PyType};
 #[pyclass(name = "Move", module = "amazons", frozen, eq, hash)]
 #[derive(PartialEq, Eq, Hash)]
 pub struct PyMove(pub NamedMove);
+
+impl PyMove {
+    pub fn on(position: &Position, mv: Move) -> Self {
+        Self(mv.named(position.geometry()))
+    }
+}
 
 #[pymethods]
 impl PyMove {
@@ -76,38 +79,12 @@ impl FromPyObject<'_, '_> for NamedMove {
     }
 }
 
-/// A random stream that is the same on every machine.
-#[pyclass(name = "Stream", module = "amazons._core")]
-pub struct PyStream(Stream);
+#[pyfunction]
+pub fn from_botzone(numbers: [i64; 6], first: Color) -> Option<PyMove> {
+    botzone_move(numbers, first).map(PyMove)
+}
 
-#[pymethods]
-impl PyStream {
-    #[new]
-    fn new(seed: u64, index: u64) -> Self {
-        Self(Stream::new(seed, index))
-    }
-
-    fn seed(&mut self) -> u64 {
-        self.0.seed()
-    }
-
-    fn random_move(&mut self, history: &PyHistory) -> Option<PyMove> {
-        let position = history.0.end();
-        let mv = State::new(*position).random_move(Cpu::current(), &mut self.0)?;
-        Some(PyMove(mv.named(position.geometry())))
-    }
-
-    fn greedy_move(&mut self, py: Python, history: &PyHistory) -> Option<PyMove> {
-        let position = history.0.end();
-        Some(PyMove(py.detach(|| greedy(position, &mut self.0))?.named(position.geometry())))
-    }
-
-    fn save(&self) -> PyResult<String> {
-        Ok(serde_json::to_string(&self.0).map_err(NotationError::new)?)
-    }
-
-    #[staticmethod]
-    fn load(text: &str) -> PyResult<Self> {
-        Ok(Self(serde_json::from_str(text).map_err(NotationError::new)?))
-    }
+#[pyfunction]
+pub fn to_botzone(mv: NamedMove, first: Color) -> Option<String> {
+    botzone_line(mv, first)
 }

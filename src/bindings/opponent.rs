@@ -3,8 +3,9 @@
 use super::buffers::filled;
 use super::errors::IllegalActionError;
 use super::history::PyHistory;
+use super::players::PyPlayer;
 use super::signals::interruptible;
-use crate::env::{Builtin, Config, Opponent, Request};
+use crate::env::{Config, Opponent, Request, replies};
 use crate::rules::{Move, NamedMove, State};
 use crate::support::{Cpu, Interrupted};
 use numpy::PyReadonlyArray1;
@@ -13,45 +14,41 @@ use pyo3::prelude::*;
 /// The objects of `amazons._envs.opponents`, told apart by their attributes.
 #[derive(FromPyObject)]
 pub enum Kind {
-    /// `Search` if it has a budget, and otherwise `Greedy`.
-    Builtin {
-        nodes: Option<u64>,
-        seconds: Option<f64>,
+    Native {
+        player: Py<PyPlayer>,
         threads: usize,
-        workers: usize,
         poll: Py<PyAny>,
     },
     /// Takes `(board, history, seed)` triples, and returns a move or `None` for each.
-    Agent { reply: Py<PyAny> },
+    Agent {
+        reply: Py<PyAny>,
+    },
     /// Takes observations and masks, and returns actions.
-    Policy { act: Py<PyAny>, name: String },
+    Policy {
+        act: Py<PyAny>,
+        name: String,
+    },
 }
 
-pub struct Outside {
+pub struct PyOpponent {
     kind: Kind,
     config: Config,
     /// The exception behind an [`Interrupted`].
     pub raised: Option<PyErr>,
 }
 
-impl Outside {
+impl PyOpponent {
     pub fn new(kind: Kind, config: Config) -> Self {
         Self { kind, config, raised: None }
     }
 }
 
-impl Opponent for Outside {
+impl Opponent for PyOpponent {
     fn reply(&mut self, requests: &[Request]) -> Result<Vec<Option<Move>>, Interrupted> {
         let replies = Python::attach(|py| match &self.kind {
-            &Kind::Builtin { nodes, seconds, threads, workers, ref poll } => {
-                let searches = nodes.is_some() || seconds.is_some();
-                let builtin = if searches {
-                    Builtin::Search { nodes, seconds, threads }
-                } else {
-                    Builtin::Greedy
-                };
-                interruptible(py, poll, |watch| builtin.reply(requests, workers, watch))
-            }
+            Kind::Native { player, threads, poll } => interruptible(py, poll, |watch| {
+                replies(&*player.get().0, requests, *threads, watch)
+            }),
             Kind::Agent { reply } => ask_agent(reply.bind(py), requests),
             Kind::Policy { act, name } => ask_policy(act.bind(py), name, &self.config, requests),
         });

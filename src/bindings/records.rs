@@ -5,7 +5,6 @@ use super::history::PyHistory;
 use super::signals::interruptible;
 use crate::notation::records::{self, Format, Layout, Notation, Options};
 use crate::rules::{Color, Variant};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 /// The games, the warnings, and the error that stopped it with whether that is an illegal move.
@@ -15,23 +14,13 @@ type Reading = (Vec<PyGame>, Vec<String>, Option<(String, bool)>);
 pub fn read_records(
     py: Python,
     text: &str,
-    format: Option<&str>,
+    format: (Option<Notation>, Layout),
     setup: Option<&PyHistory>,
     variant: (Option<bool>, Option<bool>, Option<Color>),
     skip: bool,
     poll: Py<PyAny>,
 ) -> PyResult<Reading> {
-    let (notation, layout) = match format {
-        None => (None, Layout::Guess),
-        Some("sgf") => (Some(Notation::Sgf), Layout::Guess),
-        Some("json") => (Some(Notation::Json), Layout::Guess),
-        Some("playthrough") => (Some(Notation::Playthrough), Layout::Guess),
-        Some("one-game") => (Some(Notation::Text), Layout::OneGame),
-        Some("game-per-line") => (Some(Notation::Text), Layout::GamePerLine),
-        Some("game-per-paragraph") => (Some(Notation::Text), Layout::GamePerParagraph),
-        Some(_) => (Some(Notation::Text), Layout::Guess),
-    };
-    let (misere, teams, first) = variant;
+    let ((notation, layout), (misere, teams, first)) = (format, variant);
     let setup = setup.map(|setup| *setup.0.end());
     let options =
         Options { notation, layout, setup, variant: Variant { misere, teams, first }, skip };
@@ -45,14 +34,8 @@ pub fn read_records(
 }
 
 #[pyfunction]
-pub fn write_record(game: &PyGame, format: &str) -> PyResult<String> {
-    let format = match format {
-        "sgf" => Format::Sgf,
-        "text" => Format::Text,
-        "json" => Format::JsonLines,
-        other => return Err(PyValueError::new_err(format!("{other} cannot be written"))),
-    };
+pub fn write_record(game: &PyGame, format: Format) -> String {
     let mut text = String::new();
     records::write(&game.0, format, &mut text);
-    Ok(text)
+    text
 }

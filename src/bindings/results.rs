@@ -1,9 +1,9 @@
 //! Turning a batch's reports into what Gymnasium's `reset` and `step` return.
 
 use super::buffers::{Buffer, empty, filled};
-use crate::env::{Autoreset, Batch, Config, Remains, Report};
+use crate::env::{Autoreset, Batch, Config, FinishedGame, Report};
 use crate::rules::Reason;
-use crate::support::Cpu;
+use crate::support::vectorised;
 use numpy::{Element, PyArray1};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -32,14 +32,11 @@ fn column<'py, T: Element + Copy + Default>(
     field: impl Fn(Report) -> T,
 ) -> PyResult<Object<'py>> {
     let fill = |cells: &mut [T]| {
-        Cpu::current().run(
-            #[inline(always)]
-            |_| {
-                for (cell, &report) in cells.iter_mut().zip(batch.reports()) {
-                    *cell = field(report);
-                }
-            },
-        );
+        vectorised!(|_| {
+            for (cell, &report) in cells.iter_mut().zip(batch.reports()) {
+                *cell = field(report);
+            }
+        },);
     };
     Ok(buffer.write(py, fill)?.0)
 }
@@ -60,7 +57,7 @@ pub fn single<'py>(batch: &Batch, written: Written<'py>) -> PyResult<Bound<'py, 
         info.set_item(intern!(py, "illegal"), offenders(batch).next().is_some())?;
     }
     if config.clock.is_some() {
-        let left = PyArray1::from_slice(py, &batch.tables()[0].clocks().0.0);
+        let left = PyArray1::from_slice(py, &batch.slots()[0].clocks().0.0);
         info.set_item(intern!(py, "time_left"), left)?;
     }
     (written.observation, report.reward, report.winner >= 0, false, info).into_pyobject(py)
@@ -151,8 +148,8 @@ impl Columns {
         }
         if config.clock.is_some() {
             let (left, ()) = self.time_left.write(py, |cells| {
-                for (pair, table) in cells.chunks_exact_mut(2).zip(batch.tables()) {
-                    pair.copy_from_slice(&table.clocks().0.0);
+                for (pair, slot) in cells.chunks_exact_mut(2).zip(batch.slots()) {
+                    pair.copy_from_slice(&slot.clocks().0.0);
                 }
             })?;
             info.set_item(intern!(py, "time_left"), left)?;
@@ -197,10 +194,10 @@ impl Finals {
                 self.set.drain(..).try_for_each(|board| kept.set_item(board, py.None()))?;
                 kept
             }
-            None => empty::<Py<PyAny>>(py, &[batch.tables().len()])?.into_any(),
+            None => empty::<Py<PyAny>>(py, &[batch.slots().len()])?.into_any(),
         };
         let planes = batch.config().planes;
-        for (board, Remains { state, .. }) in batch.finals() {
+        for (board, FinishedGame { state, .. }) in batch.finals() {
             let (observation, ()) = match &mut self.floats {
                 Some(floats) => floats.write(py, |cells| planes.write_one(state, cells))?,
                 None => self.bytes.write(py, |cells| planes.write_one(state, cells))?,

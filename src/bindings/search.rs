@@ -1,50 +1,105 @@
-//! The engine, the solver and the evaluation.
+//! The evaluators, the engine and the solver.
 
 use super::history::PyHistory;
 use super::moves::PyMove;
 use super::signals::interruptible;
-use crate::rules::Color;
-use crate::search::{self, Engine, Rater};
+use crate::eval::{Evaluator, Rater};
+use crate::frozen::Classic;
+use crate::rules::{Color, Position};
+use crate::search::{self, Analysis, Background, Engine, Variation};
+use crate::solver;
 use crate::support::{Budget, Meter};
-use crate::territory::Weights;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-/// The moves, their value for the side to move, and whether it is proven.
-type Variation = (Vec<PyMove>, f32, bool);
+/// Nodes and seconds.
+impl FromPyObject<'_, '_> for Budget {
+    type Error = PyErr;
 
+    fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
+        object.extract().map(|(nodes, seconds)| Self::new(nodes, seconds))
+    }
+}
+
+#[pyclass(name = "Evaluator", module = "amazons._core", frozen)]
+pub struct PyEvaluator(pub Arc<dyn Evaluator>);
+
+#[pymethods]
+impl PyEvaluator {
+    #[staticmethod]
+    fn classic() -> Self {
+        Self(Arc::new(Classic::load()))
+    }
+
+    /// The value after each legal move, for the side that makes it.
+    fn rate_moves(&self, history: &PyHistory) -> Vec<f32> {
+        Rater::new(&*self.0).moves(history.0.end()).into_iter().map(|(_, value)| value).collect()
+    }
+}
+
+/// An engine that keeps its tree from move to move.
 #[pyclass(name = "Engine", module = "amazons._core", frozen)]
-pub struct PyEngine(Mutex<Engine<'static>>);
+pub struct PyEngine(Mutex<Engine>);
 
 #[pymethods]
 impl PyEngine {
     #[new]
-    fn new(threads: usize, seed: u64) -> Self {
-        Self(Mutex::new(Engine::new(Weights::tuned(), threads, seed)))
+    fn new(evaluator: &PyEvaluator, threads: usize, seed: u64) -> Self {
+        Self(Engine::new(evaluator.0.clone(), threads, seed).into())
     }
 
-    fn search(
+    fn best(
         &self,
         py: Python,
         history: &PyHistory,
-        nodes: Option<u64>,
-        seconds: Option<f64>,
-        lines: usize,
+        budget: Budget,
         poll: Py<PyAny>,
-    ) -> PyResult<(Vec<Variation>, u64)> {
-        let busy = |_| {
-            PyRuntimeError::new_err("this agent is already searching: give each thread its own")
+    ) -> PyResult<Option<PyMove>> {
+        let busy = "this agent is already searching: give each thread its own";
+        let engine = &mut *self.0.try_lock().map_err(|_| PyRuntimeError::new_err(busy))?;
+        let best = interruptible(py, &poll, |watch| engine.best(history.0.end(), budget, watch))?;
+        Ok(best.map(|line| PyMove::on(history.0.end(), line.moves[0])))
+    }
+}
+
+/// The moves, their value for the side to move, and whether it is proven.
+type Line = (Vec<PyMove>, f32, bool);
+
+#[pyclass(name = "Background", module = "amazons._core", frozen)]
+pub struct PyBackground(Background, Position);
+
+#[pymethods]
+impl PyBackground {
+    #[new]
+    fn new(
+        history: &PyHistory,
+        evaluator: &PyEvaluator,
+        budget: Budget,
+        lines: usize,
+        threads: usize,
+        seed: u64,
+    ) -> PyResult<Self> {
+        let (engine, position) =
+            (Engine::new(evaluator.0.clone(), threads, seed), *history.0.end());
+        Ok(Self(Background::start(engine, position, budget, lines)?, position))
+    }
+
+    fn analysis(&self) -> (Vec<Line>, u64) {
+        let Analysis { lines, nodes } = self.0.analysis();
+        let named = |Variation { moves, value, proven }| {
+            (moves.into_iter().map(|mv| PyMove::on(&self.1, mv)).collect(), value, proven)
         };
-        let engine = &mut *self.0.try_lock().map_err(busy)?;
-        let (position, budget) = (history.0.end(), Budget::new(nodes, seconds));
-        let found =
-            interruptible(py, &poll, |watch| engine.search(position, budget, lines, watch))?;
-        let named = found.into_iter().map(|line| {
-            let moves = line.moves.iter().map(|mv| PyMove(mv.named(position.geometry())));
-            (moves.collect(), line.value, line.proven)
-        });
-        Ok((named.collect(), engine.nodes()))
+        (lines.into_iter().map(named).collect(), nodes)
+    }
+
+    fn wait(&self, py: Python, milliseconds: u64) -> bool {
+        py.detach(|| self.0.wait(Duration::from_millis(milliseconds)))
+    }
+
+    fn stop(&self) {
+        self.0.stop();
     }
 }
 
@@ -57,27 +112,16 @@ pub fn seconds_on_clock(history: &PyHistory, left: f64, increment: f64) -> f64 {
 pub fn solve(
     py: Python,
     history: &PyHistory,
-    nodes: Option<u64>,
-    seconds: Option<f64>,
+    evaluator: &PyEvaluator,
+    budget: Budget,
     poll: Py<PyAny>,
 ) -> PyResult<(Option<Color>, Option<PyMove>)> {
     let position = history.0.end();
     let solution = interruptible(py, &poll, |watch| {
-        let mut meter = Meter::new(Budget::new(nodes, seconds), watch);
-        let solution = search::solve(position, &mut meter);
+        let mut meter = Meter::new(budget, watch);
+        let solution = solver::solve(position, &*evaluator.0, &mut meter);
         meter.finish().map(|_| solution)
     })?;
-    let mv =
-        solution.and_then(|solution| solution.mv).map(|mv| PyMove(mv.named(position.geometry())));
+    let mv = solution.and_then(|solution| Some(PyMove::on(position, solution.mv?)));
     Ok((solution.map(|solution| solution.winner), mv))
-}
-
-/// The evaluation after each legal move, for the side that makes it.
-#[pyfunction]
-pub fn rate_moves(history: &PyHistory) -> Vec<f32> {
-    Rater::new(Weights::tuned())
-        .moves(history.0.end())
-        .into_iter()
-        .map(|(_, value)| value)
-        .collect()
 }

@@ -3,26 +3,29 @@
 use super::buffers::{empty, filled};
 use super::history::PyHistory;
 use super::moves::PyMove;
-use crate::encoding::Planes;
+use super::search::PyEvaluator;
 use crate::rules::{Color, NamedMove};
-use crate::search::guided::{Algorithm, Style};
-use crate::selfplay::{self, Episode, Length, Pool, Replay, Targets};
-use crate::support::Stream;
+use crate::selfplay::{self, Episode, Pool, Replay, Settings, Targets};
+use crate::support::Rng;
 use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-/// `amazons._guided.Settings`, already checked.
-#[derive(FromPyObject)]
-pub struct Settings {
-    simulations: u32,
-    puct: bool,
-    territory: bool,
-    /// Whole games with noise, or else one turn without.
-    training: bool,
-    batch_size: usize,
-    threads: usize,
+/// `amazons.selfplay._guided.Settings`, already checked.
+impl FromPyObject<'_, '_> for Settings {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
+        Ok(Self {
+            simulations: object.getattr("simulations")?.extract()?,
+            algorithm: object.getattr("algorithm")?.extract()?,
+            territory: object.getattr("territory")?.extract()?,
+            training: object.getattr("training")?.extract()?,
+            batch_size: object.getattr("batch_size")?.extract()?,
+            threads: object.getattr("threads")?.extract()?,
+        })
+    }
 }
 
 /// The moves, the winner, and the policies and values of the actions.
@@ -34,8 +37,17 @@ fn played(Episode { history, winner, policies, values }: Episode) -> Played {
 
 /// One game of the engine's, on stream `index` of the seed.
 #[pyfunction]
-pub fn demonstrate(py: Python, start: &PyHistory, nodes: u64, seed: u64, index: u64) -> Played {
-    played(py.detach(|| selfplay::demonstrate(*start.0.end(), nodes, Stream::new(seed, index))))
+pub fn demonstrate(
+    py: Python,
+    evaluator: &PyEvaluator,
+    start: &PyHistory,
+    nodes: u64,
+    seed: u64,
+    index: u64,
+) -> Played {
+    played(py.detach(|| {
+        selfplay::demonstrate(&*evaluator.0, *start.0.end(), nodes, Rng::new(seed, index))
+    }))
 }
 
 #[pyclass(name = "Pool", module = "amazons._core")]
@@ -51,25 +63,10 @@ impl PyPool {
         seed: u64,
         first: u64,
     ) -> PyResult<Self> {
-        let Settings { simulations, puct, territory, training, batch_size, threads } = settings;
-        let starts: Vec<_> = starts
-            .iter()
-            .zip(first..)
-            .map(|(start, index)| (*start.0.end(), Stream::new(seed, index)))
-            .collect();
-        let mut layouts = starts.iter().map(|(start, _)| Planes::new(start, territory));
-        let planes = layouts.next().filter(|&planes| layouts.all(|other| other == planes));
-        let planes =
-            planes.ok_or_else(|| PyValueError::new_err("the boards must be of one kind"))?;
-        let style = Style {
-            algorithm: if puct { Algorithm::Puct } else { Algorithm::Gumbel },
-            simulations,
-            explore: training,
-        };
-        let length = if training { Length::UntilProven } else { Length::OneTurn };
-        let mut pool = Pool::new(starts, style, length, planes, batch_size.max(1), threads);
-        pool.fill();
-        Ok(Self(pool))
+        let start =
+            |(start, index): (&PyRef<PyHistory>, _)| (*start.0.end(), Rng::new(seed, index));
+        let starts = starts.iter().zip(first..).map(start).collect();
+        Pool::new(starts, settings).map(Self).map_err(PyValueError::new_err)
     }
 
     #[getter]
@@ -120,7 +117,7 @@ pub struct PyReplay(Replay);
 impl PyReplay {
     #[new]
     fn new(like: &PyHistory, territory: bool, augment: bool, seed: u64) -> Self {
-        Self(Replay::new(*like.0.end(), territory, augment, Stream::new(seed, 0)))
+        Self(Replay::new(*like.0.end(), territory, augment, Rng::new(seed, 0)))
     }
 
     fn __len__(&self) -> usize {

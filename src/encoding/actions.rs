@@ -27,6 +27,20 @@ pub enum ActionSpace {
 }
 
 impl ActionSpace {
+    /// With room for the moves of either side of a position.
+    pub fn new(position: &Position, whole_turns: bool) -> Self {
+        let geometry = position.geometry();
+        if whole_turns {
+            Self::Turns(TurnIds::new(geometry, position.most_amazons()))
+        } else {
+            Self::Phases(geometry)
+        }
+    }
+
+    pub fn actions_per_turn(&self) -> usize {
+        if matches!(self, Self::Phases(_)) { 3 } else { 1 }
+    }
+
     #[inline(always)]
     pub fn size(&self) -> usize {
         match self {
@@ -106,7 +120,7 @@ impl ActionSpace {
 
     /// The legal move that some actions play from the start of a turn.
     pub fn decode(&self, position: &Position, ids: &[i64]) -> Result<Move, BadAction> {
-        let expected = if matches!(self, Self::Phases(_)) { 3 } else { 1 };
+        let expected = self.actions_per_turn();
         let miscount = BadAction::Count { expected, given: ids.len() };
         if ids.len() != expected {
             return Err(miscount);

@@ -183,14 +183,14 @@ mod x86 {
 mod tests {
     use super::*;
     use crate::rules::testing::random_bits;
-    use crate::support::Stream;
+    use crate::support::Rng;
 
     fn check_every_area<T: Cell + From<u8> + PartialEq + std::fmt::Debug>() {
-        let mut stream = Stream::new(0, 0);
+        let mut rng = Rng::new(0, 0);
         for cpu in Cpu::available() {
             for area in 1..=Square::LIMIT {
                 for (offset, spare) in [(0, 0), (1, 400), (7, 33), (33, 3 * (128 - area))] {
-                    let sets = [(); 3].map(|()| random_bits(&mut stream));
+                    let sets = [(); 3].map(|()| random_bits(&mut rng));
                     let planes = sets.iter().flat_map(|set| (0..area).map(|i| set.0 >> i & 1));
                     let expected: Vec<_> = planes.map(|bit| T::from(bit as u8)).collect();
                     let mut buffer = vec![T::from(9); offset + 3 * area + spare];

@@ -41,14 +41,13 @@ fn gather_avx512(set: Bitboard, squares: &[u8; 64]) -> [u8; 64] {
 mod tests {
     use super::*;
     use crate::rules::testing::random_bits;
-    use crate::support::Stream;
+    use crate::support::Rng;
 
     #[test]
     fn every_kernel_finds_the_members_of_the_set() {
-        let mut stream = Stream::new(0, 0);
+        let mut rng = Rng::new(0, 0);
         for length in 0..=64 {
-            let (set, squares) =
-                (random_bits(&mut stream), [(); 64].map(|()| stream.below(128) as u8));
+            let (set, squares) = (random_bits(&mut rng), [(); 64].map(|()| rng.below(128) as u8));
             let expected = squares.map(|square| u8::from(set.contains(Square::new(square.into()))));
             for cpu in Cpu::available() {
                 let mut cells = vec![9; length];

@@ -4,12 +4,14 @@ mod actions;
 mod examples;
 mod expand;
 mod gather;
+mod images;
 mod planes;
 mod turns;
 
 pub use actions::{ActionSpace, BadAction};
 pub use examples::Examples;
 pub use expand::Cell;
+pub use images::TurnImages;
 pub use planes::Planes;
 pub use turns::TurnIds;
 

@@ -2,9 +2,9 @@
 
 use super::Cell;
 use super::expand::pack;
+use crate::regions::{Metric, nearer};
 use crate::rules::{Bitboard, Geometry, Phase, Position, State};
-use crate::support::Cpu;
-use crate::territory::{Piece, nearer};
+use crate::support::{Cpu, vectorised};
 
 /// The layout of the observations of one kind of game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,10 +66,7 @@ impl Planes {
 
     /// [`Planes::write`], for callers outside a hot loop.
     pub fn write_one<T: Cell>(&self, state: &State, cells: &mut [T]) {
-        Cpu::current().run(
-            #[inline(always)]
-            |cpu| self.write(cpu, state, cells),
-        );
+        vectorised!(|cpu| self.write(cpu, state, cells),);
     }
 
     /// Writes one observation at the front of `cells`, as [`Cell::expand`] does.
@@ -91,7 +88,7 @@ impl Planes {
             self.put(cpu, 7, seats, cells);
         }
         if self.territory {
-            let ([a, b], [c, d]) = (nearer(pieces, Piece::Queen), nearer(pieces, Piece::King));
+            let ([a, b], [c, d]) = (nearer(pieces, Metric::Queen), nearer(pieces, Metric::King));
             self.put(cpu, self.count() - 4, [a, b, c, d], cells);
         }
     }

@@ -1,10 +1,8 @@
 //! The ids of whole turns, and their mask.
 
 use super::gather::gather;
-use crate::rules::{
-    Bitboard, Color, Geometry, Line, Move, Name, Position, Square, State, Symmetry,
-};
-use crate::support::Cpu;
+use crate::rules::{Bitboard, Geometry, Line, Move, Name, Square, State};
+use crate::support::{Cpu, vectorised};
 use std::array;
 use std::sync::OnceLock;
 
@@ -46,13 +44,6 @@ impl TurnIds {
     pub fn new(geometry: &'static Geometry, amazons: usize) -> Self {
         let side = geometry.width().max(geometry.height());
         Self { geometry, amazons, side, targets: slots_of(geometry, side) }
-    }
-
-    /// Ids with room for the larger side of a position.
-    pub fn for_position(position: &Position) -> Self {
-        let amazons =
-            position.amazons(Color::White).len().max(position.amazons(Color::Black).len());
-        Self::new(position.geometry(), amazons as usize)
     }
 
     /// The most amazons that a side may have.
@@ -100,19 +91,6 @@ impl TurnIds {
         Some(Move { origin, destination, arrow: self.target(destination, id % slots)? })
     }
 
-    /// Where a symmetry takes each id of an amazon on `origin`, leaving the amazon's index aside.
-    /// Ids that name no move are paired off in order, so that the whole is a permutation.
-    pub fn images(&self, symmetry: Symmetry, origin: Square) -> Vec<usize> {
-        let (before, after) =
-            (Bitboard::of(origin), symmetry.set(self.geometry, Bitboard::of(origin)));
-        let image = |id| self.encode(after, symmetry.mv(self.geometry, self.decode(before, id)?));
-        let images: Vec<_> = (0..self.slots() * self.slots()).map(image).collect();
-        let mut taken = vec![false; images.len()];
-        images.iter().flatten().for_each(|&id| taken[id] = true);
-        let mut spare = (0..taken.len()).filter(|&id| !taken[id]);
-        images.into_iter().filter_map(|image| image.or_else(|| spare.next())).collect()
-    }
-
     pub(super) fn is_legal(&self, cpu: Cpu, state: &State, id: usize) -> bool {
         let position = state.position();
         self.decode(position.amazons(position.turn()), id).is_some_and(|mv| {
@@ -126,28 +104,25 @@ impl TurnIds {
     pub(super) fn write_mask(&self, cpu: Cpu, state: &State, mask: &mut [u8]) {
         mask.fill(0);
         let (position, slots) = (state.pieces(), self.slots());
-        cpu.run(
-            #[inline(always)]
-            |cpu| {
-                for origin in state.legal() {
-                    let amazon = position.amazons(position.turn()).count_before(origin) as usize;
-                    for line in Line::ALL {
-                        for destination in
-                            position.destinations(cpu, origin) & self.geometry.line(origin, line)
-                        {
-                            let block = (amazon * slots + self.slot(line, destination)) * slots;
-                            let targets = position.targets(cpu, origin, destination);
-                            gather(
-                                cpu,
-                                targets,
-                                &self.targets[destination.index()],
-                                &mut mask[block..][..slots],
-                            );
-                        }
+        vectorised!(cpu, |cpu| {
+            for origin in state.legal() {
+                let amazon = position.amazons(position.turn()).count_before(origin) as usize;
+                for line in Line::ALL {
+                    for destination in
+                        position.destinations(cpu, origin) & self.geometry.line(origin, line)
+                    {
+                        let block = (amazon * slots + self.slot(line, destination)) * slots;
+                        let targets = position.targets(cpu, origin, destination);
+                        gather(
+                            cpu,
+                            targets,
+                            &self.targets[destination.index()],
+                            &mut mask[block..][..slots],
+                        );
                     }
                 }
-            },
-        );
+            }
+        },);
     }
 }
 
@@ -156,15 +131,14 @@ mod tests {
     use super::*;
     use crate::encoding::ActionSpace;
     use crate::rules::testing::random_position;
-    use crate::support::Stream;
+    use crate::support::Rng;
 
     #[test]
     fn whole_turn_ids_masks_and_checks_agree_with_the_move_list() {
-        let (mut stream, cpu) = (Stream::new(0, 0), Cpu::current());
+        let (mut rng, cpu) = (Rng::new(0, 0), Cpu::current());
         for _ in 0..100 {
-            let position = random_position(&mut stream, 128);
-            let (space, state) =
-                (ActionSpace::Turns(TurnIds::for_position(&position)), State::new(position));
+            let position = random_position(&mut rng, 128);
+            let (space, state) = (ActionSpace::new(&position, true), State::new(position));
             let mut expected = vec![0; space.size()];
             for mv in position.moves() {
                 let id = space.encode(&position, mv)[0];

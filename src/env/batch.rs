@@ -1,11 +1,11 @@
 //! Many boards, stepped in one call.
 
-use super::lane::{Finished, Lane, first_refusal};
+use super::chunk::{Chunk, FinishedGames, first_refusal};
 use super::opponent::answer;
-use super::{Config, EnvError, Failure, Opponent, Outputs, Remains, Report, Table};
+use super::{Config, EnvError, Failure, FinishedGame, Opponent, Outputs, Report, Slot};
 use crate::encoding::Cell;
 use crate::rules::{Game, Position};
-use crate::support::{Cpu, Crew};
+use crate::support::{Cpu, Workers, vectorised};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Far above any real use, and low enough that a mistaken count fails at once.
@@ -18,13 +18,13 @@ const BYTES_PER_THREAD: usize = 1_500_000;
 #[derive(Debug)]
 pub struct Batch {
     pub(super) config: Config,
-    pub(super) tables: Vec<Table>,
+    pub(super) slots: Vec<Slot>,
     pub(super) games: Vec<Game>,
     pub(super) started: bool,
     reports: Vec<Report>,
-    /// One list for each lane.
-    finished: Vec<Finished>,
-    crew: Crew,
+    /// One list for each chunk.
+    finished: Vec<FinishedGames>,
+    workers: Workers,
 }
 
 impl Batch {
@@ -33,19 +33,19 @@ impl Batch {
         if !(1..=MOST_BOARDS).contains(&count) {
             return Err(EnvError::Count { count, limit: MOST_BOARDS });
         }
-        let mut tables = Vec::new();
-        tables.try_reserve_exact(count).map_err(|_| EnvError::Memory(count))?;
-        tables.resize(count, Table::new(&config));
+        let mut slots = Vec::new();
+        slots.try_reserve_exact(count).map_err(|_| EnvError::Memory(count))?;
+        slots.resize(count, Slot::new(&config));
         let bytes = count * (config.planes.cells() + config.actions.size());
-        let lanes = (bytes / BYTES_PER_THREAD).clamp(1, threads.clamp(1, count));
+        let chunks = (bytes / BYTES_PER_THREAD).clamp(1, threads.clamp(1, count));
         Ok(Self {
             config,
-            tables,
+            slots,
             games: Vec::new(),
             started: false,
             reports: vec![Report::QUIET; count],
-            finished: vec![Finished::new(); lanes],
-            crew: Crew::new(lanes),
+            finished: vec![FinishedGames::new(); chunks],
+            workers: Workers::new(chunks),
         })
     }
 
@@ -53,8 +53,8 @@ impl Batch {
         &self.config
     }
 
-    pub fn tables(&self) -> &[Table] {
-        &self.tables
+    pub fn slots(&self) -> &[Slot] {
+        &self.slots
     }
 
     /// What the last call said of each board.
@@ -63,8 +63,8 @@ impl Batch {
     }
 
     /// The boards whose games the last step ended.
-    pub fn finals(&self) -> impl Iterator<Item = (usize, &Remains)> {
-        self.finished.iter().flatten().map(|(board, remains)| (*board, remains))
+    pub fn finals(&self) -> impl Iterator<Item = (usize, &FinishedGame)> {
+        self.finished.iter().flatten().map(|(board, game)| (*board, game))
     }
 
     /// Hands over the recorded games, in the order in which they ended.
@@ -86,11 +86,11 @@ impl Batch {
             self.check_length("reset_mask entries", chosen.len())?;
             self.check_started()?;
         }
-        for (board, table) in self.tables.iter_mut().enumerate() {
+        for (board, slot) in self.slots.iter_mut().enumerate() {
             if chosen.is_none_or(|chosen| chosen[board]) {
-                seed.inspect(|&seed| table.seed(seed, board as u64));
-                table.restart(&self.config, start);
-                table.reply_at_random(Cpu::current(), &self.config);
+                seed.inspect(|&seed| slot.seed(seed, board as u64));
+                slot.restart(&self.config, start);
+                slot.reply_at_random(Cpu::current(), &self.config);
             }
         }
         self.started = true;
@@ -120,32 +120,32 @@ impl Batch {
             self.advance_in_stages(actions, costs, opponent)?;
             self.show_after(outputs, |_, _| ());
         } else {
-            self.show_after(outputs, |lane, config| lane.advance(config, actions, costs));
+            self.show_after(outputs, |chunk, config| chunk.advance(config, actions, costs));
             self.collect_games();
         }
         Ok(())
     }
 
-    /// An outside opponent sees all its boards together, so each stage covers the whole batch.
+    /// A batched opponent sees all its boards together, so each stage covers the whole batch.
     fn advance_in_stages(
         &mut self,
         actions: &[i64],
         costs: Option<&[f64]>,
         opponent: &mut dyn Opponent,
     ) -> Result<(), EnvError> {
-        for (board, table) in self.tables.iter_mut().enumerate() {
-            table.act(Cpu::current(), &self.config, actions[board], costs.map(|c| c[board]));
+        for (board, slot) in self.slots.iter_mut().enumerate() {
+            slot.act(Cpu::current(), &self.config, actions[board], costs.map(|c| c[board]));
         }
         self.consult(opponent)?;
-        for (board, (table, report)) in self.tables.iter_mut().zip(&mut self.reports).enumerate() {
-            table.score(&self.config, report, |remains| self.finished[0].push((board, remains)));
+        for (board, (slot, report)) in self.slots.iter_mut().zip(&mut self.reports).enumerate() {
+            slot.score(&self.config, report, |game| self.finished[0].push((board, game)));
         }
         self.collect_games();
         self.consult(opponent)
     }
 
     fn consult(&mut self, opponent: &mut dyn Opponent) -> Result<(), EnvError> {
-        let answered = answer(&self.config, &mut self.tables, opponent);
+        let answered = answer(&self.config, &mut self.slots, opponent);
         self.started = answered.is_ok();
         Ok(answered?)
     }
@@ -158,14 +158,11 @@ impl Batch {
     /// Draws a legal action for every board.
     pub fn sample(&mut self, actions: &mut [i64]) -> Result<(), EnvError> {
         self.check_started()?;
-        Cpu::current().run(
-            #[inline(always)]
-            |cpu| {
-                for (table, action) in self.tables.iter_mut().zip(actions) {
-                    *action = table.sample(cpu, &self.config) as i64;
-                }
-            },
-        );
+        vectorised!(|cpu| {
+            for (slot, action) in self.slots.iter_mut().zip(actions) {
+                *action = slot.sample(cpu, &self.config) as i64;
+            }
+        },);
         Ok(())
     }
 
@@ -173,40 +170,37 @@ impl Batch {
     pub fn write_masks(&self, masks: &mut [u8]) -> Result<(), EnvError> {
         self.check_started()?;
         let size = self.config.actions.size();
-        Cpu::current().run(
-            #[inline(always)]
-            |cpu| {
-                for (board, table) in self.tables.iter().enumerate() {
-                    table.write_mask(cpu, &self.config, &mut masks[board * size..]);
-                }
-            },
-        );
+        vectorised!(|cpu| {
+            for (board, slot) in self.slots.iter().enumerate() {
+                slot.write_mask(cpu, &self.config, &mut masks[board * size..]);
+            }
+        },);
         Ok(())
     }
 
-    fn lane_length(&self) -> usize {
-        self.tables.len().div_ceil(self.crew.size())
+    fn chunk_length(&self) -> usize {
+        self.slots.len().div_ceil(self.workers.size())
     }
 
-    /// Each thread does `work` on its lane, and then writes that lane's outputs.
+    /// Each thread does `work` on its chunk, and then writes that chunk's outputs.
     fn show_after<T: Cell>(
         &mut self,
         outputs: Outputs<T>,
-        work: impl Fn(&mut Lane, &Config) + Sync,
+        work: impl Fn(&mut Chunk, &Config) + Sync,
     ) {
-        let (length, config) = (self.lane_length(), &self.config);
+        let (length, config) = (self.chunk_length(), &self.config);
         let observations = outputs.observations.chunks_mut(length * config.planes.cells());
         let masks = outputs.masks.chunks_mut(length * config.actions.size());
-        let boards = self.tables.chunks_mut(length).zip(self.reports.chunks_mut(length));
-        let lanes = boards.zip(observations.zip(masks)).zip(&mut self.finished).enumerate().map(
-            |(index, (((tables, reports), (observations, masks)), finished))| {
-                let lane = Lane { first: index * length, tables, reports, finished };
-                (lane, Outputs { observations, masks })
+        let boards = self.slots.chunks_mut(length).zip(self.reports.chunks_mut(length));
+        let chunks = boards.zip(observations.zip(masks)).zip(&mut self.finished).enumerate().map(
+            |(index, (((slots, reports), (observations, masks)), finished))| {
+                let chunk = Chunk { first: index * length, slots, reports, finished };
+                (chunk, Outputs { observations, masks })
             },
         );
-        self.crew.share(lanes, |(mut lane, outputs)| {
-            work(&mut lane, config);
-            lane.show(config, outputs);
+        self.workers.share(chunks, |(mut chunk, outputs)| {
+            work(&mut chunk, config);
+            chunk.show(config, outputs);
         });
     }
 
@@ -215,7 +209,7 @@ impl Batch {
     }
 
     fn check_length(&self, what: &'static str, given: usize) -> Result<(), EnvError> {
-        let expected = self.tables.len();
+        let expected = self.slots.len();
         if given == expected { Ok(()) } else { Err(EnvError::Length { what, expected, given }) }
     }
 
@@ -231,18 +225,18 @@ impl Batch {
     /// Each thread checks the boards that it will step, which keeps them in its own cache.
     fn check_actions(&mut self, actions: &[i64]) -> Result<(), EnvError> {
         self.check_length("actions", actions.len())?;
-        let (length, config) = (self.lane_length(), &self.config);
+        let (length, config) = (self.chunk_length(), &self.config);
         let refused = AtomicUsize::new(usize::MAX);
-        let lanes = self.tables.chunks(length).zip(actions.chunks(length)).enumerate();
-        self.crew.share(lanes, |(lane, (tables, actions))| {
-            if let Some(index) = first_refusal(config, tables, actions) {
-                refused.fetch_min(lane * length + index, Ordering::Relaxed);
+        let chunks = self.slots.chunks(length).zip(actions.chunks(length)).enumerate();
+        self.workers.share(chunks, |(chunk, (slots, actions))| {
+            if let Some(index) = first_refusal(config, slots, actions) {
+                refused.fetch_min(chunk * length + index, Ordering::Relaxed);
             }
         });
         let board = refused.into_inner();
-        match self.tables.get(board) {
-            Some(table) => {
-                Err(EnvError::Board { board, failure: table.refusal(config, actions[board]) })
+        match self.slots.get(board) {
+            Some(slot) => {
+                Err(EnvError::Board { board, failure: slot.refusal(config, actions[board]) })
             }
             None => Ok(()),
         }
@@ -256,7 +250,7 @@ mod tests {
 
     #[test]
     fn a_board_takes_at_most_256_bytes() {
-        assert!(size_of::<Table>() + size_of::<Report>() <= 256);
+        assert!(size_of::<Slot>() + size_of::<Report>() <= 256);
     }
 
     #[test]
@@ -264,7 +258,7 @@ mod tests {
         let run = |threads| {
             let (config, count) = (Config::new(parse_position("standard").unwrap()), 6001);
             let mut batch = Batch::new(config, count, threads).unwrap();
-            assert_eq!(batch.crew.size(), threads);
+            assert_eq!(batch.workers.size(), threads);
             let (mut cells, mut masks) = (vec![0_u8; count * 700], vec![0; count * 100]);
             let mut actions = vec![0; count];
             let outputs = Outputs { observations: &mut cells, masks: &mut masks };
@@ -274,7 +268,7 @@ mod tests {
                 batch.sample(&mut actions).unwrap();
                 let outputs = Outputs { observations: &mut cells, masks: &mut masks };
                 batch.step(&actions, None, None, outputs).unwrap();
-                finals.extend(batch.finals().map(|(board, remains)| (board, remains.state)));
+                finals.extend(batch.finals().map(|(board, game)| (board, game.state)));
             }
             (cells, masks, batch.reports, finals)
         };

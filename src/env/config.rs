@@ -2,9 +2,10 @@
 
 use crate::encoding::{ActionSpace, Planes};
 use crate::rules::{Color, InvalidPosition, Position, TimeControl, Variant};
+use serde::Deserialize;
 
 /// When a finished board starts its next game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 pub enum Autoreset {
     SameStep,
     NextStep,
@@ -12,18 +13,18 @@ pub enum Autoreset {
 }
 
 /// Who plays the side that the learner does not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rival {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum OpponentKind {
     /// Self-play: the caller acts for both sides.
-    Nobody,
+    None,
     /// Uniform in each phase, and cheap enough to run inside the hot loop.
     Random,
     /// The [`Opponent`](super::Opponent) that the caller passes to each call.
-    Outside,
+    Batched,
 }
 
 /// Adds `weight * (gamma * discount * next - now)` to each reward, where `now` and `next` are
-/// the [`lead`](crate::territory::lead) at the start of the turn.
+/// the [`lead`](crate::frozen::lead) at the start of the turn.
 #[derive(Clone, Copy, Debug)]
 pub struct Shaping {
     pub weight: f32,
@@ -38,18 +39,19 @@ pub struct Config {
     /// Whether a masked action loses the game, in place of being an error.
     pub illegal_loses: bool,
     pub autoreset: Autoreset,
-    pub rival: Rival,
-    /// The learner's colour against a rival. `None` draws one for each game.
+    pub opponent: OpponentKind,
+    /// The learner's colour against an opponent. `None` draws one for each game.
     pub side: Option<Color>,
     pub clock: Option<TimeControl>,
     pub record: bool,
-    /// Whether a game ends as soon as [`prove`](crate::territory::prove) settles it.
+    /// Whether a game ends as soon as [`prove`](crate::frozen::prove) settles it.
     pub adjudicate: bool,
     pub shaping: Option<Shaping>,
 }
 
 impl Config {
     /// Self-play in three phases, with none of the options.
+    #[cfg(test)]
     pub fn new(start: Position) -> Self {
         Self {
             start,
@@ -57,7 +59,7 @@ impl Config {
             planes: Planes::new(&start, false),
             illegal_loses: false,
             autoreset: Autoreset::SameStep,
-            rival: Rival::Nobody,
+            opponent: OpponentKind::None,
             side: Some(Color::White),
             clock: None,
             record: false,
@@ -75,15 +77,15 @@ impl Config {
             && self.shaping.is_none()
     }
 
-    /// This configuration without those options. Inlined code sees them and the rival as
+    /// This configuration without those options. Inlined code sees them and the opponent as
     /// constants, and drops its tests of them.
     #[inline(always)]
-    pub(super) fn plain(&self, rival: Rival) -> Self {
+    pub(super) fn plain(&self, opponent: OpponentKind) -> Self {
         let actions = ActionSpace::Phases(self.start.geometry());
         Self {
             actions,
             illegal_loses: false,
-            rival,
+            opponent,
             clock: None,
             adjudicate: false,
             shaping: None,
@@ -110,9 +112,9 @@ impl Config {
             let why = format!("the position is {theirs:?}, but this environment is {ours:?}");
             return Err(InvalidPosition::Malformed(why));
         }
-        let most = position.amazons(Color::White).len().max(position.amazons(Color::Black).len());
+        let most = position.most_amazons();
         if let ActionSpace::Turns(ids) = self.actions
-            && most as usize > ids.amazons()
+            && most > ids.amazons()
         {
             let room = ids.amazons();
             let why =

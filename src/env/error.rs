@@ -29,7 +29,7 @@ pub enum EnvError {
     Board { board: usize, failure: Failure },
     #[error(transparent)]
     Start(#[from] InvalidPosition),
-    /// The outside opponent gave up. The environment needs a reset.
+    /// The batched opponent gave up. The environment needs a reset.
     #[error(transparent)]
     Opponent(#[from] Interrupted),
 }

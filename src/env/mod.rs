@@ -1,16 +1,16 @@
-//! The training environment. A [`Table`] is one board; a [`Batch`] steps many.
+//! The training environment. A [`Slot`] is one board; a [`Batch`] steps many.
 
 mod batch;
+mod chunk;
 mod config;
 mod error;
-mod lane;
 mod opponent;
+mod slot;
 mod snapshot;
-mod table;
 
 pub use batch::Batch;
-pub use config::{Autoreset, Config, Rival, Shaping};
+pub use chunk::Outputs;
+pub use config::{Autoreset, Config, OpponentKind, Shaping};
 pub use error::{EnvError, Failure};
-pub use lane::Outputs;
-pub use opponent::{Builtin, Opponent, Request};
-pub use table::{Remains, Report, Table};
+pub use opponent::{Opponent, Request, replies};
+pub use slot::{FinishedGame, Report, Slot};

@@ -1,13 +1,13 @@
 //! A batch's state as JSON, for pickles and copies. The configuration is the caller's to keep.
 
-use super::table::Status;
-use super::{Batch, Config, Table};
+use super::slot::Status;
+use super::{Batch, Config, Slot};
 use crate::encoding::ActionSpace;
+use crate::frozen::lead;
 use crate::notation::json::GameJson;
 use crate::notation::{NotationError, check_version, fen, parse_position};
 use crate::rules::{Clocks, Color, Game, State};
-use crate::support::Stream;
-use crate::territory::lead;
+use crate::support::Rng;
 use serde::{Deserialize, Serialize};
 
 const VERSION: u32 = 1;
@@ -16,40 +16,43 @@ const VERSION: u32 = 1;
 struct Snapshot {
     version: u32,
     started: bool,
-    tables: Vec<SavedTable>,
+    #[serde(rename = "tables")]
+    slots: Vec<SavedSlot>,
     games: Vec<GameJson>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct SavedTable {
+struct SavedSlot {
     position: String,
     /// The squares chosen so far in this turn.
     chosen: Vec<usize>,
     status: Status,
     actor: Color,
     record: Option<GameJson>,
-    stream: Stream,
-    sampler: Stream,
-    rival_seed: u64,
+    #[serde(rename = "stream")]
+    rng: Rng,
+    sampler: Rng,
+    #[serde(rename = "rival_seed")]
+    opponent_seed: u64,
     clocks: Clocks,
 }
 
-impl SavedTable {
-    fn new(table: &Table) -> Self {
+impl SavedSlot {
+    fn new(slot: &Slot) -> Self {
         Self {
-            position: fen(&table.state.position()),
-            chosen: table.state.phase().chosen().iter().map(|square| square.index()).collect(),
-            status: table.status,
-            actor: table.actor,
-            record: table.record.as_deref().map(GameJson::from),
-            stream: table.stream.clone(),
-            sampler: table.sampler.clone(),
-            rival_seed: table.rival_seed,
-            clocks: table.clocks,
+            position: fen(&slot.state.position()),
+            chosen: slot.state.phase().chosen().iter().map(|square| square.index()).collect(),
+            status: slot.status,
+            actor: slot.actor,
+            record: slot.record.as_deref().map(GameJson::from),
+            rng: slot.rng.clone(),
+            sampler: slot.sampler.clone(),
+            opponent_seed: slot.opponent_seed,
+            clocks: slot.clocks,
         }
     }
 
-    fn restore(self, config: &Config) -> Result<Table, NotationError> {
+    fn restore(self, config: &Config) -> Result<Slot, NotationError> {
         let position = parse_position(&self.position).and_then(|found| config.adopt(&found));
         let mut state = State::new(position.map_err(NotationError::new)?);
         for id in self.chosen {
@@ -63,9 +66,9 @@ impl SavedTable {
         if record.as_ref().is_some_and(|game| *game.history.end() != state.position()) {
             return Err(NotationError::new("a board and its record disagree"));
         }
-        let Self { status, actor, stream, sampler, rival_seed, clocks, .. } = self;
+        let Self { status, actor, rng, sampler, opponent_seed, clocks, .. } = self;
         let potential = if status == Status::Playing { lead(&state.position()) } else { 0.0 };
-        Ok(Table { state, status, actor, record, stream, sampler, rival_seed, clocks, potential })
+        Ok(Slot { state, status, actor, record, rng, sampler, opponent_seed, clocks, potential })
     }
 }
 
@@ -74,7 +77,7 @@ impl Batch {
         let snapshot = Snapshot {
             version: VERSION,
             started: self.started,
-            tables: self.tables.iter().map(SavedTable::new).collect(),
+            slots: self.slots.iter().map(SavedSlot::new).collect(),
             games: self.games.iter().map(GameJson::from).collect(),
         };
         serde_json::to_string(&snapshot).expect("a snapshot holds only plain data")
@@ -84,13 +87,13 @@ impl Batch {
     pub fn restore(&mut self, text: &str) -> Result<(), NotationError> {
         let snapshot: Snapshot = serde_json::from_str(text).map_err(NotationError::new)?;
         check_version(snapshot.version, VERSION)?;
-        if snapshot.tables.len() != self.tables.len() {
+        if snapshot.slots.len() != self.slots.len() {
             return Err(NotationError::new("the snapshot has another number of boards"));
         }
-        let tables = snapshot.tables.into_iter().map(|table| table.restore(&self.config));
+        let slots = snapshot.slots.into_iter().map(|slot| slot.restore(&self.config));
         let games = snapshot.games.into_iter().map(Game::try_from);
-        (self.tables, self.games) =
-            (tables.collect::<Result<_, _>>()?, games.collect::<Result<_, _>>()?);
+        (self.slots, self.games) =
+            (slots.collect::<Result<_, _>>()?, games.collect::<Result<_, _>>()?);
         self.started = snapshot.started;
         Ok(())
     }

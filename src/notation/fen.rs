@@ -9,7 +9,7 @@ use crate::rules::{
 const SEATS: [&str; 4] = ["w", "b", "w2", "b2"];
 
 /// The letter for whatever stands on a square.
-pub(super) fn letter(setup: &Setup, square: Square) -> Option<char> {
+pub fn letter(setup: &Setup, square: Square) -> Option<char> {
     let second = setup.seconds.contains(square);
     if setup.amazons[Color::White].contains(square) {
         Some(if second { 'T' } else { 'Q' })
@@ -143,14 +143,14 @@ mod tests {
     use crate::notation::{parse_position, picture};
     use crate::rules::testing::random_position;
     use crate::rules::{State, Variant};
-    use crate::support::Stream;
+    use crate::support::Rng;
 
     #[test]
     fn a_picture_keeps_everything_and_a_fen_all_but_misere() {
-        let mut stream = Stream::new(0, 0);
+        let mut rng = Rng::new(0, 0);
         for _ in 0..1000 {
-            let mut position = random_position(&mut stream, 128);
-            for _ in 0..stream.below(4) {
+            let mut position = random_position(&mut rng, 128);
+            for _ in 0..rng.below(4) {
                 position = position.moves().next().map_or(position, |mv| position.after(mv));
             }
             let variant = Variant { misere: Some(position.is_misere()), ..Variant::default() };

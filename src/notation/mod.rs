@@ -1,5 +1,6 @@
 //! Moves, positions and games as text.
 
+mod botzone;
 mod fen;
 pub mod json;
 mod move_text;
@@ -8,9 +9,10 @@ mod positions;
 pub mod records;
 mod typography;
 
-pub use fen::fen;
+pub use botzone::{botzone_line, botzone_move};
+pub use fen::{fen, letter};
 pub use move_text::{parse_move, parse_name};
-pub use picture::picture;
+pub use picture::{caption, picture};
 pub use positions::{PRESETS, parse_position};
 use typography::{plain, quoted};
 

@@ -22,7 +22,8 @@ pub fn picture(state: &State) -> String {
     format!("{text}\n{}", caption(state))
 }
 
-fn caption(state: &State) -> String {
+/// Who is to act, or who has won.
+pub fn caption(state: &State) -> String {
     let position = state.position();
     let name = |square| position.geometry().name(square);
     let task = match state.phase() {

@@ -2,7 +2,7 @@
 
 use super::Square;
 use super::select::nth_bit;
-use crate::support::{Cpu, Stream};
+use crate::support::{Cpu, Rng};
 use bytemuck::{Pod, Zeroable};
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not};
 
@@ -79,8 +79,8 @@ impl Bitboard {
 
     /// A member drawn uniformly.
     #[inline(always)]
-    pub fn choose(self, cpu: Cpu, stream: &mut Stream) -> Option<Square> {
-        self.nth(cpu, stream.below(self.len()))
+    pub fn choose(self, cpu: Cpu, rng: &mut Rng) -> Option<Square> {
+        self.nth(cpu, rng.below(self.len()))
     }
 }
 
@@ -155,8 +155,8 @@ mod tests {
 
     #[test]
     fn nth_agrees_with_iteration() {
-        let mut stream = Stream::new(0, 0);
-        let random = (0..500).map(|_| random_bits(&mut stream));
+        let mut rng = Rng::new(0, 0);
+        let random = (0..500).map(|_| random_bits(&mut rng));
         for set in random.chain([Bitboard::EMPTY, !Bitboard::EMPTY]) {
             for (cpu, count) in
                 Cpu::available().into_iter().flat_map(|c| (0..=128).map(move |n| (c, n)))

@@ -118,14 +118,14 @@ impl Position {
 mod tests {
     use super::*;
     use crate::rules::testing::random_position;
-    use crate::support::Stream;
+    use crate::support::Rng;
     use std::collections::HashSet;
 
     #[test]
     fn the_check_accepts_exactly_the_generated_moves() {
-        let mut stream = Stream::new(0, 0);
+        let mut rng = Rng::new(0, 0);
         for _ in 0..200 {
-            let position = random_position(&mut stream, 20);
+            let position = random_position(&mut rng, 20);
             let generated: HashSet<_> = position.moves().collect();
             assert_eq!(generated.len() as u32, position.count_moves(Cpu::current()));
             let all = position.geometry().all();

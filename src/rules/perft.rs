@@ -1,7 +1,7 @@
 //! Counting move sequences, the usual check of a move generator.
 
 use super::Position;
-use crate::support::{Cpu, Interrupted, Watch};
+use crate::support::{Cpu, Interrupted, Watch, vectorised};
 
 impl Position {
     /// The number of ways to play `depth` whole turns.
@@ -15,15 +15,12 @@ impl Position {
     }
 
     fn count_replies(&self) -> u64 {
-        Cpu::current().run(
-            #[inline(always)]
-            |cpu| {
-                let mut count = 0;
-                for mv in self.moves() {
-                    count += u64::from(self.after(mv).count_moves(cpu));
-                }
-                count
-            },
-        )
+        vectorised!(|cpu| {
+            let mut count = 0;
+            for mv in self.moves() {
+                count += u64::from(self.after(mv).count_moves(cpu));
+            }
+            count
+        },)
     }
 }

@@ -68,6 +68,16 @@ impl Position {
         self.teams
     }
 
+    /// Whether another position has this size and variant.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.geometry, self.teams, self.misere) == (other.geometry, other.teams, other.misere)
+    }
+
+    /// The number of amazons on the larger side.
+    pub fn most_amazons(&self) -> usize {
+        self.ours.len().max(self.theirs.len()) as usize
+    }
+
     #[inline(always)]
     pub fn amazons(&self, color: Color) -> Bitboard {
         if color == self.turn() { self.ours } else { self.theirs }

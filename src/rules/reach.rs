@@ -73,14 +73,14 @@ impl Rays {
 mod tests {
     use crate::rules::testing::{every_geometry, random_bits};
     use crate::rules::{Bitboard, Line};
-    use crate::support::{Cpu, Stream};
+    use crate::support::{Cpu, Rng};
 
     #[test]
     fn every_kernel_reaches_what_walking_reaches() {
-        let mut stream = Stream::new(0, 0);
+        let mut rng = Rng::new(0, 0);
         for geometry in every_geometry() {
             for from in geometry.all() {
-                let open = random_bits(&mut stream) | random_bits(&mut stream);
+                let open = random_bits(&mut rng) | random_bits(&mut rng);
                 let empty = open & geometry.all();
                 let walk = |line, way: isize| {
                     (1..)

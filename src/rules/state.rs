@@ -1,7 +1,7 @@
 //! A turn in three phases: the amazon, its destination, the arrow.
 
 use super::{Bitboard, Color, Move, Position, Seat, Square};
-use crate::support::{Cpu, Stream};
+use crate::support::{Cpu, Rng};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Phase {
@@ -132,11 +132,11 @@ impl State {
 
     /// A move drawn uniformly in each of the three phases, at the start of a turn.
     #[inline(always)]
-    pub fn random_move(&self, cpu: Cpu, stream: &mut Stream) -> Option<Move> {
+    pub fn random_move(&self, cpu: Cpu, rng: &mut Rng) -> Option<Move> {
         debug_assert_eq!(self.phase, Phase::Pick);
-        let origin = self.legal.choose(cpu, stream)?;
-        let destination = self.pieces.destinations(cpu, origin).choose(cpu, stream)?;
-        let arrow = self.pieces.targets(cpu, origin, destination).choose(cpu, stream)?;
+        let origin = self.legal.choose(cpu, rng)?;
+        let destination = self.pieces.destinations(cpu, origin).choose(cpu, rng)?;
+        let arrow = self.pieces.targets(cpu, origin, destination).choose(cpu, rng)?;
         Some(Move { origin, destination, arrow })
     }
 }

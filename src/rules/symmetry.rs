@@ -52,14 +52,14 @@ impl Symmetry {
 mod tests {
     use super::*;
     use crate::rules::testing::random_position;
-    use crate::support::Stream;
+    use crate::support::Rng;
     use std::collections::HashSet;
 
     #[test]
     fn the_image_of_a_position_has_the_images_of_its_moves() {
-        let mut stream = Stream::new(0, 0);
+        let mut rng = Rng::new(0, 0);
         for _ in 0..200 {
-            let position = random_position(&mut stream, 40);
+            let position = random_position(&mut rng, 40);
             let geometry = position.geometry();
             for symmetry in Symmetry::all(geometry) {
                 let images: HashSet<_> =

@@ -1,19 +1,17 @@
-//! Looking ahead: the engine, the exact solver, and the search that a network guides.
+//! Looking ahead: the engine, and the search that a network guides.
 
+mod background;
 mod engine;
 pub mod guided;
-mod lesson;
-mod options;
-mod pace;
-mod solver;
+mod opinion;
+mod time_management;
 mod tree;
 mod variations;
 mod worker;
 
-pub use engine::Engine;
-pub use lesson::Lesson;
-pub use options::{Rater, greedy};
-pub use pace::seconds_on_clock;
-pub use solver::{Solution, solve};
+pub use background::Background;
+pub use engine::{Analysis, Engine};
+pub use opinion::Opinion;
+pub use time_management::seconds_on_clock;
 pub use tree::doubt;
 pub use variations::Variation;

@@ -1,9 +1,9 @@
 //! One thread of the engine.
 
-use super::Rater;
 use super::tree::{Edge, Finding, Place, Tree};
-use crate::support::{Budget, Stream};
-use crate::territory::{Weights, prove};
+use crate::eval::{Evaluator, Rater};
+use crate::frozen::prove;
+use crate::support::{Budget, Rng};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -23,15 +23,15 @@ pub(super) fn lock(tree: &Mutex<Tree>) -> MutexGuard<'_, Tree> {
 }
 
 /// It holds the tree only to walk it, and evaluates without.
-pub(super) struct Worker<'w> {
-    rater: Rater<'w>,
-    stream: Stream,
+pub(super) struct Worker<'e> {
+    rater: Rater<'e>,
+    rng: Rng,
     edges: Vec<Edge>,
 }
 
-impl<'w> Worker<'w> {
-    pub fn new(weights: &'w Weights, seed: u64) -> Self {
-        Self { rater: Rater::new(weights), stream: Stream::new(seed, 0), edges: Vec::new() }
+impl<'e> Worker<'e> {
+    pub fn new(evaluator: &'e dyn Evaluator, seed: u64) -> Self {
+        Self { rater: Rater::new(evaluator), rng: Rng::new(seed, 0), edges: Vec::new() }
     }
 
     pub fn work(&mut self, shared: &Mutex<Tree>, budget: Budget, nodes: &AtomicU64) {
@@ -65,7 +65,7 @@ impl<'w> Worker<'w> {
         self.edges.clear();
         self.edges.extend(self.rater.options(position, place.path).map(|(squares, value)| Edge {
             squares,
-            score: (value * Edge::SCALE) as i16 + self.stream.below(JITTER) as i16,
+            score: (value * Edge::SCALE) as i16 + self.rng.below(JITTER) as i16,
         }));
         // The whole key decides, so that the order does not depend on the sorting algorithm.
         self.edges.sort_unstable_by_key(|edge| {

@@ -1,8 +1,8 @@
 //! A game with a search's targets, one for each sub-action.
 
+use crate::frozen::prove;
 use crate::rules::{Color, History, Position, Square, State};
 use crate::support::Cpu;
-use crate::territory::prove;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Episode {

@@ -1,54 +1,58 @@
 //! Games in step with each other, so that their leaves make one batch.
 
-use super::player::Player;
-use super::{Episode, Length};
+use super::Episode;
+use super::game::GuidedGame;
 use crate::encoding::Planes;
 use crate::rules::Position;
-use crate::search::guided::Style;
-use crate::support::{Cpu, Crew, Stream, prefetch};
+use crate::search::guided::{Algorithm, Style};
+use crate::support::{Cpu, Rng, Workers, prefetch, vectorised};
 
 /// Fewer games than this for each thread are not worth waking it.
 const GAMES_PER_THREAD: usize = 64;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub simulations: u32,
+    pub algorithm: Algorithm,
+    pub territory: bool,
+    /// Whole games with noise, or else one turn without.
+    pub training: bool,
+    /// Games at once.
+    pub batch_size: usize,
+    pub threads: usize,
+}
 
 /// Each game has a stream of its own, and the batches do not depend on the threads. So the same
 /// evaluations give the same games.
 #[derive(Debug)]
 pub struct Pool {
-    style: Style,
-    length: Length,
+    settings: Settings,
     planes: Planes,
-    width: usize,
-    waiting: std::iter::Enumerate<std::vec::IntoIter<(Position, Stream)>>,
+    waiting: std::iter::Enumerate<std::vec::IntoIter<(Position, Rng)>>,
     /// Each game in progress, with its index and whether it has a leaf out.
-    playing: Vec<(usize, Player, bool)>,
+    playing: Vec<(usize, GuidedGame, bool)>,
     episodes: Vec<(usize, Episode)>,
     simulations: u64,
-    crew: Crew,
+    workers: Workers,
 }
 
 impl Pool {
-    /// Plays from each start, `width` games at a time. The starts must all suit `planes`.
-    pub fn new(
-        starts: Vec<(Position, Stream)>,
-        style: Style,
-        length: Length,
-        planes: Planes,
-        width: usize,
-        threads: usize,
-    ) -> Self {
-        let crew = Crew::new(threads.min(width.min(starts.len()) / GAMES_PER_THREAD));
-        let waiting = starts.into_iter().enumerate();
-        Self {
-            style,
-            length,
-            planes,
-            width,
-            waiting,
+    /// Plays from each start.
+    pub fn new(starts: Vec<(Position, Rng)>, settings: Settings) -> Result<Self, &'static str> {
+        let mut layouts = starts.iter().map(|(start, _)| Planes::new(start, settings.territory));
+        let planes = layouts.next().filter(|&planes| layouts.all(|other| other == planes));
+        let games = settings.batch_size.min(starts.len());
+        let mut pool = Self {
+            settings,
+            planes: planes.ok_or("the boards must be of one kind")?,
+            waiting: starts.into_iter().enumerate(),
             playing: Vec::new(),
             episodes: Vec::new(),
             simulations: 0,
-            crew,
-        }
+            workers: Workers::new(settings.threads.min(games / GAMES_PER_THREAD)),
+        };
+        pool.fill();
+        Ok(pool)
     }
 
     pub fn planes(&self) -> &Planes {
@@ -70,20 +74,22 @@ impl Pool {
     }
 
     /// Starts games until the batch is full.
-    pub fn fill(&mut self) {
+    fn fill(&mut self) {
+        let Settings { algorithm, simulations, training, batch_size, .. } = self.settings;
+        let style = Style { algorithm, simulations, explore: training };
         loop {
-            for (index, player, _) in self.playing.extract_if(.., |game| !game.2) {
-                self.simulations += player.search.simulations();
-                self.episodes.push((index, player.episode));
+            for (index, game, _) in self.playing.extract_if(.., |game| !game.2) {
+                self.simulations += game.search.simulations();
+                self.episodes.push((index, game.episode));
             }
-            let room = self.width - self.playing.len();
+            let room = batch_size - self.playing.len();
             if room == 0 || self.waiting.len() == 0 {
                 return;
             }
-            for (index, (start, stream)) in self.waiting.by_ref().take(room) {
-                let mut player = Player::new(start, self.style, stream);
-                let asks = player.advance(Cpu::current(), self.length);
-                self.playing.push((index, player, asks));
+            for (index, (start, rng)) in self.waiting.by_ref().take(room) {
+                let mut game = GuidedGame::new(start, style, rng);
+                let asks = game.advance(Cpu::current(), training);
+                self.playing.push((index, game, asks));
             }
         }
     }
@@ -91,50 +97,40 @@ impl Pool {
     /// Writes the observation of each leaf.
     pub fn observe(&mut self, cells: &mut [u8]) {
         let (planes, share) = (self.planes, self.share());
-        self.crew.share(
+        self.workers.share(
             self.playing.chunks(share).zip(cells.chunks_mut(share * planes.cells())),
             |(games, cells)| {
-                Cpu::current().run(
-                    #[inline(always)]
-                    |cpu| {
-                        for (row, (_, player, _)) in games.iter().enumerate() {
-                            if let Some((_, later, _)) = games.get(row + 2) {
-                                prefetch(later.search.leaf(), 1);
-                            }
-                            planes.write(
-                                cpu,
-                                player.search.leaf(),
-                                &mut cells[row * planes.cells()..],
-                            );
+                vectorised!(|cpu| {
+                    for (row, (_, game, _)) in games.iter().enumerate() {
+                        if let Some((_, later, _)) = games.get(row + 2) {
+                            prefetch(later.search.leaf(), 1);
                         }
-                    },
-                );
+                        planes.write(cpu, game.search.leaf(), &mut cells[row * planes.cells()..]);
+                    }
+                },);
             },
         );
     }
 
     /// Takes a row of logits and a value for each leaf, and plays on to the next leaves.
     pub fn apply(&mut self, logits: &[f32], values: &[f32]) {
-        let (area, length, share) = (self.planes.area(), self.length, self.share());
+        let (area, training, share) = (self.planes.area(), self.settings.training, self.share());
         let jobs = self
             .playing
             .chunks_mut(share)
             .zip(logits.chunks(share * area).zip(values.chunks(share)));
-        self.crew.share(jobs, |(games, (logits, values))| {
-            Cpu::current().run(
-                #[inline(always)]
-                |cpu| {
-                    for (row, (logits, &value)) in logits.chunks(area).zip(values).enumerate() {
-                        if let [_, next, later, ..] = &games[row..] {
-                            later.1.search.warm_early();
-                            next.1.search.warm();
-                        }
-                        let (_, player, asks) = &mut games[row];
-                        player.search.apply(logits, value);
-                        *asks = player.advance(cpu, length);
+        self.workers.share(jobs, |(games, (logits, values))| {
+            vectorised!(|cpu| {
+                for (row, (logits, &value)) in logits.chunks(area).zip(values).enumerate() {
+                    if let [_, next, later, ..] = &games[row..] {
+                        later.1.search.warm_early();
+                        next.1.search.warm();
                     }
-                },
-            );
+                    let (_, game, asks) = &mut games[row];
+                    game.search.apply(logits, value);
+                    *asks = game.advance(cpu, training);
+                }
+            },);
         });
         self.fill();
     }
@@ -146,6 +142,6 @@ impl Pool {
     }
 
     fn share(&self) -> usize {
-        self.playing.len().div_ceil(self.crew.size()).max(1)
+        self.playing.len().div_ceil(self.workers.size()).max(1)
     }
 }

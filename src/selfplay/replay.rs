@@ -2,9 +2,9 @@
 
 use super::Episode;
 use crate::encoding::Planes;
+use crate::regions::{Metric, nearer};
 use crate::rules::{Bitboard, ByColor, Color, Position, State, Symmetry};
-use crate::support::{Cpu, Stream};
-use crate::territory::{Piece, nearer};
+use crate::support::{Cpu, Rng};
 
 #[derive(Debug)]
 struct Sample {
@@ -33,12 +33,12 @@ pub struct Replay {
     /// For each symmetry in use, the square that each square's content comes from.
     sources: Vec<Vec<usize>>,
     samples: Vec<Sample>,
-    stream: Stream,
+    rng: Rng,
 }
 
 impl Replay {
     /// For games of the size and variant of `like`.
-    pub fn new(like: Position, territory: bool, augment: bool, stream: Stream) -> Self {
+    pub fn new(like: Position, territory: bool, augment: bool, rng: Rng) -> Self {
         let geometry = like.geometry();
         let sources = |symmetry: Symmetry| {
             geometry
@@ -49,7 +49,7 @@ impl Replay {
         };
         let sources =
             Symmetry::all(geometry).take(if augment { 8 } else { 1 }).map(sources).collect();
-        Self { like, planes: Planes::new(&like, territory), sources, samples: Vec::new(), stream }
+        Self { like, planes: Planes::new(&like, territory), sources, samples: Vec::new(), rng }
     }
 
     pub fn planes(&self) -> &Planes {
@@ -63,16 +63,14 @@ impl Replay {
     /// Adds a sample for each action that was searched.
     pub fn add(&mut self, episode: Episode) -> Result<(), &'static str> {
         let Episode { history, winner, policies, values } = episode;
-        let kind =
-            |position: &Position| (position.geometry(), position.has_teams(), position.is_misere());
-        if kind(history.start()) != kind(&self.like) {
+        if !history.start().is_like(&self.like) {
             return Err("its board or variant is not that of the other games");
         }
         if [policies.len(), values.len()] != [3 * history.moves().len(); 2] {
             return Err("it does not have a target for each action");
         }
         let (winner, end) = (winner.ok_or("it has no winner")?, history.end());
-        let near = nearer(end, Piece::Queen);
+        let near = nearer(end, Metric::Queen);
         let owned =
             ByColor::from_fn(|color| end.amazons(color) | near[usize::from(color != end.turn())]);
 
@@ -98,10 +96,10 @@ impl Replay {
         let (area, cells) = (self.planes.area(), self.planes.cells());
         let (mut upright, mut policy) = (vec![0; cells], vec![0.0; area]);
         for row in 0..out.values.len() {
-            let index = self.stream.below(self.samples.len() as u32) as usize;
+            let index = self.rng.below(self.samples.len() as u32) as usize;
             let Sample { state, policy: chances, search_value, winner, owned } =
                 self.samples.swap_remove(index);
-            let sources = &self.sources[self.stream.below(self.sources.len() as u32) as usize];
+            let sources = &self.sources[self.rng.below(self.sources.len() as u32) as usize];
 
             self.planes.write_one::<u8>(&state, &mut upright);
             for (plane, upright) in

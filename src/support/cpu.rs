@@ -89,10 +89,7 @@ impl Cpu {
         }
     }
 
-    /// Compiles `work` once for each level and runs this one's copy.
-    ///
-    /// Mark the closure and its hot callees `#[inline(always)]`. The `Cpu` that it receives is
-    /// then a constant, so choosing a kernel inside a loop costs nothing.
+    /// What [`vectorised`] expands to.
     #[inline(always)]
     pub fn run<R>(self, work: impl FnOnce(Self) -> R) -> R {
         match self.0 {
@@ -106,6 +103,23 @@ impl Cpu {
         }
     }
 }
+
+/// Compiles a closure once for each level, and runs the copy of this machine, or of a given `Cpu`.
+///
+/// Mark its hot callees `#[inline(always)]`. The `Cpu` that it receives is then a constant, so
+/// choosing a kernel inside a loop costs nothing.
+macro_rules! vectorised {
+    (|$cpu:pat_param| $work:expr $(,)?) => {
+        $crate::support::vectorised!($crate::support::Cpu::current(), |$cpu| $work)
+    };
+    ($given:expr, |$cpu:pat_param| $work:expr $(,)?) => {
+        $given.run(
+            #[inline(always)]
+            |$cpu| $work,
+        )
+    };
+}
+pub(crate) use vectorised;
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]

@@ -3,13 +3,14 @@
 mod budget;
 mod cpu;
 mod prefetch;
-mod random;
-mod threads;
+mod rng;
 mod watch;
+mod workers;
 
 pub use budget::{Budget, Meter, Spent};
+pub(crate) use cpu::vectorised;
 pub use cpu::{Cpu, Level, UnknownKernel};
 pub use prefetch::{LINE, prefetch};
-pub use random::Stream;
-pub use threads::{Crew, cores};
-pub use watch::{Interrupted, Watch};
+pub use rng::Rng;
+pub use watch::{Interrupted, Watch, in_parallel};
+pub use workers::{Workers, cores};

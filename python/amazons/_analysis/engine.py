@@ -1,5 +1,6 @@
 """Asking the engine and the solver about a position."""
 
+import collections
 import dataclasses
 from collections.abc import Iterator
 from typing import Any
@@ -13,7 +14,10 @@ from .._support.stopping import watching
 from .._values.board import Board, unfinished
 from .._values.color import Color, optional_color
 from .._values.game import Game
+from .evaluators import DEFAULT
 
+# Milliseconds between two looks at a search. The first comes soon, for a person who waits.
+_FIRST_WAIT, _WAIT = 30, 100
 _MOVES_SHOWN = 6
 _LINES_DRAWN = 3
 
@@ -116,13 +120,33 @@ def analyse(
         threads: With one thread and `nodes` alone, the result repeats exactly.
         seed: Chooses among equal moves.
     """
-    history, (nodes, seconds) = unfinished(board), checks.budget(nodes, seconds)
-    engine = _core.Engine(checks.threads(threads), checks.seed(seed))
-    with watching("analysing") as poll:
-        found, spent = engine.search(history, nodes, seconds, checks.integer("lines", lines), poll)
-    sign = 1 if board.turn is Color.WHITE else -1
-    best = tuple(Line(tuple(moves), sign * value, proven) for moves, value, proven in found)
-    return Analysis(board.copy(), best, spent)
+    found = improving(board, checks.budget(nodes, seconds), lines, threads, seed)
+    return collections.deque(found, maxlen=1).pop()
+
+
+def improving(
+    board: Board,
+    budget: tuple[int | None, float | None],
+    lines: int,
+    threads: int = 1,
+    seed: int = 0,
+) -> Iterator[Analysis]:
+    """Search on another thread, and yield what is known now and then. Leaving the loop stops it."""
+    options = checks.integer("lines", lines), checks.threads(threads), checks.seed(seed)
+    search = _core.Background(unfinished(board), DEFAULT, budget, *options)
+    sign, wait, done = 1 if board.turn is Color.WHITE else -1, _FIRST_WAIT, False
+    try:
+        with watching("analysing") as poll:
+            while not done:
+                done, wait = search.wait(wait), _WAIT
+                poll()
+                found, nodes = search.analysis()
+                if best := tuple(
+                    Line(tuple(m), sign * value, proven) for m, value, proven in found
+                ):
+                    yield Analysis(board.copy(), best, nodes)
+    finally:
+        search.stop()
 
 
 def solve(board: Board, *, nodes: int | None = None, seconds: float | None = None) -> Solution:
@@ -134,7 +158,7 @@ def solve(board: Board, *, nodes: int | None = None, seconds: float | None = Non
     if not isinstance(board, Board):
         raise checks.wrong_type("board", "a Board", board)
     with watching("solving") as poll:
-        winner, move = _core.solve(board._history, *checks.budget(nodes, seconds), poll)
+        winner, move = _core.solve(board._history, DEFAULT, checks.budget(nodes, seconds), poll)
     return Solution(optional_color(winner), move)
 
 

@@ -135,7 +135,8 @@ def evaluations() -> Workload:
     """Every move of a position is played and evaluated, as `Greedy` does."""
     boards = _middle_games()
     count = sum(len(board.legal_moves) for board in boards)
-    return lambda: timed(count, lambda: [_core.rate_moves(board._history) for board in boards])
+    rate = _core.Evaluator.classic().rate_moves
+    return lambda: timed(count, lambda: [rate(board._history) for board in boards])
 
 
 def search() -> Workload:

@@ -34,7 +34,7 @@ class Settings:
     packed: bool
     illegal_loses: bool
     autoreset: str
-    rival: str
+    opponent: str
     side: Color | None
     clock: _core.Clocks | None
     record: bool
@@ -50,7 +50,7 @@ class NativeEnv:
 
     render_mode: str | None
     # Some versions of Gymnasium close an environment whose constructor failed.
-    _opponent: opponents.Outside | None = None
+    _opponent: opponents.BatchedOpponent | None = None
 
     def _configure(self, options: dict[str, Any]) -> None:
         """Build everything that a pickle leaves out. `options` holds public arguments alone."""
@@ -61,7 +61,7 @@ class NativeEnv:
             raise ValueError("packed observations are uint8: leave out dtype=")
         clock, threads = optional_clock(options["clock"]), options.get("threads", 1)
         threads = _core.CORES if threads is None else checks.integer("threads", threads)
-        rival, self._opponent = opponents.resolve(options["opponent"], dtype, threads)
+        kind, self._opponent = opponents.resolve(options["opponent"], dtype, threads)
         weight, gamma = (checks.real(name, options[name]) for name in ("shaping", "shaping_gamma"))
         mode = checks.choice("actions", options["actions"], ("phase", "turn"))
         on_illegal = checks.choice("on_illegal", options["on_illegal"], ("raise", "lose"))
@@ -72,8 +72,8 @@ class NativeEnv:
             packed=packed,
             illegal_loses=on_illegal == "lose",
             autoreset=options.get("autoreset_mode", "Disabled"),
-            rival=rival,
-            side=_side(options["side"], rival),
+            opponent=kind,
+            side=_side(options["side"], kind),
             clock=clock._books if clock else None,
             record=checks.flag("record", options["record"]),
             reuse=not checks.flag("copy", options.get("copy", True)),
@@ -153,6 +153,13 @@ class NativeEnv:
         vars(self).update(state["attributes"])
 
 
+def options_of(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """A constructor's arguments, with the four that describe the start made into one board."""
+    options = {name: value for name, value in arguments.items() if name != "self"}
+    variant = {name: options.pop(name) for name in ("misere", "teams", "first")}
+    return {**options, "setup": Board(options["setup"], **variant)}
+
+
 def reset_option(options: Mapping[str, Any] | None, name: str) -> Any:
     """One of `reset`'s options. Unknown ones are ignored, as libraries pass their own."""
     if options is not None and not isinstance(options, Mapping):
@@ -160,11 +167,11 @@ def reset_option(options: Mapping[str, Any] | None, name: str) -> Any:
     return options.get(name) if options else None
 
 
-def _side(side: Color | str | None, rival: str) -> Color | None:
+def _side(side: Color | str | None, opponent: str) -> Color | None:
     if side is None:
         return Color.WHITE
     if not isinstance(side, Color):
         checks.choice("side", side, ("white", "black", "random"))
-    if rival == "nobody":
+    if opponent == "None":
         raise ValueError("side= needs opponent=: in self-play the caller acts for both sides")
     return None if side == "random" else as_color("side", side)

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
-from .._support.checks import budget
 from .._support.stopping import check_stop
 from .._values.board import Board
 from ..agents import RESIGN, Agent, Greedy, Random, Search
@@ -94,35 +93,27 @@ class AgentOpponent:
 
 
 @dataclasses.dataclass(frozen=True)
-class BuiltinOpponent:
-    """`Search` if it has a budget, and otherwise `Greedy`."""
-
-    nodes: int | None
-    seconds: float | None
+class NativeOpponent:
+    player: _core.Player
     threads: int
-    workers: int
 
     def poll(self) -> None:
         check_stop()
 
 
-Outside = PolicyOpponent | AgentOpponent | BuiltinOpponent
+BatchedOpponent = PolicyOpponent | AgentOpponent | NativeOpponent
 
 
 def resolve(
     opponent: OpponentLike | None, dtype: np.dtype[Any], threads: int
-) -> tuple[str, Outside | None]:
+) -> tuple[str, BatchedOpponent | None]:
     """The core's name for a kind of opponent, and the object that it calls, if any."""
     if opponent is None:
-        return "nobody", None
+        return "None", None
     if isinstance(opponent, Policy) and not isinstance(opponent, type):
-        return "outside", PolicyOpponent(opponent, dtype)
+        return "Batched", PolicyOpponent(opponent, dtype)
+    # A subclass may play differently, so only these very classes run natively.
     agent = as_agent(opponent)
-    if type(agent) is Greedy:
-        return "outside", BuiltinOpponent(None, None, 1, threads)
-    if type(agent) is Search:
-        workers = max(1, threads // agent.threads)
-        return "outside", BuiltinOpponent(
-            *budget(agent.nodes, agent.seconds), agent.threads, workers
-        )
-    return ("random", None) if type(agent) is Random else ("outside", AgentOpponent(agent))
+    if type(agent) is Greedy or type(agent) is Search:
+        return "Batched", NativeOpponent(agent._player, threads)
+    return ("Random", None) if type(agent) is Random else ("Batched", AgentOpponent(agent))

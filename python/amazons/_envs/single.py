@@ -14,7 +14,7 @@ from .._values.board import Board
 from .._values.clock import Clock
 from .._values.color import Color
 from .actions import as_action
-from .native import RENDER_MODES, NativeEnv
+from .native import RENDER_MODES, NativeEnv, options_of
 from .opponents import OpponentLike
 
 
@@ -63,23 +63,7 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
         record: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        options = {
-            "setup": Board(setup, misere=misere, teams=teams, first=first),
-            "actions": actions,
-            "dtype": dtype,
-            "packed": packed,
-            "on_illegal": on_illegal,
-            "opponent": opponent,
-            "side": side,
-            "clock": clock,
-            "territory": territory,
-            "shaping": shaping,
-            "shaping_gamma": shaping_gamma,
-            "adjudicate": adjudicate,
-            "record": record,
-            "render_mode": render_mode,
-        }
-        self._configure(options)
+        self._configure(options_of(locals()))
         self.observation_space, self.action_space = self._single_spaces()
 
     def _configure(self, options: dict[str, Any]) -> None:

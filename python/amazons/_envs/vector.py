@@ -17,7 +17,7 @@ from .._values.board import Board
 from .._values.clock import Clock
 from .._values.color import Color
 from .actions import as_action, as_actions
-from .native import NativeEnv, reset_option
+from .native import NativeEnv, options_of, reset_option
 from .opponents import OpponentLike
 from .single import Env
 
@@ -65,35 +65,14 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
         copy: bool = True,
         threads: int | None = None,
     ) -> None:
-        self.num_envs = checks.integer("num_envs", num_envs)
-        mode = _autoreset_mode(autoreset_mode)
+        self.num_envs = num_envs = checks.integer("num_envs", num_envs)
+        autoreset_mode = _autoreset_mode(autoreset_mode).value
         if step_seconds is not None:
             step_seconds = checks.real("step_seconds", step_seconds)
             if clock is None or step_seconds < 0:
                 raise ValueError("step_seconds needs clock=, and must not be negative")
-        options = {
-            "num_envs": self.num_envs,
-            "setup": Board(setup, misere=misere, teams=teams, first=first),
-            "actions": actions,
-            "dtype": dtype,
-            "packed": packed,
-            "on_illegal": on_illegal,
-            "opponent": opponent,
-            "side": side,
-            "clock": clock,
-            "step_seconds": step_seconds,
-            "territory": territory,
-            "shaping": shaping,
-            "shaping_gamma": shaping_gamma,
-            "adjudicate": adjudicate,
-            "record": record,
-            "render_mode": render_mode,
-            "autoreset_mode": mode.value,
-            "copy": copy,
-            "threads": threads,
-        }
-        self._configure(options)
-        self.metadata = {**self.metadata, "autoreset_mode": mode}
+        self._configure(options_of(locals()))
+        self.metadata = {**self.metadata, "autoreset_mode": AutoresetMode(autoreset_mode)}
         self.single_observation_space, self.single_action_space = self._single_spaces()
 
     # A batched Box stores its bounds cell by cell, which for a large batch outweighs the boards

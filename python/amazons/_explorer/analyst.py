@@ -2,7 +2,7 @@
 
 import time
 
-from .._analysis.engine import Analysis, analyse
+from .._analysis.engine import Analysis, analyse, improving
 from .._support.stopping import check_stop
 from .._values.board import Board
 from .._values.color import Color
@@ -10,8 +10,7 @@ from .._values.game import Game
 from .jobs import Changing, Job
 
 _LINES = 3
-# A first answer that comes at once, and then a better one.
-_FIRST_NODES, _FINAL_NODES = 20_000, 500_000
+_NODES = 500_000
 _GRAPH_NODES = 10_000
 _SECONDS_BETWEEN_GRAPHS = 0.25
 
@@ -52,8 +51,9 @@ class Analyst:
         self._job = Job(lambda: self._work(board, unknown)) if board or unknown else None
 
     def _work(self, board: Board | None, unknown: dict[str, Board]) -> None:
-        if board and not self.analysis:
-            self._find_lines(board, _FIRST_NODES)
+        for analysis in improving(board, (_NODES, None), _LINES) if board else ():
+            with self._changing():
+                self.analysis = analysis
         found, shown = {}, time.monotonic()
         for count, (key, position) in enumerate(unknown.items(), 1):
             check_stop()
@@ -62,13 +62,6 @@ class Analyst:
                 with self._changing():
                     self._known.update(found)
                 shown = time.monotonic()
-        if board:
-            self._find_lines(board, _FINAL_NODES)
-
-    def _find_lines(self, board: Board, nodes: int) -> None:
-        analysis = analyse(board, nodes=nodes, lines=_LINES)
-        with self._changing():
-            self.analysis = analysis
 
 
 def _score(board: Board) -> float:

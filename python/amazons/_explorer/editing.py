@@ -1,12 +1,11 @@
 """Changing a position. Each change is written as a FEN, so the core judges the result."""
 
-from .._pictures.scene import letters
 from .._values.board import Board
 
 
 def painted(board: Board, square: str, letter: str) -> Board:
     """With a piece on a square, or without it if it was there already."""
-    pieces = letters(str(board))
+    pieces = dict(board._history.letters())
     pieces[square] = "." if pieces[square] == letter else letter
     return _arranged(board, "".join(pieces.values()), due(board))
 
@@ -16,7 +15,7 @@ def emptied(board: Board) -> Board:
 
 
 def with_due(board: Board, seat: str) -> Board:
-    return _arranged(board, "".join(letters(str(board)).values()), seat)
+    return _arranged(board, "".join(dict(board._history.letters()).values()), seat)
 
 
 def pasted(board: Board, text: str) -> Board:

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._envs import Env
-from .._pictures.scene import letters
 from .._values.board import Board
 from ..agents import Neural
 from ..selfplay._guided import checked_answer
@@ -15,7 +14,7 @@ from ..selfplay._guided import checked_answer
 def policy(agent: Neural, board: Board, chosen: Sequence[str]) -> NDArray[np.float64]:
     """The chance of each square, ``(height, width)``, in a turn that has begun with `chosen`."""
     evaluate, territory = agent._evaluator(board)
-    env, squares = Env(board, territory=territory), list(letters(str(board)))
+    env, squares = Env(board, territory=territory), list(dict(board._history.letters()))
     obs, info = env.reset(seed=0)
     for square in chosen:
         obs, _, _, _, info = env.step(squares.index(square))

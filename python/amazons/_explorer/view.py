@@ -82,7 +82,7 @@ def _takes_a_move(state: Controller) -> bool:
 
 
 def _status(state: Controller) -> str:
-    study, mover = state.study, caption(str(state.study.board))
+    study, mover = state.study, caption(state.study.board._history)
     if study.chosen:
         task = "Move the amazon on {}" if len(study.chosen) == 1 else "Shoot an arrow from {}"
         return task.format(study.chosen[-1])

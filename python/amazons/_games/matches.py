@@ -103,9 +103,9 @@ def tournament(
         # Games 2n and 2n + 1 share an opening, with colours swapped.
         order = pairings[pairing][:: -1 if number % 2 else 1]
         white, black = (sides[side] if start.teams else sides[side][0] for side in order)
-        game = Referee(white, black, start, clock, _core.Stream(root, 2 * number + 1).seed())
+        game = Referee(white, black, start, clock, _core.Rng(root, 2 * number + 1).seed())
         game.headers.update(white=names[order[0]], black=names[order[1]])
-        opener = Random(seed=_core.Stream(root, number // 2 * 4).seed())
+        opener = Random(seed=_core.Rng(root, number // 2 * 4).seed())
         for _ in range(turns):
             game.impose(opener.select(game.board))
             if game.is_over:

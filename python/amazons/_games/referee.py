@@ -53,7 +53,7 @@ class Referee:
 
     def __enter__(self) -> Referee:
         for seat, agent in enumerate(self._agents):
-            self._players.append(for_game(agent, _core.Stream(self._seed, seat).seed()))
+            self._players.append(for_game(agent, _core.Rng(self._seed, seat).seed()))
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -32,7 +32,7 @@ def draw(scene: Scene) -> tuple[Drawing, Layout]:
         layers.append(_coordinates(layout))
     if lines:
         layers += _footer(scene, lines, min(layout.left, (width - round(words)) // 2 + 10), foot)
-    title = f"Amazons: {history.fen()}. {caption(history.picture())}"
+    title = f"Amazons: {history.fen()}. {caption(history)}"
     return Drawing(width, height, palette.FRAME, layers, title), layout
 
 
@@ -113,7 +113,7 @@ def _coordinates(layout: Layout) -> Labels:
 
 
 def _captions(scene: Scene) -> list[str]:
-    lines = [caption(scene.history.picture())]
+    lines = [caption(scene.history)]
     if scene.territory:
         lines.append(totals(scene))
     return lines

@@ -54,27 +54,21 @@ class Scene:
     @functools.cached_property
     def nearer(self) -> NDArray[np.int8]:
         """``(height, width)``: 1 where White is nearer, and -1 where Black is."""
-        return _core.nearer(self.history, king=False)
+        return _core.nearer(self.history, "queen")
 
     @property
     def pieces(self) -> dict[str, str]:
         """The letter on each square. An amazon that has yet to shoot is on its new square."""
-        pieces = letters(self.history.picture())
+        pieces = dict(self.history.letters())
         if self.chosen and len(self.chosen) == 2:
             origin, destination = self.chosen
             pieces[origin], pieces[destination] = ".", pieces[origin]
         return pieces
 
 
-def letters(text: str) -> dict[str, str]:
-    """The letter on each square of the core's text picture, in the order of the actions."""
-    *ranks, files, _ = (line.split() for line in text.splitlines())
-    return {f + rank: letter for rank, *row in ranks for f, letter in zip(files, row, strict=True)}
-
-
-def caption(text: str) -> str:
-    """What a text picture says of who is to move, or who has won."""
-    return text.rpartition("\n")[2].replace("misere", "misère")
+def caption(history: _core.History) -> str:
+    """Who is to move, or who has won."""
+    return history.caption().replace("misere", "misère")
 
 
 def as_chosen(targets: bool | str) -> list[str] | None:

@@ -19,7 +19,8 @@ from .._values.board import Board, variant
 from .._values.color import Color
 from .._values.game import Game, each_game
 
-FORMATS = ("sgf", "json", "text", "playthrough", "one-game", "game-per-line", "game-per-paragraph")
+_LAYOUTS = "one-game", "game-per-line", "game-per-paragraph"
+FORMATS = "sgf", "json", "text", "playthrough", *_LAYOUTS
 _EXTENSIONS = {".sgf": "sgf", ".txt": "text", ".jsonl": "json"}
 
 # About half a million standard games.
@@ -81,7 +82,12 @@ def read(
             raise NotationError(f"{name} cannot be decoded ({error}): give encoding=") from None
 
     with watching("reading") as poll:
-        options = format, start, variant(misere, teams, first), skip
+        options = (
+            (None, format) if format in _LAYOUTS else (format, "guess"),
+            start,
+            variant(misere, teams, first),
+            skip,
+        )
         records, notes, failure = _core.read_records(content, *options, poll)
     if failure:
         raise (IllegalRecordError if failure[1] else NotationError)(f"{name}, {failure[0]}")

@@ -96,12 +96,12 @@ def _totals(owner: NDArray[np.int8]) -> tuple[int, int]:
 
 def measure(history: _core.History) -> Territory:
     with watching("counting regions") as poll:
-        regions = _core.regions(history, _EFFORT, poll)
+        regions = _core.counted_regions(history, _EFFORT, poll)
     return Territory(
-        queen_distance=_core.distances(history, king=False),
-        king_distance=_core.distances(history, king=True),
-        queen_owner=_core.nearer(history, king=False),
-        king_owner=_core.nearer(history, king=True),
+        queen_distance=_core.distances(history, "queen"),
+        king_distance=_core.distances(history, "king"),
+        queen_owner=_core.nearer(history, "queen"),
+        king_owner=_core.nearer(history, "king"),
         mobility=dict(_core.mobility(history)),
         regions=tuple(Region(o, tuple(s), tuple(a), bounds) for o, s, a, bounds in regions),
     )

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Sequence
 
-from .._core import Move
+from .._core import Move, NotationError, from_botzone, to_botzone
 from .._values.board import Board
 from .._values.clock import Clock
 from .._values.color import Color
@@ -43,10 +43,12 @@ class Uci(Dialect):
             limits = f"movetime {max(1, round(1000 * (seconds or 1)))}"
         process.send(f"position fen {board.fen()}", f"go {limits}")
         answer = _until(process, "bestmove", time.monotonic() + wait)[-1]
-        square = r"([a-j](?:10|[1-9]))"
-        if found := re.match(rf"bestmove\s+{square}{square},\2{square}(\s|$)", answer):
-            return Move(found[1], found[2], found[3])
-        raise ForfeitError(f"the engine answered {answer[:60]!r}, which is not a move")
+        try:
+            return Move.parse(answer.split()[1])
+        except (IndexError, NotationError):
+            raise ForfeitError(
+                f"the engine answered {answer[:60]!r}, which is not a move"
+            ) from None
 
     def _start(self, deadline: float) -> Process:
         process = self._process = Process(self._command)
@@ -71,7 +73,7 @@ def _until(process: Process, word: str, deadline: float) -> list[str]:
 
 
 class Botzone(Dialect):
-    """Botzone's plain protocol. Its first player is at the top, so White's games are flipped."""
+    """Botzone's plain protocol."""
 
     _KEEP_RUNNING = ">>>BOTZONE_REQUEST_KEEP_RUNNING<<<"
     _SECONDS_TO_SAY_SO = 1.0
@@ -84,27 +86,19 @@ class Botzone(Dialect):
         start, moves = Board._of(board._history.prefix(0)), board.moves
         if start != Board("8x8", first=start.turn):
             raise ValueError("a Botzone bot needs a board that has been played from the 8x8 start")
-        # Ranks in the order of Botzone's rows.
-        ranks = range(1, 9) if start.turn is Color.WHITE else range(8, 0, -1)
-
-        def spell(move: Move) -> str:
-            squares = move.origin, move.destination, move.arrow
-            return " ".join(f"{ord(s[0]) - ord('a')} {ranks.index(int(s[1]))}" for s in squares)
-
+        lines = [str(to_botzone(move, start.turn)) for move in moves]
         if self._process and moves[:-1] == self._known and self._kept_running(self._process):
-            self._process.send(spell(moves[-1]))
+            self._process.send(lines[-1])
         else:
             self.close()
             self._process = Process(self._command)
             nothing = ["-1 -1 -1 -1 -1 -1"] if len(moves) % 2 == 0 else []
-            self._process.send(str(len(moves) // 2 + 1), *nothing, *map(spell, moves))
+            self._process.send(str(len(moves) // 2 + 1), *nothing, *lines)
 
         answer = self._process.receive(time.monotonic() + wait)
-        if not re.fullmatch(r"[0-7](\s+[0-7]){5}", answer):
+        numbers = [*map(int, answer.split())] if re.fullmatch(r"\d(\s+\d){5}", answer) else None
+        if not (move := numbers and from_botzone(numbers, start.turn)):
             raise ForfeitError(f"the bot answered {answer[:60]!r}, which is not a move")
-        numbers = [int(word) for word in answer.split()]
-        places = zip(numbers[::2], numbers[1::2], strict=True)
-        move = Move(*(f"{'abcdefgh'[x]}{ranks[y]}" for x, y in places))
         self._known = (*moves, move)
         return move
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .. import _core
+from .._analysis.evaluators import DEFAULT
 from .._support import checks
 from .._support.pickles import check_version, exported, versioned
 from .._support.stopping import check_stop
@@ -40,7 +41,7 @@ class Search:
         limited = nodes is not None or seconds is not None
         self.nodes, self.seconds = checks.budget(nodes, seconds) if limited else (None, None)
         self.threads, self._seed = checks.threads(threads), checks.seed(seed)
-        self._engine = _core.Engine(self.threads, self._seed)
+        self._engine = _core.Engine(DEFAULT, self.threads, self._seed)
 
     def select(self, board: Board, clock: Clock | None = None) -> _core.Move:
         """Search, keeping what the last search knew of this position."""
@@ -51,15 +52,22 @@ class Search:
             seconds = min(paced, seconds or paced)
         else:
             nodes, seconds = checks.budget(nodes, seconds)
-        lines, _ = self._engine.search(history, nodes, seconds, 1, check_stop)
-        return lines[0][0][0]
+        move = self._engine.best(history, (nodes, seconds), check_stop)
+        assert move is not None
+        return move
+
+    @property
+    def _player(self) -> _core.Player:
+        return _core.Player.search(DEFAULT, *checks.budget(self.nodes, self.seconds), self.threads)
 
     def accept(self, board: Board, winner: Color | str) -> bool:
         """Agree to a win, and to a loss only if the solver proves it."""
         history, winner = unfinished(board), as_color("winner", winner)
         if winner != board.turn:
             return True
-        return _core.solve(history, _NODES_TO_CHECK_AN_OFFER, None, check_stop)[0] == winner
+        return (
+            _core.solve(history, DEFAULT, (_NODES_TO_CHECK_AN_OFFER, None), check_stop)[0] == winner
+        )
 
     def for_game(self, seed: int) -> Search:
         """A player with a tree of its own, whose moves depend on this seed."""

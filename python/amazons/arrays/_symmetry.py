@@ -85,24 +85,17 @@ def _ids(name: str, ids: ArrayLike, batch: list[int], limit: int, where: str) ->
     return np.broadcast_to(array, batch).astype(np.int64).ravel()
 
 
-_turn_table = functools.lru_cache(maxsize=4)(_core.symmetry_turns)
+_turn_table = functools.lru_cache(maxsize=4)(_core.TurnImages)
 
 
 def _turn_images(
     cells: NDArray[Any], chosen: NDArray[np.int64], width: int, height: int, size: int | None
 ) -> NDArray[Any]:
-    """Each board's permutation of whole-turn ids, in which the amazons change their order."""
-    table, area = _turn_table(width, height), width * height
-    own, block = cells[:, 0] != 0, table.shape[2]
-    most = int(own.sum(axis=1).max(initial=1))
-    amazons = most if size is None else size // block
-    if not most <= amazons <= area or (size or 0) % block:
+    """Each board's permutation of whole-turn ids."""
+    table, own = _turn_table(width, height), cells[:, 0] != 0
+    least = int(own.sum(axis=1).max(initial=1)) * table.block_size
+    if size is not None and size not in range(
+        least, width * height * table.block_size + 1, table.block_size
+    ):
         raise ValueError(f"{size} is not a number of actions for these observations")
-    origins = np.argsort(~own, axis=1, kind="stable")[:, :amazons]
-    present = np.take_along_axis(own, origins, axis=1)
-    landed = np.where(
-        present, _core.symmetry_squares(width, height)[chosen[:, None], origins], area
-    )
-    ranks = landed.argsort(axis=1, kind="stable").argsort(axis=1).astype(np.int32)
-    images: NDArray[Any] = ranks[:, :, None] * block + table[chosen[:, None], origins]
-    return images.reshape(len(cells), amazons * block)
+    return table.of(own, chosen.tolist(), size or least)

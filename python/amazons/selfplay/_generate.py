@@ -58,7 +58,7 @@ def generate(
     start = playable(Board(setup, misere=misere, teams=teams, first=first))
     settings = Settings(
         simulations=simulation_count(simulations, least=1),
-        puct=checks.choice("algorithm", algorithm, ("gumbel", "puct")) == "puct",
+        algorithm=checks.choice("algorithm", algorithm, ("gumbel", "puct")),
         territory=checks.flag("territory", territory),
         training=True,
         batch_size=checks.integer("batch_size", batch_size),

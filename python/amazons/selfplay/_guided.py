@@ -27,7 +27,7 @@ class Settings:
     # Whole games with noise, or else one turn without.
     training: bool
     batch_size: int
-    puct: bool = False
+    algorithm: str = "gumbel"
     threads: int = 1
 
 

@@ -53,7 +53,7 @@ def load(
     rows = checks.integer("batch_size", batch_size)
     least = checks.integer("buffer_size", buffer_size) + rows
     options = checks.flag("territory", territory), checks.flag("augment", augment)
-    paths, stream = _shard_paths(source), _core.Stream(checks.seed(seed), 1)
+    paths, stream = _shard_paths(source), _core.Rng(checks.seed(seed), 1)
     paths.sort(key=lambda _: stream.seed())
 
     def batches() -> Iterator[Batch]:

@@ -39,7 +39,7 @@ class Plan:
             "games_per_shard": self.games_per_shard,
             "seed": self.seed,
             "simulations": self.settings.simulations,
-            "algorithm": "puct" if self.settings.puct else "gumbel",
+            "algorithm": self.settings.algorithm,
         }
 
     def play(
@@ -53,9 +53,9 @@ class Plan:
 
     def _opening(self, number: int) -> _core.History:
         # A game's search draws on the stream of its number, so this counts from the other end.
-        start, stream = self.start._history, _core.Stream(self.seed, 2**64 - 1 - number)
+        start, rng = self.start._history, _core.Rng(self.seed, 2**64 - 1 - number)
         for _ in range(number % (self.opening_turns + 1)):
-            move = stream.random_move(start)
+            move = _core.Player.random().choose(start, rng)
             if move and start.after(move).winner is None:
                 start = start.after(move)
         return start.restart(None, None, None)

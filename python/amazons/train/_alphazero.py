@@ -139,7 +139,7 @@ def _train(
     with tqdm(total=1.0, initial=done, bar_format=layout, disable=not progress) as bar:
         while done < 1:
             generation = len(folder.rows) + 1
-            stream = _core.Stream(run.seed, generation)
+            stream = _core.Rng(run.seed, generation)
             out = folder.data(generation)
             plan = _plan(run, out, stream.seed(), shards, imitating=done < run.imitation)
             new = _play(plan, network, out, runner)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import _core
+from .._analysis.evaluators import DEFAULT
 from ..selfplay._guided import Evaluate
 from ..selfplay._plan import Plan
 from ..selfplay._shards import Played
@@ -30,6 +31,6 @@ class Imitation(Plan):
     ) -> list[Played]:
         games = []
         for number, start in enumerate(starts, first):
-            games.append(_core.demonstrate(start, NODES, self.seed, number))
+            games.append(_core.demonstrate(DEFAULT, start, NODES, self.seed, number))
             report(len(games))
         return games

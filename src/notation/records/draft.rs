@@ -7,7 +7,8 @@ use crate::rules::{
 use std::fmt;
 
 /// Where one game of a plain list ends and the next begins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Layout {
     /// Wherever the moves show that it must.
     #[default]
@@ -155,11 +156,11 @@ pub(super) fn botzone_start() -> Option<Position> {
     crate::notation::parse_position("8x8").and_then(|start| start.vary(black_first)).ok()
 }
 
-/// A Botzone move: columns and rows in turn, from the top left.
+/// Six of Botzone's numbers. They give ids, which tell the reader that the game is Botzone's.
 pub(super) fn botzone_move(numbers: [i64; 6]) -> Spelling {
-    if numbers.iter().all(|number| (0..8).contains(number)) {
-        Spelling::Ids([0, 2, 4].map(|at| (numbers[at + 1] * 8 + numbers[at]) as u64))
-    } else {
-        Spelling::Unreadable(format!("{numbers:?} is not a move on Botzone's 8x8 board"))
+    let named = crate::notation::botzone_move(numbers, Color::Black).zip(botzone_start());
+    match named.and_then(|(mv, start)| mv.locate(start.geometry()).ok()) {
+        Some(mv) => Spelling::Ids(mv.squares().map(|square| square.index() as u64)),
+        None => Spelling::Unreadable(format!("{numbers:?} is not a move on Botzone's 8x8 board")),
     }
 }

@@ -25,7 +25,8 @@ use replay::Reader;
 const VERSION: u32 = 1;
 
 /// A family of notations that has a reader of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Notation {
     /// Lists of moves, contest records, Botzone's lines, and positions.
     Text,
@@ -45,7 +46,8 @@ pub struct Reading {
 /// Reads every game in a text. If `watch` stops it, the error says only that.
 pub fn read(text: &str, options: &Options, watch: Watch) -> Result<Reading, Problem> {
     let mut reader = Reader::new(options, watch);
-    match options.notation.unwrap_or_else(|| recognise(text)) {
+    let laid_out = (options.layout != Layout::Guess).then_some(Notation::Text);
+    match options.notation.or(laid_out).unwrap_or_else(|| recognise(text)) {
         Notation::Text => lines::read(text, &mut reader),
         Notation::Sgf => sgf::read(text, &mut reader),
         Notation::Json => json_logs::read(text, &mut reader),
@@ -89,9 +91,9 @@ mod tests {
     use super::*;
     use crate::rules::testing::random_position;
     use crate::rules::{Color, History, Reason, State};
-    use crate::support::{Cpu, Stream};
+    use crate::support::{Cpu, Rng};
 
-    fn awkward_text(stream: &mut Stream) -> String {
+    fn awkward_text(rng: &mut Rng) -> String {
         let parts = [
             "white",
             "fen",
@@ -113,39 +115,39 @@ mod tests {
             "\u{feff}",
             "1-0",
         ];
-        (0..stream.below(4)).map(|_| parts[stream.below(parts.len() as u32) as usize]).collect()
+        (0..rng.below(4)).map(|_| parts[rng.below(parts.len() as u32) as usize]).collect()
     }
 
-    fn random_game(stream: &mut Stream) -> Game {
-        let preset = crate::notation::positions::presets().get(stream.below(10) as usize).copied();
-        let mut history = History::new(preset.unwrap_or_else(|| random_position(stream, 128)));
-        for _ in 0..stream.below(100) {
+    fn random_game(rng: &mut Rng) -> Game {
+        let preset = crate::notation::positions::presets().get(rng.below(10) as usize).copied();
+        let mut history = History::new(preset.unwrap_or_else(|| random_position(rng, 128)));
+        for _ in 0..rng.below(100) {
             State::new(*history.end())
-                .random_move(Cpu::current(), stream)
+                .random_move(Cpu::current(), rng)
                 .inspect(|&mv| history.push_unchecked(mv));
         }
         let mut game = Game::new(history);
-        if game.winner.is_none() && stream.below(4) > 0 {
-            let reason = Reason::ALL.get(1 + stream.below(5) as usize).copied();
-            game.conclude(Some(Color::BOTH[stream.below(2) as usize]), reason).unwrap();
+        if game.winner.is_none() && rng.below(4) > 0 {
+            let reason = Reason::ALL.get(1 + rng.below(5) as usize).copied();
+            game.conclude(Some(Color::BOTH[rng.below(2) as usize]), reason).unwrap();
         }
         let times = game
             .history
             .moves()
             .iter()
-            .map(|_| (stream.below(9) > 0).then(|| f64::from(stream.below(9999)) / 7.0));
+            .map(|_| (rng.below(9) > 0).then(|| f64::from(rng.below(9999)) / 7.0));
         let times = times.collect();
-        game.set_times(if stream.below(2) == 0 { times } else { Vec::new() }).unwrap();
+        game.set_times(if rng.below(2) == 0 { times } else { Vec::new() }).unwrap();
         let headers: std::collections::BTreeMap<_, _> =
-            (0..3).map(|_| (awkward_text(stream), awkward_text(stream))).collect();
+            (0..3).map(|_| (awkward_text(rng), awkward_text(rng))).collect();
         Game { headers: headers.into_iter().collect(), ..game }
     }
 
     #[test]
     fn every_format_keeps_every_game_whole() {
-        let mut stream = Stream::new(0, 0);
+        let mut rng = Rng::new(0, 0);
         for _ in 0..1000 {
-            let games: Vec<_> = (0..3).map(|_| random_game(&mut stream)).collect();
+            let games: Vec<_> = (0..3).map(|_| random_game(&mut rng)).collect();
             for format in [Format::Sgf, Format::Text, Format::JsonLines] {
                 let mut text = String::new();
                 games.iter().for_each(|game| write(game, format, &mut text));

@@ -10,10 +10,12 @@ use crate::rules::{Bitboard, Color, Game, Geometry, Reason, Square, Variant};
 use serde_json::json;
 use std::fmt::{self, Write};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Format {
     Sgf,
     Text,
+    #[serde(rename = "json")]
     JsonLines,
 }
 

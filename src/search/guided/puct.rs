@@ -1,7 +1,7 @@
 //! The arithmetic of classic AlphaZero.
 
 use super::choice::{Choice, best};
-use crate::support::Stream;
+use crate::support::Rng;
 
 /// AlphaZero's constant, for values from −1 to 1.
 const EXPLORATION: f32 = 1.25;
@@ -21,9 +21,9 @@ pub(super) fn select(choices: &[Choice], value: f32) -> usize {
 }
 
 /// Mixes Dirichlet noise into the priors.
-pub(super) fn add_noise(choices: &mut [Choice], stream: &mut Stream) {
+pub(super) fn add_noise(choices: &mut [Choice], rng: &mut Rng) {
     let shape = CONCENTRATION / choices.len() as f32;
-    let draws: Vec<_> = choices.iter().map(|_| gamma(shape, stream)).collect();
+    let draws: Vec<_> = choices.iter().map(|_| gamma(shape, rng)).collect();
     let total: f32 = draws.iter().sum();
     for (choice, draw) in choices.iter_mut().zip(draws) {
         choice.prior += NOISE_SHARE * (draw / total - choice.prior);
@@ -32,16 +32,16 @@ pub(super) fn add_noise(choices: &mut [Choice], stream: &mut Stream) {
 
 /// Marsaglia and Tsang's method. It is here, and not a library's, so that no upgrade changes a
 /// seeded game.
-fn gamma(shape: f32, stream: &mut Stream) -> f32 {
-    let boost = libm::powf(stream.fraction(), 1.0 / shape).max(1e-30);
+fn gamma(shape: f32, rng: &mut Rng) -> f32 {
+    let boost = libm::powf(rng.fraction(), 1.0 / shape).max(1e-30);
     let d = shape + 2.0 / 3.0;
     loop {
-        let normal = (-2.0 * libm::logf(stream.fraction())).sqrt()
-            * libm::cosf(std::f32::consts::TAU * stream.fraction());
+        let normal = (-2.0 * libm::logf(rng.fraction())).sqrt()
+            * libm::cosf(std::f32::consts::TAU * rng.fraction());
         let root = 1.0 + normal / (9.0 * d).sqrt();
         let v = root * root * root;
         if v > 0.0
-            && libm::logf(stream.fraction()) < 0.5 * normal * normal + d - d * v + d * libm::logf(v)
+            && libm::logf(rng.fraction()) < 0.5 * normal * normal + d - d * v + d * libm::logf(v)
         {
             return d * v * boost;
         }
@@ -62,9 +62,9 @@ mod tests {
 
     #[test]
     fn gamma_draws_have_their_shape_as_mean_and_variance() {
-        let mut stream = Stream::new(0, 0);
+        let mut rng = Rng::new(0, 0);
         for shape in [0.3, 5.0] {
-            let draws: Vec<_> = (0..50_000).map(|_| gamma(shape, &mut stream)).collect();
+            let draws: Vec<_> = (0..50_000).map(|_| gamma(shape, &mut rng)).collect();
             let mean = draws.iter().sum::<f32>() / 50_000.0;
             let variance = draws.iter().map(|draw| (draw - mean).powi(2)).sum::<f32>() / 50_000.0;
             assert!((mean / shape - 1.0).abs() < 0.03 && (variance / shape - 1.0).abs() < 0.08);

@@ -3,12 +3,13 @@
 use super::choice::{Choice, best};
 use super::gumbel::{self, Sigma};
 use super::puct;
+use crate::frozen::prove;
 use crate::rules::{Color, Phase, Square, State};
-use crate::support::{Cpu, Stream, prefetch};
-use crate::territory::prove;
+use crate::support::{Cpu, Rng, prefetch};
 use std::ops::Range;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Algorithm {
     Gumbel,
     Puct,
@@ -94,12 +95,12 @@ impl Guided {
     /// Runs simulations until one needs an evaluation. Returns whether one does; if not, the
     /// search is done.
     #[inline(always)]
-    pub fn gather(&mut self, cpu: Cpu, stream: &mut Stream) -> bool {
+    pub fn gather(&mut self, cpu: Cpu, rng: &mut Rng) -> bool {
         if self.nodes[self.root].choices.is_empty() {
             return true;
         }
         if self.openings.is_empty() {
-            self.prepare_root(stream);
+            self.prepare_root(rng);
         }
         while let Some(tried) = self.schedule.pop() {
             self.simulations += 1;
@@ -173,7 +174,7 @@ impl Guided {
     }
 
     /// What a finished search chooses.
-    pub fn decide(&mut self, stream: &mut Stream) -> Decision {
+    pub fn decide(&mut self, rng: &mut Rng) -> Decision {
         let (choices, own) =
             (&self.choices[self.nodes[self.root].choices.clone()], self.own_value(self.root));
         let visits: u32 = choices.iter().map(|choice| choice.visits).sum();
@@ -188,9 +189,9 @@ impl Guided {
             let vary =
                 self.style.explore && 4 * pieces.arrows().len() < pieces.geometry().area() as u32;
             best(
-                self.policy.iter().map(|&share| {
-                    if vary { share / -libm::logf(stream.fraction()) } else { share }
-                }),
+                self.policy
+                    .iter()
+                    .map(|&share| if vary { share / -libm::logf(rng.fraction()) } else { share }),
             )
         };
         let value = choices
@@ -205,16 +206,16 @@ impl Guided {
         self.nodes[id].value * f32::from(self.nodes[id].state.turn().sign(Color::White))
     }
 
-    fn prepare_root(&mut self, stream: &mut Stream) {
+    fn prepare_root(&mut self, rng: &mut Rng) {
         let (root, Style { algorithm, simulations, explore }) =
             (&self.nodes[self.root], self.style);
         let choices = &mut self.choices[root.choices.clone()];
         if explore && algorithm == Algorithm::Puct {
-            puct::add_noise(choices, stream);
+            puct::add_noise(choices, rng);
         }
         let mut noise = || {
             if explore && algorithm == Algorithm::Gumbel {
-                -libm::logf(-libm::logf(stream.fraction()))
+                -libm::logf(-libm::logf(rng.fraction()))
             } else {
                 0.0
             }

@@ -4,13 +4,14 @@ use super::flood::Ground;
 use crate::rules::{Bitboard, Color, Position};
 
 /// The moves in which a distance is counted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Piece {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Metric {
     Queen,
     King,
 }
 
-impl Piece {
+impl Metric {
     #[inline(always)]
     fn step(self, ground: &Ground<Bitboard>, from: Bitboard) -> Bitboard {
         if self == Self::Queen { ground.queen_step(from) } else { ground.king_step(from) }
@@ -18,12 +19,12 @@ impl Piece {
 }
 
 /// For each square, the moves that a side's nearest amazon needs, if it is empty and in reach.
-pub fn distances(position: &Position, color: Color, piece: Piece) -> Vec<Option<u8>> {
+pub fn distances(position: &Position, color: Color, metric: Metric) -> Vec<Option<u8>> {
     let ground = Ground::new(position.geometry(), position.empty());
     let mut found = vec![None; position.geometry().area()];
     let mut reached = position.amazons(color);
     for distance in 1.. {
-        let ring = piece.step(&ground, reached) & !reached;
+        let ring = metric.step(&ground, reached) & !reached;
         if ring.is_empty() {
             break;
         }
@@ -34,14 +35,14 @@ pub fn distances(position: &Position, color: Color, piece: Piece) -> Vec<Option<
 }
 
 /// The empty squares to which the side to move is nearer, and those to which the other side is.
-pub fn nearer(position: &Position, piece: Piece) -> [Bitboard; 2] {
+pub fn nearer(position: &Position, metric: Metric) -> [Bitboard; 2] {
     let ground = Ground::new(position.geometry(), position.empty());
     let (mut ours, mut theirs) =
         (position.amazons(position.turn()), position.amazons(!position.turn()));
     let (mut won, mut lost) = (Bitboard::EMPTY, Bitboard::EMPTY);
     loop {
         let open = position.empty() & !(ours | theirs);
-        (ours, theirs) = (ours | piece.step(&ground, ours), theirs | piece.step(&ground, theirs));
+        (ours, theirs) = (ours | metric.step(&ground, ours), theirs | metric.step(&ground, theirs));
         won |= ours & !theirs & open;
         lost |= theirs & !ours & open;
         let left = open & !(ours | theirs);
@@ -49,12 +50,4 @@ pub fn nearer(position: &Position, piece: Piece) -> [Bitboard; 2] {
             return [won, lost];
         }
     }
-}
-
-/// The lead of the side to move in squares that it is nearer to by queen moves, as a share of the
-/// board. Misère negates it. This is the potential of reward shaping.
-pub fn lead(position: &Position) -> f32 {
-    let [ours, theirs] = nearer(position, Piece::Queen).map(|squares| squares.len() as f32);
-    let lead = if position.is_misere() { theirs - ours } else { ours - theirs };
-    lead / position.geometry().area() as f32
 }

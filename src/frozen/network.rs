@@ -3,21 +3,21 @@
 //! Sums run in a fixed order and use no fused or library arithmetic, so every machine gets the
 //! same bits.
 
-use super::lanes::LANES;
 use super::{FEATURES, Features};
-use bytemuck::{Pod, Zeroable};
+use crate::regions::LANES;
+use safetensors::SafeTensors;
+use std::array;
 
-pub const HIDDEN: usize = 32;
+const HIDDEN: usize = 32;
 
 /// It estimates the lead of the side to move, in squares: a linear term, plus one hidden layer.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Debug)]
 pub struct Network {
-    pub hidden: [[f32; HIDDEN]; FEATURES],
-    pub hidden_bias: [f32; HIDDEN],
-    pub output: [f32; HIDDEN],
-    pub linear: [f32; FEATURES],
-    pub bias: f32,
+    hidden: [[f32; HIDDEN]; FEATURES],
+    hidden_bias: [f32; HIDDEN],
+    output: [f32; HIDDEN],
+    linear: [f32; FEATURES],
+    bias: f32,
 }
 
 /// From any number into −1 to 1. Its long tails keep a larger lead better than a large one.
@@ -35,6 +35,22 @@ fn add_scaled(mut sums: [f32; HIDDEN], input: f32, weights: &[f32; HIDDEN]) -> [
 }
 
 impl Network {
+    /// Reads the tensors whose names start with `prefix`. They have PyTorch's layout.
+    pub fn read(file: &SafeTensors, prefix: &str) -> Self {
+        let tensor = |name| {
+            let bytes = file.tensor(&format!("{prefix}.{name}")).expect("a whole file").data();
+            move |index: usize| f32::from_le_bytes(bytes.as_chunks().0[index])
+        };
+        let hidden = tensor("hidden.0.weight");
+        Self {
+            hidden: array::from_fn(|input| array::from_fn(|unit| hidden(unit * FEATURES + input))),
+            hidden_bias: array::from_fn(tensor("hidden.0.bias")),
+            output: array::from_fn(tensor("output.weight")),
+            linear: array::from_fn(tensor("linear.weight")),
+            bias: tensor("linear.bias")(0),
+        }
+    }
+
     /// How much a square of lead counts: less, the more is still contested.
     #[inline(always)]
     pub fn certainty(contested: f32) -> f32 {

@@ -4,10 +4,12 @@
 //! moves that it gives, so it is taken off the board and kept as a count. That fails in misère and
 //! with teams, where regions are counted only once none is shared.
 
-use super::Rater;
+use super::filling::{Filler, Filling, Goal};
+use crate::eval::{Evaluator, Rater};
+use crate::frozen::prove_with;
+use crate::regions::{Owner, regions};
 use crate::rules::{Bitboard, ByColor, Color, Move, Position};
 use crate::support::{Meter, Spent};
-use crate::territory::{Filler, Filling, Goal, Owner, Weights, prove_with, regions};
 use rustc_hash::FxHashMap;
 
 /// About 110 MB. A full table is emptied.
@@ -23,20 +25,24 @@ pub struct Solution {
     pub mv: Option<Move>,
 }
 
-/// The result with best play, unless the meter runs out first.
+/// The result with best play, unless the meter runs out first. The evaluator only orders moves.
 ///
 /// A count that is too costly to settle is taken at its worst for the side whose win is being
 /// proven. If neither side then wins, the counts get more effort.
-pub fn solve(position: &Position, meter: &mut Meter) -> Option<Solution> {
+pub fn solve(
+    position: &Position,
+    evaluator: &dyn Evaluator,
+    meter: &mut Meter,
+) -> Option<Solution> {
     if let Some(winner) = position.winner() {
         return Some(Solution { winner, mv: None });
     }
-    let (weights, mover) = (Weights::tuned(), position.turn());
+    let mover = position.turn();
     let mut solver = Solver {
         filler: Filler::new(if position.is_misere() { Goal::FewestMoves } else { Goal::MostMoves }),
-        rater: Rater::new(weights),
+        rater: Rater::new(evaluator),
         known: FxHashMap::default(),
-        prover: if weights.evaluate(position) > 0.0 { mover } else { !mover },
+        prover: if evaluator.evaluate(position) > 0.0 { mover } else { !mover },
         effort: FIRST_EFFORT,
         estimated: false,
     };
@@ -63,9 +69,9 @@ fn has_shared_region(position: &Position) -> bool {
     regions(position).any(|region| region.owner == Owner::Shared)
 }
 
-struct Solver<'w> {
+struct Solver<'e> {
     filler: Filler,
-    rater: Rater<'w>,
+    rater: Rater<'e>,
     known: FxHashMap<(Position, i32), bool>,
     prover: Color,
     effort: u64,
@@ -168,9 +174,9 @@ impl Solver<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::frozen::{Classic, prove};
     use crate::rules::testing::random_position;
-    use crate::support::{Budget, Stream};
-    use crate::territory::prove;
+    use crate::support::{Budget, Rng};
 
     /// Plain minimax, which knows nothing of regions.
     fn brute_winner(position: &Position, seen: &mut FxHashMap<Position, Color>) -> Color {
@@ -195,12 +201,12 @@ mod tests {
 
     /// Random positions, played on at random until brute force can settle them.
     fn small_positions(count: usize) -> impl Iterator<Item = Position> {
-        let mut stream = Stream::new(7, 0);
+        let mut rng = Rng::new(7, 0);
         (0..count).map(move |_| {
-            let (mut position, most) = (random_position(&mut stream, 30), 4 + stream.below(7));
+            let (mut position, most) = (random_position(&mut rng, 30), 4 + rng.below(7));
             while position.empty().len() > most {
                 let count = position.count_moves(crate::support::Cpu::current());
-                let Some(mv) = position.moves().nth(stream.below(count) as usize) else { break };
+                let Some(mv) = position.moves().nth(rng.below(count) as usize) else { break };
                 position = position.after(mv);
             }
             position
@@ -213,7 +219,7 @@ mod tests {
 
     #[test]
     fn solutions_and_quick_proofs_equal_brute_force() {
-        let (mut zugzwangs, mut quick) = (0, FxHashMap::default());
+        let (classic, mut zugzwangs, mut quick) = (Classic::load(), 0, FxHashMap::default());
         for position in small_positions(12_000).filter(|position| position.winner().is_none()) {
             let seen = &mut FxHashMap::default();
             let truth = brute_winner(&position, seen);
@@ -224,10 +230,11 @@ mod tests {
                     assert_eq!(brute_winner(&position.after(mv), seen), truth, "{position:?}");
                 }
             };
-            let solution = with_nodes(u64::MAX, |meter| solve(&position, meter)).unwrap();
+            let solution = with_nodes(u64::MAX, |meter| solve(&position, &classic, meter)).unwrap();
             check(solution.winner, solution.mv);
             for nodes in [3, 30, 300] {
-                if let Some(hurried) = with_nodes(nodes, |meter| solve(&position, meter)) {
+                if let Some(hurried) = with_nodes(nodes, |meter| solve(&position, &classic, meter))
+                {
                     check(hurried.winner, hurried.mv);
                 }
             }

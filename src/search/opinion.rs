@@ -1,24 +1,23 @@
 //! What the engine thinks of each option of a turn, for a network to learn from.
 
-use super::Rater;
 use super::tree::{ROOT, Tree};
 use super::worker::{Worker, lock};
+use crate::eval::{Evaluator, Rater};
 use crate::rules::{Position, Square};
 use crate::support::Budget;
-use crate::territory::Weights;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 
 /// A finished search of one position. Its values are for the side to move.
 #[derive(Debug)]
-pub struct Lesson(Mutex<Tree>);
+pub struct Opinion<'e>(Mutex<Tree>, &'e dyn Evaluator);
 
-impl Lesson {
+impl<'e> Opinion<'e> {
     /// The game must not be over.
-    pub fn new(position: Position, nodes: u64, seed: u64) -> Self {
+    pub fn new(evaluator: &'e dyn Evaluator, position: Position, nodes: u64, seed: u64) -> Self {
         let (tree, budget) = (Mutex::new(Tree::new(position)), Budget::new(Some(nodes), None));
-        Worker::new(Weights::tuned(), seed).work(&tree, budget, &AtomicU64::new(0));
-        Self(tree)
+        Worker::new(evaluator, seed).work(&tree, budget, &AtomicU64::new(0));
+        Self(tree, evaluator)
     }
 
     /// As [`Rater::options`], with the search's value for each option that it looked into.
@@ -33,7 +32,7 @@ impl Lesson {
         });
         let mut options: Vec<_> = known.collect();
         if options.is_empty() {
-            options.extend(Rater::new(Weights::tuned()).options(&tree.position, path));
+            options.extend(Rater::new(self.1).options(&tree.position, path));
         }
         options
     }

@@ -3,40 +3,33 @@
 use super::Episode;
 use crate::rules::{Position, State};
 use crate::search::guided::{Guided, Style};
-use crate::support::{Cpu, Stream};
-
-/// How far to play from each start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Length {
-    OneTurn,
-    UntilProven,
-}
+use crate::support::{Cpu, Rng};
 
 #[derive(Debug)]
-pub(super) struct Player {
+pub(super) struct GuidedGame {
     pub search: Guided,
     pub episode: Episode,
     state: State,
-    stream: Stream,
+    rng: Rng,
     searching: bool,
 }
 
-impl Player {
-    pub fn new(start: Position, style: Style, stream: Stream) -> Self {
+impl GuidedGame {
+    pub fn new(start: Position, style: Style, rng: Rng) -> Self {
         Self {
             search: Guided::new(style),
             episode: Episode::new(start),
             state: State::new(start),
-            stream,
+            rng,
             searching: false,
         }
     }
 
-    /// Plays on until the search needs an evaluation, and returns whether it does.
+    /// Plays on until the search needs an evaluation, and returns whether it does. A training game
+    /// goes on until its result is proven, and any other for one turn.
     #[inline(always)]
-    pub fn advance(&mut self, cpu: Cpu, length: Length) -> bool {
-        while self.episode.winner.is_none()
-            && (length == Length::UntilProven || self.episode.history.moves().is_empty())
+    pub fn advance(&mut self, cpu: Cpu, training: bool) -> bool {
+        while self.episode.winner.is_none() && (training || self.episode.history.moves().is_empty())
         {
             let (square, policy, value) = if let Some(square) = self.state.forced() {
                 (square, Vec::new(), f32::NAN)
@@ -44,11 +37,11 @@ impl Player {
                 if !std::mem::replace(&mut self.searching, true) {
                     self.search.begin(&self.state);
                 }
-                if self.search.gather(cpu, &mut self.stream) {
+                if self.search.gather(cpu, &mut self.rng) {
                     return true;
                 }
                 self.searching = false;
-                let decision = self.search.decide(&mut self.stream);
+                let decision = self.search.decide(&mut self.rng);
                 (decision.square, decision.policy, decision.value)
             };
             self.episode.play(cpu, &mut self.state, square, policy, value);

@@ -1,14 +1,14 @@
 //! Random streams that give the same numbers on every machine.
 
 use rand::rngs::Xoshiro128PlusPlus;
-use rand::{Rng, SeedableRng};
+use rand::{Rng as _, SeedableRng};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Stream(Xoshiro128PlusPlus);
+pub struct Rng(Xoshiro128PlusPlus);
 
-impl Stream {
+impl Rng {
     /// Stream number `index` of a seed. The seed is hashed before the index goes in, so
     /// neighbouring seeds share no stream.
     pub fn new(seed: u64, index: u64) -> Self {
@@ -42,7 +42,7 @@ mod tests {
     #[test]
     fn neighbouring_seeds_and_indices_share_no_stream() {
         let firsts: HashSet<_> = (0..100)
-            .flat_map(|seed| (0..100).map(move |index| Stream::new(seed, index).seed()))
+            .flat_map(|seed| (0..100).map(move |index| Rng::new(seed, index).seed()))
             .collect();
         assert_eq!(firsts.len(), 100 * 100);
     }

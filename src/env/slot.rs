@@ -1,10 +1,10 @@
 //! One board of an environment, and the stages of its step.
 
-use super::{Autoreset, Config, Failure, Request, Rival, Shaping};
+use super::{Autoreset, Config, Failure, OpponentKind, Request, Shaping};
 use crate::encoding::{ActionSpace, Cell};
+use crate::frozen::{lead, prove};
 use crate::rules::{Clocks, Color, Game, History, Move, Outcome, Phase, Position, Reason, State};
-use crate::support::{Cpu, Stream};
-use crate::territory::{lead, prove};
+use crate::support::{Cpu, Rng};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ impl Report {
 
 /// What a finished game leaves behind.
 #[derive(Clone, Debug)]
-pub struct Remains {
+pub struct FinishedGame {
     pub state: State,
     pub outcome: Outcome,
     pub(super) record: Option<Box<Game>>,
@@ -46,33 +46,33 @@ pub struct Remains {
 /// The fields that every step needs come first, and fill two cache lines.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
-pub struct Table {
+pub struct Slot {
     pub(super) state: State,
     pub(super) status: Status,
-    /// Who took the last action. Against a rival this is always the learner.
+    /// Who took the last action. Against an opponent this is always the learner.
     pub(super) actor: Color,
-    /// The game so far, if it is recorded or an outside opponent needs it.
+    /// The game so far, if it is recorded or a batched opponent needs it.
     pub(super) record: Option<Box<Game>>,
-    /// Decides sides and the rival's moves.
-    pub(super) stream: Stream,
-    /// Apart from `stream`, so that sampling actions changes no episode.
-    pub(super) sampler: Stream,
-    pub(super) rival_seed: u64,
+    /// Decides sides and the opponent's moves.
+    pub(super) rng: Rng,
+    /// Apart from `rng`, so that sampling actions changes no episode.
+    pub(super) sampler: Rng,
+    pub(super) opponent_seed: u64,
     pub(super) clocks: Clocks,
     /// For shaping: the lead at the start of the turn in which the last action was taken.
     pub(super) potential: f32,
 }
 
-impl Table {
+impl Slot {
     pub(super) fn new(config: &Config) -> Self {
         Self {
             state: State::new(config.start),
             status: Status::Playing,
             actor: Color::White,
             record: None,
-            stream: Stream::new(0, 0),
-            sampler: Stream::new(0, 1),
-            rival_seed: 0,
+            rng: Rng::new(0, 0),
+            sampler: Rng::new(0, 1),
+            opponent_seed: 0,
             potential: 0.0,
             clocks: config.clock.map(|control| control.start()).unwrap_or_default(),
         }
@@ -87,20 +87,20 @@ impl Table {
     }
 
     pub(super) fn seed(&mut self, seed: u64, board: u64) {
-        self.stream = Stream::new(seed, 2 * board);
-        self.sampler = Stream::new(seed, 2 * board + 1);
+        self.rng = Rng::new(seed, 2 * board);
+        self.sampler = Rng::new(seed, 2 * board + 1);
     }
 
     pub(super) fn restart(&mut self, config: &Config, start: Position) {
         self.state = State::new(start);
         self.status = Status::Playing;
         self.potential = 0.0;
-        self.actor = config.side.unwrap_or_else(|| Color::BOTH[self.stream.below(2) as usize]);
+        self.actor = config.side.unwrap_or_else(|| Color::BOTH[self.rng.below(2) as usize]);
         self.clocks = config.clock.map(|control| control.start()).unwrap_or_default();
-        let outside = config.rival == Rival::Outside;
-        self.record = (config.record || outside).then(|| Box::new(Game::new(History::new(start))));
-        if outside {
-            self.rival_seed = self.stream.seed();
+        let batched = config.opponent == OpponentKind::Batched;
+        self.record = (config.record || batched).then(|| Box::new(Game::new(History::new(start))));
+        if batched {
+            self.opponent_seed = self.rng.seed();
         }
     }
 
@@ -123,7 +123,7 @@ impl Table {
                 && (self.is_idle(config) || config.illegal_loses && self.status == Status::Playing)
     }
 
-    /// Why [`Table::accepts`] said no.
+    /// Why [`Slot::accepts`] said no.
     #[cold]
     pub(super) fn refusal(&self, config: &Config, action: i64) -> Failure {
         match config.actions.play(&mut self.state.clone(), action) {
@@ -151,24 +151,24 @@ impl Table {
         }
     }
 
-    /// Whether the game waits for the other side, which matters only if there is a rival.
+    /// Whether the game waits for the other side, which matters only if there is an opponent.
     #[inline(always)]
-    pub(super) fn awaits_rival(&self) -> bool {
+    pub(super) fn awaits_opponent(&self) -> bool {
         self.status == Status::Playing && self.state.turn() != self.actor
     }
 
-    /// The second stage, and again after a restart: the random rival's turn, if it is due.
+    /// The second stage, and again after a restart: the random opponent's turn, if it is due.
     #[inline(always)]
     pub(super) fn reply_at_random(&mut self, cpu: Cpu, config: &Config) {
-        if config.rival == Rival::Random && self.awaits_rival() {
-            let reply = self.state.random_move(cpu, &mut self.stream);
+        if config.opponent == OpponentKind::Random && self.awaits_opponent() {
+            let reply = self.state.random_move(cpu, &mut self.rng);
             self.take_reply(config, reply);
         }
     }
 
     pub(super) fn request(&self, board: usize) -> Option<Request<'_>> {
-        let game = self.record.as_ref().filter(|_| self.awaits_rival())?;
-        Some(Request { board, history: &game.history, seed: self.rival_seed })
+        let game = self.record.as_ref().filter(|_| self.awaits_opponent())?;
+        Some(Request { board, history: &game.history, seed: self.opponent_seed })
     }
 
     #[inline(always)]
@@ -220,7 +220,7 @@ impl Table {
         &mut self,
         config: &Config,
         report: &mut Report,
-        leave: impl FnOnce(Remains),
+        leave: impl FnOnce(FinishedGame),
     ) {
         *report = Report::QUIET;
         match self.status {
@@ -243,17 +243,17 @@ impl Table {
     }
 
     #[inline(never)]
-    fn retire(&mut self, config: &Config, outcome: Outcome) -> Remains {
+    fn retire(&mut self, config: &Config, outcome: Outcome) -> FinishedGame {
         let mut record = self.record.take().filter(|_| config.record);
         if let Some(game) = &mut record {
             (game.winner, game.reason) = (Some(outcome.winner), Some(outcome.reason));
         }
-        let remains = Remains { state: self.state, outcome, record };
+        let game = FinishedGame { state: self.state, outcome, record };
         self.status = Status::Reported;
         if config.autoreset == Autoreset::SameStep {
             self.restart(config, config.start);
         }
-        remains
+        game
     }
 
     /// The last stage: the observation, the mask, and the part of the report that describes them.

@@ -25,7 +25,7 @@ pub fn cores() -> usize {
 
 /// The calling thread and its helpers, which start when they are first needed.
 #[derive(Debug)]
-pub struct Crew {
+pub struct Workers {
     size: usize,
     /// The helpers, and the process in which they live.
     helpers: Option<(ThreadPool, u32)>,
@@ -35,12 +35,12 @@ pub struct Crew {
 /// Hints for threads that wait awake. Correctness rests on the scope alone.
 #[derive(Debug, Default)]
 struct Signals {
-    /// Counts calls of [`Crew::share`].
+    /// Counts calls of [`Workers::share`].
     round: AtomicUsize,
     pending: AtomicUsize,
 }
 
-impl Crew {
+impl Workers {
     pub fn new(size: usize) -> Self {
         Self { size: size.max(1), helpers: None, signals: Arc::default() }
     }
@@ -51,7 +51,7 @@ impl Crew {
 
     /// Runs `work` on every job, the first on this thread, and returns when all are done.
     pub fn share<J: Send>(&mut self, mut jobs: impl Iterator<Item = J>, work: impl Fn(J) + Sync) {
-        self.hire();
+        self.start();
         let Some((pool, _)) = &self.helpers else { return jobs.for_each(work) };
         let (own, work, signals) = (jobs.next(), &work, &self.signals);
         let round = signals.round.load(Relaxed) + 1;
@@ -76,7 +76,7 @@ impl Crew {
     }
 
     /// Starts the helpers. If the system refuses, this thread does all the work.
-    fn hire(&mut self) {
+    fn start(&mut self) {
         self.disown_after_fork();
         if self.size > 1 && self.helpers.is_none() {
             let pool = ThreadPoolBuilder::new().num_threads(self.size - 1).build();
@@ -91,7 +91,7 @@ impl Crew {
     }
 }
 
-impl Drop for Crew {
+impl Drop for Workers {
     fn drop(&mut self) {
         self.disown_after_fork();
     }

@@ -3,7 +3,7 @@
 //! That is usually one move for each empty square, but less in a *defective* territory, where
 //! every way of playing cuts some squares off.
 
-use super::flood::flood;
+use crate::regions::{Owner, Region, flood, regions};
 use crate::rules::{Bitboard, Move, Position};
 use crate::support::{Cpu, Meter, Spent};
 use rustc_hash::FxHashMap;
@@ -25,6 +25,23 @@ pub struct Filling {
     pub hoped: i32,
     /// A move that keeps the sure score.
     pub first: Option<Move>,
+}
+
+/// Each region, with bounds on the moves that it gives if one side owns it. Each attempt at a count
+/// may cost `effort` nodes.
+pub fn count_regions(
+    position: &Position,
+    effort: u64,
+    meter: &mut Meter,
+) -> Vec<(Region, Option<(i32, i32)>)> {
+    let mut filler = Filler::new(Goal::MostMoves);
+    let mut count = |region: Region| {
+        let Owner::Side(side) = region.owner else { return None };
+        let to_move = if side == position.turn() { *position } else { position.passed() };
+        let filling = filler.fill(&to_move, region.squares, effort, meter);
+        Some((filling.sure, filling.hoped))
+    };
+    regions(position).map(|region| (region, count(region))).collect()
 }
 
 /// It remembers what it has proven, for boards of one size.

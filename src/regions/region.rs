@@ -11,6 +11,16 @@ pub enum Owner {
     Dead,
 }
 
+impl Owner {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Side(side) => ["white", "black"][side as usize],
+            Self::Shared => "shared",
+            Self::Dead => "dead",
+        }
+    }
+}
+
 /// Squares that are joined without crossing an arrow. Amazons belong to it and join it too, since
 /// they can leave their squares. Play in one region never touches another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,12 +2,49 @@
 //!
 //! These are the ideas of Lieberum's evaluation (2005): territory by queen and by king moves, the
 //! margins by which squares are won, and amazons that are nearly enclosed. Each is a count of
-//! squares, so none changes under a symmetry, and [`Network`](super::Network) learns to blend them.
+//! squares, so none changes under a symmetry, and a network learns to blend them.
 
-use super::Sketch;
-use super::flood::Ground;
-use super::lanes::{Counts, LANES, Lanes, Sets};
-use crate::rules::Geometry;
+use crate::regions::{Counts, Ground, LANES, Lanes, Sets};
+use crate::rules::{Bitboard, Geometry, Position, Square};
+use crate::support::Cpu;
+
+/// What an evaluation needs of a position.
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    /// The amazons of the side that moves next.
+    ours: Bitboard,
+    theirs: Bitboard,
+    empty: Bitboard,
+    /// Where the other side may land an arrow that it has yet to shoot.
+    targets: Bitboard,
+}
+
+impl Placement {
+    #[inline(always)]
+    pub fn of(position: &Position) -> Self {
+        let (ours, theirs) =
+            (position.amazons(position.turn()), position.amazons(!position.turn()));
+        Self { ours, theirs, empty: position.empty(), targets: Bitboard::EMPTY }
+    }
+
+    /// Whether an arrow is still to be shot.
+    pub fn awaits_arrow(&self) -> bool {
+        !self.targets.is_empty()
+    }
+
+    /// The position once an amazon has moved, seen by the side that waits for its arrow.
+    #[inline(always)]
+    pub fn before_arrow(
+        cpu: Cpu,
+        position: &Position,
+        origin: Square,
+        destination: Square,
+    ) -> Self {
+        let (start, path) = (Self::of(position), Bitboard::of(origin) | Bitboard::of(destination));
+        let targets = position.targets(cpu, origin, destination);
+        Self { ours: start.theirs, theirs: start.ours ^ path, empty: start.empty ^ path, targets }
+    }
+}
 
 const OF_SQUARES: usize = 18;
 const OF_AMAZONS: usize = 12;
@@ -18,11 +55,6 @@ pub const FEATURES: usize = 2 * OF_A_SIDE + 10;
 pub struct Features;
 
 impl Features {
-    /// Where the other side's measures begin.
-    pub const THEIRS: usize = OF_A_SIDE;
-    /// The squares that only the side to move can reach, and the contested ones that it is nearer
-    /// to by queen moves and by king moves.
-    pub const TERRITORY: [usize; 3] = [0, 1, 2];
     /// The squares that the side to move reaches in one move.
     pub const MOBILITY: usize = 3;
     /// The squares that both sides can reach.
@@ -46,7 +78,7 @@ struct Reach {
 
 /// Measures up to [`LANES`] boards of one size. The result is indexed by feature, then by board.
 #[inline(always)]
-pub(super) fn measure(geometry: &Geometry, boards: &[Sketch]) -> [[f32; LANES]; FEATURES] {
+pub(super) fn measure(geometry: &Geometry, boards: &[Placement]) -> [[f32; LANES]; FEATURES] {
     let (mut empty, mut targets, mut sides) =
         (Lanes::default(), Lanes::default(), [Reach::default(); 2]);
     for (lane, board) in boards.iter().take(LANES).enumerate() {

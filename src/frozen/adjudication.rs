@@ -3,8 +3,7 @@
 //! `adjudicate=True` ends games by this rule, so it is part of `Amazons-v0` and must not change.
 //! Stronger reasoning belongs in the solver.
 
-use super::flood::flood;
-use super::{Owner, regions};
+use crate::regions::{Owner, flood, regions};
 use crate::rules::{Bitboard, Color, Move, Position, Seat};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

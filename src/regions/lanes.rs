@@ -1,5 +1,5 @@
 //! Eight boards side by side. The code is plain loops, which the compiler turns into whatever
-//! vector instructions [`Cpu::run`](crate::support::Cpu::run) allows it.
+//! vector instructions `vectorised!` allows it.
 
 use crate::rules::Bitboard;
 use std::ops::{Add, BitAnd, BitOr, Not, Sub};

@@ -1,0 +1,97 @@
+//! The evaluation `classic`, and the greedy player that is built on it.
+
+use super::features::measure;
+use super::network::Network;
+use super::{Features, Placement};
+use crate::regions::LANES;
+use crate::rules::{Move, Position};
+use crate::support::{Rng, vectorised};
+use safetensors::SafeTensors;
+
+/// The networks for normal play and for misère. Each has one for whole positions, and one that
+/// predicts what the first will say after the best arrow.
+#[derive(Debug)]
+pub struct Classic([[Network; 2]; 2]);
+
+impl Classic {
+    pub const FILE: &[u8] = include_bytes!("classic.safetensors");
+
+    pub fn load() -> Self {
+        let file = SafeTensors::deserialize(Self::FILE).expect("the file is valid");
+        let read = |variant, head| Network::read(&file, &format!("{variant}.{head}"));
+        Self(["normal", "misere"].map(|v| ["between_turns", "before_arrow"].map(|h| read(v, h))))
+    }
+
+    /// Replaces `values` with the value of each placement for its side to move. The placements
+    /// have the size and variant of `like`, and are all between turns or all before an arrow.
+    pub fn rate(&self, like: &Position, placements: &[Placement], values: &mut Vec<f32>) {
+        let waiting = placements.first().is_some_and(Placement::awaits_arrow);
+        let network = &self.0[usize::from(like.is_misere())][usize::from(waiting)];
+        let stuck = f32::from(like.turn().sign(like.winner_if_stuck()));
+        values.clear();
+        vectorised!(|_| for group in placements.chunks(LANES) {
+            let features = measure(like.geometry(), group);
+            let rated = network.values(&features).into_iter().zip(features[Features::MOBILITY]);
+            let value = |(value, moves)| if moves == 0.0 { stuck } else { value };
+            values.extend(rated.take(group.len()).map(value));
+        });
+    }
+
+    /// The move that it likes best, one turn deep. `rng` breaks ties.
+    pub fn greedy(&self, position: &Position, rng: &mut Rng) -> Option<Move> {
+        let (moves, mut values): (Vec<_>, _) = (position.moves().collect(), Vec::new());
+        let after: Vec<_> = moves.iter().map(|&mv| Placement::of(&position.after(mv))).collect();
+        self.rate(position, &after, &mut values);
+        let worst = values.iter().copied().min_by(f32::total_cmp)?;
+        let mut best = moves.into_iter().zip(values).filter(|&(_, value)| value == worst);
+        best.nth(rng.below(best.clone().count() as u32) as usize).map(|(mv, _)| mv)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::testing::random_position;
+    use crate::rules::{ByColor, Setup, Symmetry};
+    use crate::support::Cpu;
+
+    #[test]
+    fn symmetries_and_swapped_colours_leave_the_movers_value() {
+        let (mut rng, classic, mut values) = (Rng::new(0, 0), Classic::load(), Vec::new());
+        let mut evaluate = |position: &Position| {
+            classic.rate(position, &[Placement::of(position)], &mut values);
+            values[0]
+        };
+        for _ in 0..500 {
+            let position = random_position(&mut rng, 128);
+            let (value, setup) = (evaluate(&position), position.setup());
+            for symmetry in Symmetry::all(position.geometry()) {
+                assert_eq!(evaluate(&symmetry.position(&position)), value);
+            }
+            let amazons = ByColor::from_fn(|color| setup.amazons[!color]);
+            let swapped = Position::new(Setup { amazons, due: setup.due.next(false), ..setup });
+            assert_eq!(evaluate(&swapped.unwrap()), value);
+        }
+    }
+
+    #[test]
+    fn a_value_depends_on_neither_the_processor_nor_the_other_lanes() {
+        let (mut rng, network) = (Rng::new(1, 0), &Classic::load().0[0][0]);
+        for _ in 0..200 {
+            let position = random_position(&mut rng, 128);
+            let group: Vec<_> = position
+                .moves()
+                .step_by(7)
+                .take(LANES)
+                .map(|mv| Placement::of(&position.after(mv)))
+                .collect();
+            let values = |cpu: Cpu, group: &[Placement]| {
+                vectorised!(cpu, |_| network.values(&measure(position.geometry(), group)),)
+            };
+            let alone: Vec<_> = group.chunks(1).map(|one| values(Cpu::PORTABLE, one)[0]).collect();
+            for cpu in Cpu::available() {
+                assert_eq!(values(cpu, &group)[..group.len()], alone);
+            }
+        }
+    }
+}

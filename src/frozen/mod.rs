@@ -1,0 +1,13 @@
+//! What gives the same answers in every release, because seeded episodes and the zero of the Elo
+//! ladder rest on it. It lies below everything that may improve, so it can import none of that.
+
+mod adjudication;
+mod classic;
+mod features;
+mod network;
+mod shaping;
+
+pub use adjudication::{Proof, prove, prove_with};
+pub use classic::Classic;
+pub use features::{FEATURES, Features, Placement};
+pub use shaping::lead;

@@ -1,0 +1,11 @@
+//! Facts about who can get where: floods, distances and regions.
+
+mod distance;
+mod flood;
+mod lanes;
+mod region;
+
+pub use distance::{Metric, distances, nearer};
+pub use flood::{Ground, flood};
+pub use lanes::{Counts, LANES, Lanes, Sets};
+pub use region::{Owner, Region, regions};
