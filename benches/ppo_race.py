@@ -1,8 +1,8 @@
 """One core's seconds until an agent wins 95% of its games against a random player on 6x6-4.
 
-Our trainer runs as it is and with one thing changed at a time. It races a plain PPO on OpenSpiel:
-no extra planes, a 32-channel network, and the usual four epochs and entropy bonus. Judging is not
-timed. Usage: python benches/ppo_race.py [CHANGE ...] [plain]
+Our trainer races a plain PPO on OpenSpiel: no extra planes, a 32-channel network, and the usual
+four epochs and entropy bonus. Judging is not timed.
+Usage: python benches/ppo_race.py [ours] [plain]
 """
 
 import statistics
@@ -15,8 +15,7 @@ from unittest import mock
 import numpy as np
 import pyspiel
 import torch
-from alphazero_ablation import without_territory
-from amazons import Board, VectorEnv, arrays
+from amazons import Board
 from amazons._nn.network import masked, seeded
 from amazons.train import Network, _ppo, advantages
 from amazons.train._monitor import win_rate
@@ -97,33 +96,6 @@ def race(trainer: Iterator[Network], judge: Any) -> float:
     return spent
 
 
-update = _ppo._update
-
-
-def under_symmetries(network: Network, optimiser: Any, *columns: torch.Tensor) -> None:
-    planes, mask, action, *rest = columns
-    symmetry = torch.randint(8, (len(planes),))
-    moved = arrays.transform(planes, symmetry, mask=mask, action=action[:, 0])
-    planes, mask, action = map(torch.from_numpy, moved[:3])
-    update(network, optimiser, planes, mask, action[:, None], *rest)
-
-
-def with_options(**changed: Any) -> tuple[Any, str, Any]:
-    return _ppo, "VectorEnv", lambda *given, **options: VectorEnv(*given, **options | changed)
-
-
-CHANGES = {
-    "none": with_options(),
-    "no-territory": (Network, "_heads", without_territory),
-    "no-adjudication": with_options(adjudicate=False),
-    "shaping": with_options(shaping=1),
-    "32-channels": (_ppo, "CHANNELS", 32),
-    "8-channels": (_ppo, "CHANNELS", 8),
-    "symmetries": (_ppo, "_update", under_symmetries),
-    "bfloat16": (Network, "_bfloat16", True),
-}
-
-
 def judge_ours(network: Network, games: int, seed: int) -> float:
     return win_rate(network, START, games, seed)
 
@@ -132,12 +104,11 @@ if __name__ == "__main__":
     torch.set_num_threads(1)
     # The first update loads much of PyTorch.
     next(our_ppo(0))
-    for name in sys.argv[1:] or [*CHANGES, "plain"]:
+    for name in sys.argv[1:] or ["ours", "plain"]:
         if name == "plain":
             with mock.patch.object(_ppo, "ENTROPY_BONUS", 0.01):
                 seconds = [race(plain_ppo(0), plain_win_rate)]
         else:
-            with mock.patch.object(*CHANGES[name]):
-                seconds = [race(our_ppo(seed), judge_ours) for seed in range(3)]
+            seconds = [race(our_ppo(seed), judge_ours) for seed in range(3)]
         spread = f"{min(seconds):.1f} to {max(seconds):.1f}"
         print(f"{name}: {statistics.median(seconds):.1f} s ({spread})", flush=True)

@@ -1,4 +1,4 @@
-"""A Ray cluster that can reach nothing outside, for the tests and the benchmark.
+"""A Ray cluster that can reach nothing outside.
 
 `isolated` runs a command in new network and process namespaces. The first has loopback alone, and
 the second ends every process of the cluster when the command ends.
