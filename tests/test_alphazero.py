@@ -10,6 +10,7 @@ import torch
 from amazons import VectorEnv, match, play, train
 from amazons.agents import Neural
 from amazons.cli import main
+from amazons.train import _alphazero
 from helpers import run_python
 
 TINY = "Q3/4/4/3q w"
@@ -66,13 +67,32 @@ amazons.train.alphazero(**{OPTIONS!r}, out={str(tmp_path)!r})
     assert list(tmp_path.rglob("*.part")) == []
 
 
+def test_ctrl_c_returns_the_last_finished_generation(tmp_path, monkeypatch, capsys):
+    def learn(*arguments):
+        losses = real(*arguments)
+        if (tmp_path / "curve.csv").exists():
+            raise KeyboardInterrupt
+        return losses
+
+    real = _alphazero._learn
+    monkeypatch.setattr(_alphazero, "_learn", learn)
+    network = train.alphazero(TINY, steps=10**6, simulations=2, out=tmp_path)
+    (row,) = curve(tmp_path)
+    assert f"Stopped after {int(row['steps']):,} steps" in capsys.readouterr().out
+    for name in "model.safetensors", "checkpoints/00001.safetensors":
+        assert torch.equal(network.stem.weight, train.Network.load(tmp_path / name).stem.weight)
+
+
 def test_a_folder_with_another_run_is_left_alone(run, tmp_path):
     before = (run / "settings.json").read_text()
     with pytest.raises(FileExistsError, match="not empty"):
         train.alphazero(**OPTIONS, out=run)
     with pytest.raises(ValueError, match="another run"):
         train.alphazero("6x6", out=run, resume=True)
-    with pytest.raises(FileNotFoundError, match="no AlphaZero run"):
+    with pytest.raises(FileNotFoundError, match="no alphazero run"):
+        train.alphazero(out=tmp_path, resume=True)
+    train.ppo(TINY, steps=1, out=tmp_path, progress=False)
+    with pytest.raises(FileNotFoundError, match="no alphazero run"):
         train.alphazero(out=tmp_path, resume=True)
     assert (run / "settings.json").read_text() == before
 

@@ -1,4 +1,5 @@
 import csv
+import json
 import signal
 import subprocess
 import sys
@@ -36,8 +37,12 @@ def test_the_command_learns_and_leaves_a_checkpoint_and_a_curve(tmp_path, capsys
     assert main(arguments) == 0
     assert "against a random player" in capsys.readouterr().out
     with (tmp_path / "curve.csv").open() as file:
-        rates = [float(row["win_rate"]) for row in csv.DictReader(file)]
-    assert rates[-1] > max(rates[0], 0.75)
+        rows = list(csv.DictReader(file))
+    assert list(rows[0]) == ["steps", "seconds", "win_rate", "elo"]
+    assert float(rows[-1]["win_rate"]) > max(float(rows[0]["win_rate"]), 0.75)
+    assert len(rows) == len(list(tmp_path.glob("checkpoints/*"))) == 21
+    assert len([int(row["elo"]) for row in rows if row["elo"]]) == 8
+    assert json.loads((tmp_path / "settings.json").read_text())["steps"] == 60000
     assert train.Network.load(tmp_path / "model.safetensors").shape == (11, 4, 4)
     assert main(arguments) == 1
     assert "is not empty" in capsys.readouterr().err
@@ -60,8 +65,7 @@ def test_ctrl_c_saves_what_there_is(tmp_path):
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as process:
-        curve = tmp_path / "curve.csv"
-        while process.poll() is None and not (curve.exists() and "0,0" in curve.read_text()):
+        while process.poll() is None and not (tmp_path / "curve.csv").exists():
             time.sleep(0.1)
         time.sleep(0.5)
         process.send_signal(signal.SIGINT)

@@ -57,12 +57,13 @@ def test_a_checkpoint_of_version_1_gives_the_answers_that_it_gave():
     assert [*logits[0], *value] == pytest.approx(np.loadtxt(DATA / "checkpoint-1.txt"), abs=1e-5)
 
 
-def test_a_run_folder_of_version_1_resumes(tmp_path):
-    out = shutil.copytree(DATA / "run-1", tmp_path / "run")
+@pytest.mark.parametrize("sample", ["run-1", "run-2"])
+def test_a_run_folder_of_each_version_resumes(tmp_path, sample):
+    out = shutil.copytree(DATA / sample, tmp_path / "run")
     train.alphazero(out=out, resume=True, steps=500, progress=False)
     before, after = (
         list(csv.DictReader((run / "curve.csv").read_text().splitlines()))
-        for run in (DATA / "run-1", out)
+        for run in (DATA / sample, out)
     )
     assert after[: len(before)] == before != after
 

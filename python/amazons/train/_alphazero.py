@@ -4,33 +4,28 @@ import contextlib
 import dataclasses
 import itertools
 import math
-import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import torch
-from tqdm import tqdm
 
 from .. import _core, selfplay
-from .._games import elo
-from .._games.matches import match
 from .._nn.network import Network, as_device, masked, seeded
 from .._support import checks
 from .._support.files import StrPath
 from .._values.board import Board
 from .._values.color import Color
 from ..agents import Neural
-from ..selfplay._guided import Settings
+from ..selfplay._guided import Settings, simulation_count
 from ..selfplay._load import Batch
 from ..selfplay._plan import Plan, Runner, carry_out, run_here
 from ..selfplay._shards import Shard
 from ._folder import Folder
 from ._imitation import ALGORITHM, Imitation
+from ._monitor import Monitor
 from ._optimiser import Optimiser
 from ._run import Run
 
-# docs/selfplay.md has the measured gain of these choices.
 CHANNELS = 32
 GAMES_PER_SHARD = 256
 # The most random turns before a game. Without them, self-play narrows to a few openings.
@@ -38,16 +33,28 @@ OPENING_TURNS = 3
 # The generations from which each one's training draws.
 WINDOW = 16
 # How often a searched action is trained on, in all, each time under another symmetry.
+# Without the symmetries, a short run scored a third as much against `Greedy`.
 REUSE = 4
 MINIBATCH = 256
 LEARNING_RATE = 8e-3
-OWNERSHIP_WEIGHT = 1.0
 # The share of the value target that is the search's value. The rest is the game's result.
 SEARCH_SHARE = 0.5
-BFLOAT16 = True
-MUON = True
 
-_RATINGS, _GAMES_PER_RATING = 8, 64
+_LOSSES = ["policy_loss", "value_loss", "ownership_loss"]
+_COLUMNS = ["generation", "games", "steps", "seconds", *_LOSSES, "elo"]
+
+
+@dataclasses.dataclass(frozen=True)
+class _Run(Run):
+    minutes: float | None = 20.0
+    simulations: int = 16
+    imitation: float = 0.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 <= (share := checks.real("imitation", self.imitation)) <= 1:
+            raise ValueError(f"imitation is a share from 0 to 1, not {self.imitation}")
+        vars(self).update(simulations=simulation_count(self.simulations, least=1), imitation=share)
 
 
 def alphazero(
@@ -86,23 +93,18 @@ def alphazero(
         ray: The address of a Ray cluster on which to play the games.
         progress: Show a progress bar and the result.
     """
-    folder, device = Folder(out), as_device(device)
-    before = Run(**folder.reopen()) if checks.flag("resume", resume) else None
-    usual = before or Run()
+    folder, device = Folder(out, "alphazero", _COLUMNS), as_device(device)
+    before = _Run(**folder.reopen()) if checks.flag("resume", resume) else None
+    usual = before or _Run()
     start = Board(usual.board if setup is None else setup, misere=misere, teams=teams, first=first)
-    budget = {"minutes": minutes, "steps": steps}
-    run = usual.changed(start, budget, seed=seed, simulations=simulations, imitation=imitation)
+    run = usual.changed(
+        start, minutes, steps, seed=seed, simulations=simulations, imitation=imitation
+    )
     if before and not run.continues(before):
         raise ValueError(f"{out} holds another run: to resume it, change only minutes or steps")
 
-    with _players(ray) as (runner, shards):
-        (folder.write_settings if before else folder.create)(dataclasses.asdict(run))
-        with contextlib.suppress(KeyboardInterrupt):
-            _train(run, folder, _latest(run, folder).to(device), runner, shards, progress)
-    if progress and folder.rows:
-        rating = next((row["elo"] for row in reversed(folder.rows) if row["elo"] != ""), "unknown")
-        print(f"After {folder.total('games'):,.0f} games its Elo against greedy is {rating}.")
-        print(f"Saved {folder.path / 'model.safetensors'} and {folder.path / 'curve.csv'}")
+    with _players(ray) as (runner, shards), Monitor(run, folder, progress) as monitor:
+        _train(run, folder, monitor, _latest(run, folder).to(device), runner, shards)
     return _latest(run, folder).to(device)
 
 
@@ -128,46 +130,32 @@ def _latest(run: Run, folder: Folder) -> Network:
 
 
 def _train(
-    run: Run, folder: Folder, network: Network, runner: Runner, shards: int, progress: bool
+    run: _Run, folder: Folder, monitor: Monitor, network: Network, runner: Runner, shards: int
 ) -> None:
-    network._bfloat16 = BFLOAT16
-    optimiser = Optimiser(network, MUON)
-    games, steps = int(folder.total("games")), int(folder.total("steps"))
-    began = time.monotonic() - folder.total("seconds")
-    done = run.done(folder.total("seconds"), steps)
-    layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-    with tqdm(total=1.0, initial=done, bar_format=layout, disable=not progress) as bar:
-        while done < 1:
-            generation = len(folder.rows) + 1
-            stream = _core.Rng(run.seed, generation)
-            out = folder.data(generation)
-            plan = _plan(run, out, stream.seed(), shards, imitating=done < run.imitation)
-            new = _play(plan, network, out, runner)
-            rate = LEARNING_RATE * min(1.0, 1.5 * (1.01 - done))
-            recent = [folder.data(g) for g in range(generation, 0, -1)[:WINDOW]]
-            passes = (_batches(recent, stream.seed()) for _ in range(REUSE))
-            batches = itertools.islice(itertools.chain.from_iterable(passes), _updates(new))
-            # The engine varies its moves so much that its games' results say little.
-            share = 1.0 if isinstance(plan, Imitation) else SEARCH_SHARE
-            losses = _learn(network, optimiser, batches, rate, share)
+    # On Zen 5, which has instructions for it, bfloat16 trains about 1.7 times as fast.
+    network._bfloat16 = True
+    optimiser, agent = Optimiser(network), Neural(network, simulations=run.simulations)
+    games = int(folder.rows[-1]["games"]) if folder.rows else 0
+    while monitor.done < 1:
+        generation = len(folder.rows) + 1
+        rng, out = _core.Rng(run.seed, generation), folder.data(generation)
+        plan = _plan(run, out, rng.seed(), shards, imitating=monitor.done < run.imitation)
+        steps = _play(plan, network, out, runner)
+        rate = LEARNING_RATE * min(1.0, 1.5 * (1.01 - monitor.done))
+        recent = [folder.data(g) for g in range(generation, 0, -1)[:WINDOW]]
+        passes = itertools.chain.from_iterable(_batches(recent, rng.seed()) for _ in range(REUSE))
+        batches = itertools.islice(passes, math.ceil(REUSE * steps / MINIBATCH))
+        # The engine varies its moves so much that its games' results say little.
+        share = 1.0 if isinstance(plan, Imitation) else SEARCH_SHARE
+        losses = _learn(network, optimiser, batches, rate, share)
 
-            games, steps = games + plan.games, steps + new
-            before, done = done, run.done(time.monotonic() - began, steps)
-            rated = int(before * _RATINGS) < int(done * _RATINGS)
-            row: dict[str, Any] = {
-                "generation": generation,
-                "games": games,
-                "steps": steps,
-                **losses,
-            }
-            row["elo"] = _rating(run, network) if rated else ""
-            folder.commit(network, {**row, "seconds": round(time.monotonic() - began, 1)})
-            if rated:
-                bar.set_postfix_str(f"Elo {row['elo']:+} against greedy", False)
-            bar.update(done - bar.n)
+        games += plan.games
+        monitor.advance(steps)
+        monitor.record(network, agent, generation=generation, games=games, **losses)
+        monitor.summary = f"It has played {games:,} games."
 
 
-def _plan(run: Run, out: Path, seed: int, shards: int, imitating: bool) -> Plan:
+def _plan(run: _Run, out: Path, seed: int, shards: int, imitating: bool) -> Plan:
     """A generation's games. One that a killed run has begun goes on as it began."""
     games = shards * GAMES_PER_SHARD
     if begun := next(out.glob("*.parquet"), None):
@@ -194,18 +182,10 @@ def _batches(folders: list[Path], seed: int) -> Iterator[Batch]:
     )
 
 
-def _updates(steps: int) -> int:
-    return math.ceil(REUSE * steps / MINIBATCH)
-
-
 def _learn(
-    network: Network,
-    optimiser: Optimiser,
-    batches: Iterator[Batch],
-    rate: float,
-    search_share: float,
-) -> dict[str, Any]:
-    """Returns the mean of each loss."""
+    network: Network, optimiser: Optimiser, batches: Iterator[Batch], rate: float, share: float
+) -> dict[str, float]:
+    """Returns the mean of each loss. `share` is as `SEARCH_SHARE`."""
     device, history = network.policy.weight.device, []
     for batch in batches:
         obs, mask, policy, result, searched, owner = (torch.from_numpy(a).to(device) for a in batch)
@@ -213,22 +193,11 @@ def _learn(
         losses = torch.stack(
             [
                 -(policy * masked(logits, mask)).sum(1).mean(),
-                (value - torch.lerp(result, searched, search_share)).square().mean(),
+                (value - torch.lerp(result, searched, share)).square().mean(),
                 (ownership - owner.flatten(1)).square().mean(),
             ]
         )
-        optimiser.descend(losses[0] + losses[1] + OWNERSHIP_WEIGHT * losses[2], rate)
+        optimiser.descend(losses.sum(), rate)
         history.append(losses.detach())
     means = torch.stack(history).mean(0).tolist()
-    names = "policy_loss", "value_loss", "ownership_loss"
-    return {name: round(mean, 4) for name, mean in zip(names, means, strict=True)}
-
-
-def _rating(run: Run, network: Network) -> int:
-    """The Elo against `Greedy`, the ladder's zero. Half a win and half a loss keep it finite."""
-    agent = Neural(network, simulations=run.simulations)
-    options: dict[str, Any] = {"setup": run.board, "seed": run.seed, "progress": False}
-    result = match(agent, "greedy", games=_GAMES_PER_RATING, **options)
-    if result.interrupted:
-        raise KeyboardInterrupt
-    return round(elo.elo((result.wins + 0.5) / (_GAMES_PER_RATING + 1)))
+    return {name: round(mean, 4) for name, mean in zip(_LOSSES, means, strict=True)}

@@ -1,135 +1,84 @@
-"""Everything around a training loop: its budget, progress bar, learning curve and files."""
+"""Everything around a training loop: its budget, progress bar, rating and learning curve."""
 
-from __future__ import annotations
-
-import csv
+import dataclasses
 import time
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-import torch
-from gymnasium.vector import AutoresetMode
 from tqdm import tqdm
 
-from .._envs import VectorEnv
-from .._nn.network import Network, masked
-from .._support import checks
-from .._support.files import StrPath
-from .._values.board import Board
-from .._values.color import Color
+from .._games import elo
+from .._games.matches import match
+from ..agents import Agent
+from ._folder import Folder, Model
+from ._run import Run
 
-_DEFAULT_MINUTES = 2.0
-_POINTS = 20
-_GAMES_PER_POINT, _GAMES_AT_THE_END = 200, 1000
-
-
-@torch.no_grad()
-def win_rate(network: Network, start: Board, games: int, seed: int) -> float:
-    """The share of games that the likeliest actions win against `Random`, half as each colour."""
-    device, wins = network.policy.weight.device, 0
-    options: dict[str, Any] = {"territory": network._wants_territory(start), "opponent": "random"}
-    for side in Color:
-        envs = VectorEnv(
-            games // 2, start, side=side, autoreset_mode=AutoresetMode.NEXT_STEP, **options
-        )
-        obs, info = envs.reset(seed=seed)
-        playing = np.ones(envs.num_envs, bool)
-        while playing.any():
-            # Only each board's first game counts. Later ones would favour short games.
-            actions = envs.sample_actions()
-            logits, _ = network(torch.from_numpy(obs[playing]).to(device))
-            mask = torch.from_numpy(info["action_mask"][playing]).to(device)
-            actions[playing] = masked(logits, mask).argmax(1).cpu().numpy()
-            obs, reward, terminated, _, info = envs.step(actions)
-            wins += int((reward[playing] > 0).sum())
-            playing &= ~terminated
-    return wins / games
+_RATINGS, _GAMES_PER_RATING = 8, 64
 
 
 class Monitor:
-    """A `with` block around a training loop. However the loop ends, the network is saved.
+    """A `with` block around a training loop, which goes on from the folder's last row.
 
-    Ctrl-C ends the block quietly.
+    The loop calls `advance` and `record` until `done`, the share of the budget that is spent, is 1.
+    It may set `status` for the bar, and `summary` for the end. Ctrl-C ends the block quietly.
     """
 
-    def __init__(
-        self,
-        network: Network,
-        start: Board,
-        minutes: float | None,
-        steps: int | None,
-        out: StrPath | None,
-        progress: bool,
-    ) -> None:
-        if minutes is None and steps is None:
-            minutes = _DEFAULT_MINUTES
-        self._seconds = np.inf if minutes is None else 60 * checks.positive("minutes", minutes)
-        self._most_steps = np.inf if steps is None else checks.integer("steps", steps)
-        self._network, self._start, self._progress = network, start, progress
-        self._out = None if out is None else Path(out)
-        self._steps = self._points = 0
-        self._win_rate = 0.0
+    def __init__(self, run: Run, folder: Folder | None, progress: bool) -> None:
+        self._run, self._folder, self._progress = run, folder, progress
+        rows = [{"steps": 0, "seconds": 0, "elo": ""}, *(folder.rows if folder else [])]
+        self.steps, seconds = int(rows[-1]["steps"]), float(rows[-1]["seconds"])
+        self.done = self._recorded = run.done(seconds, self.steps)
+        self.status = self.summary = ""
+        self._elo = next((row["elo"] for row in reversed(rows) if row["elo"] != ""), "unknown")
+        self._began = time.monotonic() - seconds
 
-    def __enter__(self) -> Monitor:
-        if self._out:
-            self._out.mkdir(parents=True, exist_ok=True)
-            if any(self._out.iterdir()):
-                raise FileExistsError(f"{self._out} is not empty: choose another folder")
-            self._write_row("steps", "seconds", "win_rate")
+    def __enter__(self) -> "Monitor":
+        if self._folder:
+            self._folder.begin(dataclasses.asdict(self._run))
         layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-        self._bar = tqdm(total=1.0, bar_format=layout, mininterval=0.5, disable=not self._progress)
-        self._began = time.monotonic()
-        self._measure(_GAMES_PER_POINT)
+        quiet = not self._progress
+        self._bar = tqdm(total=1.0, initial=self.done, bar_format=layout, disable=quiet)
         return self
 
-    @property
-    def done(self) -> float:
-        """The share of the budget that is spent."""
-        return min(1.0, max(self._elapsed / self._seconds, self._steps / self._most_steps))
-
-    @property
-    def _elapsed(self) -> float:
-        return time.monotonic() - self._began
-
     def advance(self, steps: int) -> None:
-        self._steps += steps
-        done = self.done
-        if self._points < int(done * _POINTS) < _POINTS:
-            self._points = int(done * _POINTS)
-            self._measure(_GAMES_PER_POINT)
-            self._save()
-        speed = f"{self._steps / self._elapsed:,.0f} steps/s"
-        self._bar.set_postfix_str(f"{speed}, wins {self._win_rate:.0%} against random", False)
-        self._bar.update(done - self._bar.n)
+        self.steps += steps
+        self.done = self._run.done(time.monotonic() - self._began, self.steps)
+        self._show()
+
+    def passed(self, parts: int) -> bool:
+        """Whether one of so many equal parts of the budget has ended since the last row."""
+        return int(self._recorded * parts) < int(self.done * parts)
+
+    def record(self, model: Model, agent: Agent, **columns: float) -> None:
+        """Add a row to the curve, with a checkpoint. Some rows rate `agent`, the model's player."""
+        row: dict[str, Any] = {**columns, "steps": self.steps, "elo": ""}
+        if self.passed(_RATINGS):
+            row["elo"] = self._elo = _rating(agent, self._run)
+        row["seconds"] = round(time.monotonic() - self._began, 1)
+        if self._folder:
+            self._folder.commit(model, row)
+        self._recorded = self.done
+        self._show()
+
+    def _show(self) -> None:
+        speed = self.steps / max(time.monotonic() - self._began, 1e-3)
+        status = self.status or f"Elo {self._elo} against greedy"
+        self._bar.set_postfix_str(f"{speed:,.0f} steps/s, {status}", refresh=False)
+        self._bar.update(self.done - self._bar.n)
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
         self._bar.close()
-        self._save()
-        if kind is None:
-            self._measure(_GAMES_AT_THE_END)
-            games = f"{self._win_rate:.1%} of {_GAMES_AT_THE_END:,} games"
-            self._say(f"After {self._steps:,} steps it wins {games} against a random player.")
-        elif kind is KeyboardInterrupt:
-            self._say(f"Stopped after {self._steps:,} steps.")
-        if self._out:
-            self._say(f"Saved {self._out / 'model.safetensors'} and {self._out / 'curve.csv'}")
+        if self._progress and kind in (None, KeyboardInterrupt):
+            after = f"{'Stopped after' if kind else 'Finished after'} {self.steps:,} steps"
+            print(f"{after}. Its Elo against greedy is {self._elo}. {self.summary}".strip())
+        if self._progress and self._folder and self._folder.rows:
+            print(f"Saved {self._folder.model} and {self._folder.curve}")
         return kind is KeyboardInterrupt
 
-    def _measure(self, games: int) -> None:
-        seconds = round(self._elapsed, 1)
-        self._win_rate = win_rate(self._network, self._start, games, seed=self._steps)
-        self._write_row(self._steps, seconds, self._win_rate)
 
-    def _write_row(self, *row: object) -> None:
-        if self._out:
-            with (self._out / "curve.csv").open("a", newline="") as file:
-                csv.writer(file).writerow(row)
-
-    def _save(self) -> None:
-        if self._out:
-            self._network.save(self._out / "model.safetensors")
-
-    def _say(self, text: str) -> None:
-        if self._progress:
-            print(text)
+def _rating(agent: Agent, run: Run) -> int:
+    """The Elo against `Greedy`, the ladder's zero. Half a win and half a loss keep it finite."""
+    games = _GAMES_PER_RATING
+    result = match(agent, "greedy", games=games, setup=run.board, seed=run.seed, progress=False)
+    if result.interrupted:
+        raise KeyboardInterrupt
+    return round(elo.elo((result.wins + 0.5) / (games + 1)))

@@ -15,11 +15,11 @@ _STEP_SIZE = 0.2
 
 
 class Optimiser:
-    """PyTorch's own Muon takes no convolutions."""
+    """It learned faster than AdamW alone. PyTorch's own Muon takes no convolutions."""
 
-    def __init__(self, network: Network, muon: bool) -> None:
+    def __init__(self, network: Network) -> None:
         self._network = network
-        self._kernels = [p for p in network.blocks.parameters() if muon and p.ndim == 4]
+        self._kernels = [p for p in network.blocks.parameters() if p.ndim == 4]
         rest = [p for p in network.parameters() if all(p is not k for k in self._kernels)]
         self._adam = torch.optim.AdamW(rest, betas=(0.9, 0.99), weight_decay=_WEIGHT_DECAY)
         self._momentum = torch.zeros(())
@@ -30,8 +30,7 @@ class Optimiser:
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
         self._adam.param_groups[0]["lr"] = rate
         self._adam.step()
-        if self._kernels:
-            self._muon_step(rate)
+        self._muon_step(rate)
 
     @torch.no_grad()
     def _muon_step(self, rate: float) -> None:

@@ -1,6 +1,4 @@
-"""Masked PPO by self-play. One network plays both sides. Copy this file and make it yours."""
-
-from collections.abc import Callable, Iterator
+"""Masked PPO by self-play. One network plays both sides."""
 
 import torch
 from torch import Tensor
@@ -9,13 +7,16 @@ from .._envs import VectorEnv
 from .._nn.network import Network, as_device, masked, seeded
 from .._support import checks
 from .._support.files import StrPath
-from .._values.board import Board, playable
+from .._values.board import Board
 from .._values.color import Color
+from ..agents import Neural
 from ._advantages import advantages
+from ._folder import Folder
 from ._monitor import Monitor
+from ._run import Run
+from ._win_rate import win_rate
 
-# Chosen by races to 95% against a random player; docs/training.md has each choice's gain. Steps
-# cost so little that each is used once.
+# Chosen by races to 95% against a random player. Steps cost so little that each is used once.
 BOARDS = 128
 HORIZON = 12
 MINIBATCH = 256
@@ -25,6 +26,9 @@ LAMBDA = 0.85
 CLIP = 0.2
 # With much less, self-play settles on a few lines, and the network forgets the rest of the game.
 ENTROPY_BONUS = 0.15
+
+_COLUMNS = ["steps", "seconds", "win_rate", "elo"]
+_POINTS, _GAMES_PER_POINT, _GAMES_AT_THE_END = 20, 200, 1000
 
 
 def ppo(
@@ -47,35 +51,41 @@ def ppo(
         minutes, steps: Stop at whichever comes first. With neither, train for two minutes.
         seed: With `steps` alone, a run repeats exactly on the same machine.
         device: Where PyTorch runs the network.
-        out: A new or empty folder for ``model.safetensors`` and ``curve.csv``.
+        out: A new or empty folder for the settings, checkpoints and ``curve.csv``.
         progress: Show a progress bar and the result.
     """
-    start = playable(Board(setup, misere=misere, teams=teams, first=first))
-    seed, device = checks.seed(seed), as_device(device)
-    with seeded(seed):
-        network = _network_for(start).to(device)
-    with Monitor(network, start, minutes, steps, out, progress) as monitor:
-        for taken in _iterations(network, start, seed, lambda: monitor.done):
-            monitor.advance(taken)
-            if monitor.done == 1:
-                break
+    start = Board(setup, misere=misere, teams=teams, first=first)
+    run, device = Run().changed(start, minutes, steps, seed=checks.seed(seed)), as_device(device)
+    folder = None if out is None else Folder(out, "ppo", _COLUMNS)
+    with seeded(run.seed):
+        network = Network(start.observation(territory=True).shape, channels=CHANNELS).to(device)
+    with Monitor(run, folder, progress) as monitor:
+        try:
+            _train(network, start, run.seed, monitor)
+        finally:
+            if folder:
+                network.save(folder.model)
     return network
 
 
-def _network_for(start: Board) -> Network:
-    return Network(start.observation(territory=True).shape, channels=CHANNELS)
+def _measure(network: Network, start: Board, monitor: Monitor) -> None:
+    games = _GAMES_PER_POINT if monitor.done < 1 else _GAMES_AT_THE_END
+    rate = win_rate(network, start, games, seed=monitor.steps)
+    monitor.status = f"wins {rate:.0%} against random"
+    monitor.summary = f"It won {rate:.1%} of {games:,} games against a random player."
+    monitor.record(network, Neural(network), win_rate=rate)
 
 
-def _iterations(
-    network: Network, start: Board, seed: int, done: Callable[[], float]
-) -> Iterator[int]:
-    """Play, learn, and yield the number of steps, for ever. The learning rate ends with `done`."""
+def _train(network: Network, start: Board, seed: int, monitor: Monitor) -> None:
+    _measure(network, start, monitor)
     device = network.policy.weight.device
+    # The territory planes make it learn about ten times as fast. Shaping ends no stronger, and
+    # without it the values are expected results, which a search needs.
     envs = VectorEnv(BOARDS, start, territory=True, adjudicate=True)
     obs, info = envs.reset(seed=seed)
     random = torch.Generator(device).manual_seed(seed)
     optimiser = torch.optim.Adam(network.parameters(), eps=1e-5)
-    while True:
+    while monitor.done < 1:
         seen, rewards, discounts = [], [], []
         with torch.no_grad():
             for _ in range(HORIZON):
@@ -94,11 +104,13 @@ def _iterations(
         gains = advantages(rewards, discounts, columns[-1].cpu(), last_value.cpu(), lam=LAMBDA)
         columns = [c.flatten(0, 1) for c in (*columns, torch.from_numpy(gains).to(device))]
 
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - done())
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - monitor.done)
         order = torch.randperm(BOARDS * HORIZON, generator=random, device=device)
         for rows in order.view(-1, MINIBATCH):
             _update(network, optimiser, *(column[rows] for column in columns))
-        yield BOARDS * HORIZON
+        monitor.advance(BOARDS * HORIZON)
+        if monitor.passed(_POINTS):
+            _measure(network, start, monitor)
 
 
 def _update(

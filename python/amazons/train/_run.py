@@ -1,14 +1,13 @@
-"""The settings of an AlphaZero run."""
-
-from __future__ import annotations
+"""The settings that every run has. A trainer adds its own in a subclass."""
 
 import dataclasses
 import math
-from typing import Any
+from typing import Any, TypeVar
 
 from .._support import checks
 from .._values.board import Board, playable
-from ..selfplay._guided import simulation_count
+
+_R = TypeVar("_R", bound="Run")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -18,20 +17,14 @@ class Run:
     start: str = Board("6x6").fen()
     misere: bool = False
     seed: int = 0
-    simulations: int = 16
-    imitation: float = 0.0
-    minutes: float | None = 20.0
+    minutes: float | None = 2.0
     steps: int | None = None
 
     def __post_init__(self) -> None:
         playable(self.board)
-        if not 0 <= checks.real("imitation", self.imitation) <= 1:
-            raise ValueError(f"imitation is a share from 0 to 1, not {self.imitation}")
         # The checks also turn numpy's numbers into ones that JSON can hold.
         vars(self).update(
             seed=checks.seed(self.seed),
-            simulations=simulation_count(self.simulations, least=1),
-            imitation=float(self.imitation),
             minutes=None if self.minutes is None else checks.positive("minutes", self.minutes),
             steps=None if self.steps is None else checks.integer("steps", self.steps),
         )
@@ -40,14 +33,16 @@ class Run:
     def board(self) -> Board:
         return Board(self.start, misere=self.misere)
 
-    def changed(self, start: Board, budget: dict[str, Any], **others: Any) -> Run:
+    def changed(
+        self: _R, start: Board, minutes: float | None, steps: int | None, **others: Any
+    ) -> _R:
         """These settings with a caller's in their place. ``None`` keeps one."""
         given = {name: value for name, value in others.items() if value is not None}
-        if any(limit is not None for limit in budget.values()):
-            given |= budget
+        if minutes is not None or steps is not None:
+            given |= {"minutes": minutes, "steps": steps}
         return dataclasses.replace(self, start=start.fen(), misere=start.misere, **given)
 
-    def continues(self, before: Run) -> bool:
+    def continues(self, before: "Run") -> bool:
         """Whether nothing but the budget differs."""
         return self == dataclasses.replace(before, minutes=self.minutes, steps=self.steps)
 
