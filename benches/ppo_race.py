@@ -18,7 +18,7 @@ import torch
 from amazons import Board
 from amazons._nn.network import masked, seeded
 from amazons.train import Network, _ppo, advantages
-from amazons.train._monitor import win_rate
+from amazons.train._win_rate import win_rate
 
 START = Board("6x6-4")
 GAME = pyspiel.load_game("amazons", {"board_size": 6})
@@ -79,7 +79,7 @@ def plain_win_rate(network: Network, games: int, seed: int) -> float:
 
 def our_ppo(seed: int) -> Iterator[Network]:
     with seeded(seed):
-        network = _ppo._network_for(START)
+        network = Network(START.observation(territory=True).shape, channels=_ppo.CHANNELS)
     return (network for _ in _ppo._iterations(network, START, seed, lambda: 0.0))
 
 

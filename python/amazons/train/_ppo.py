@@ -1,5 +1,7 @@
 """Masked PPO by self-play. One network plays both sides."""
 
+from collections.abc import Callable, Iterator
+
 import torch
 from torch import Tensor
 
@@ -61,7 +63,12 @@ def ppo(
         network = Network(start.observation(territory=True).shape, channels=CHANNELS).to(device)
     with Monitor(run, folder, progress) as monitor:
         try:
-            _train(network, start, run.seed, monitor)
+            _measure(network, start, monitor)
+            iterations = _iterations(network, start, run.seed, lambda: monitor.done)
+            while monitor.done < 1:
+                monitor.advance(next(iterations))
+                if monitor.passed(_POINTS):
+                    _measure(network, start, monitor)
         finally:
             if folder:
                 network.save(folder.model)
@@ -76,8 +83,10 @@ def _measure(network: Network, start: Board, monitor: Monitor) -> None:
     monitor.record(network, Neural(network), win_rate=rate)
 
 
-def _train(network: Network, start: Board, seed: int, monitor: Monitor) -> None:
-    _measure(network, start, monitor)
+def _iterations(
+    network: Network, start: Board, seed: int, done: Callable[[], float]
+) -> Iterator[int]:
+    """Play, learn, and yield the number of steps, for ever. The learning rate ends with `done`."""
     device = network.policy.weight.device
     # The territory planes make it learn about ten times as fast. Shaping ends no stronger, and
     # without it the values are expected results, which a search needs.
@@ -85,7 +94,7 @@ def _train(network: Network, start: Board, seed: int, monitor: Monitor) -> None:
     obs, info = envs.reset(seed=seed)
     random = torch.Generator(device).manual_seed(seed)
     optimiser = torch.optim.Adam(network.parameters(), eps=1e-5)
-    while monitor.done < 1:
+    while True:
         seen, rewards, discounts = [], [], []
         with torch.no_grad():
             for _ in range(HORIZON):
@@ -104,13 +113,11 @@ def _train(network: Network, start: Board, seed: int, monitor: Monitor) -> None:
         gains = advantages(rewards, discounts, columns[-1].cpu(), last_value.cpu(), lam=LAMBDA)
         columns = [c.flatten(0, 1) for c in (*columns, torch.from_numpy(gains).to(device))]
 
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - monitor.done)
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - done())
         order = torch.randperm(BOARDS * HORIZON, generator=random, device=device)
         for rows in order.view(-1, MINIBATCH):
             _update(network, optimiser, *(column[rows] for column in columns))
-        monitor.advance(BOARDS * HORIZON)
-        if monitor.passed(_POINTS):
-            _measure(network, start, monitor)
+        yield BOARDS * HORIZON
 
 
 def _update(
