@@ -9,8 +9,8 @@ EXTRAS := train,notebook,ray,pettingzoo,sb3,torchrl
 
 .PHONY: run lab test lint bench format docs notebooks chromium
 
-run: .venv/train.stamp  ## Train an agent. Pass options as ARGS="--minutes 10".
-	$(BIN)/amazons train $(ARGS)
+run: .venv/train.stamp  ## Learn the standard board in two minutes. Pass options as ARGS="--minutes 10".
+	$(BIN)/amazons train --algorithm td $(ARGS)
 
 # JupyterLab hides the saved pictures of a notebook that it has not been told to trust.
 lab: .venv/lab.stamp  ## Open the notebooks in JupyterLab.

@@ -10,10 +10,11 @@
 //! | [`regions`] | Floods, distances and regions |
 //! | [`frozen`] | What no release may change: adjudication, shaping, and the evaluation `classic` |
 //! | [`encoding`] | Observation planes and action ids |
-//! | [`eval`] | The evaluator interface |
+//! | [`eval`] | The evaluator interface, and the evaluations that PyTorch learns |
 //! | [`solver`] | Exact counts and results |
 //! | [`search`] | The engine, and the search that a network guides |
 //! | [`players`] | What picks moves natively, behind one interface |
+//! | [`positions`] | Many positions, and questions for all of them at once |
 //! | [`env`] | The training environment: one board, and the batch |
 //! | [`selfplay`] | Many games at once, and their data |
 //! | `bindings` | The Python module, behind the `python` feature |
@@ -27,6 +28,7 @@ pub mod eval;
 pub mod frozen;
 pub mod notation;
 pub mod players;
+pub mod positions;
 pub mod regions;
 pub mod rules;
 pub mod search;

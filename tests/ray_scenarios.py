@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 import ray
 import ray_cluster
-from amazons import selfplay
+from amazons import selfplay, train
 from amazons.cli import main
 from amazons.integrations import ray as on_ray
 from amazons.selfplay._plan import Plan
@@ -156,6 +156,12 @@ def test_the_examples_in_the_manual_run(connection, monkeypatch, tmp_path):
     for example in re.findall(r"^```py\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
         exec(re.sub(r"(?m)^GAMES = [\d_]+", "GAMES = 2", example), {"__name__": "example"})
     assert list(tmp_path.rglob("*.parquet"))
+
+
+def test_td_plays_its_games_on_the_cluster(connection):
+    options = {"setup": "Q3/4/4/3q w", "steps": 1000, "progress": False}
+    here, there = train.td(**options, games=40), train.td(**options, games=20, ray=ADDRESS)
+    assert here._file() == there._file()
 
 
 def test_workers_do_not_run_far_ahead_of_a_slow_caller(connection, tmp_path):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import amazons
 import numpy as np
-from amazons import Board, Clock, Color, Env, Move, VectorEnv, agents, train
+from amazons import Board, Clock, Color, Env, Move, VectorEnv, _core, agents, train
 from amazons._nn.network import CHECKPOINT_VERSION
 from amazons._support.pickles import PICKLE_VERSION
 from amazons.train import _alphazero, _folder
@@ -52,6 +52,10 @@ def values():
             VectorEnv(3, TINY, opponent="random", side="random", clock=Clock(99), record=True), 19
         ),
     }
+
+
+def batch_of_positions():
+    return amazons.Positions(["1q2t1/6/2*3/1Q4/6/4T1 b", "1q2t1/6/6/6/6/1Q2T1 w2"], misere=True)
 
 
 def game_facts(game):
@@ -108,6 +112,17 @@ def main():
         network.save(path)
         logits, value = network.evaluate(Board(TINY).observation()[None])
         np.savetxt(path.with_suffix(".txt"), [*logits[0], *value], "%.6f")
+    if not (path := DATA / f"evaluation-{_core.EVALUATION_VERSION}.safetensors").exists():
+        train.td(TINY, steps=500, hidden=(6, 3), progress=False).save(path)
+        batch = amazons.Positions("6x6").children()[0][::40]
+        np.savetxt(path.with_suffix(".txt"), batch.evaluate(path), "%.6f")
+    if not (path := DATA / f"batches-{PICKLE_VERSION}.pickle").exists():
+        search = agents.Search(
+            nodes=9, evaluation=train.Evaluation.load(DATA / "evaluation-1.safetensors")
+        )
+        path.write_bytes(pickle.dumps({"positions": batch_of_positions(), "search": search}, 4))
+    if not (path := DATA / f"run-{_folder.VERSION}-td").exists():
+        train.td(TINY, out=path, steps=1, hidden=2)
     if not (path := DATA / f"run-{_folder.VERSION}").exists():
         _alphazero.CHANNELS, _alphazero.GAMES_PER_SHARD = 4, 8
         train.alphazero(TINY, out=path, steps=1, simulations=4)

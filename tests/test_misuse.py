@@ -42,7 +42,7 @@ def good(rng, owner):
         "setup start": [TINY, board, "Q1q w"],
         "board": [board, game.board()],
         "misere teams territory record adjudicate copy packed augment resume whole_turns "
-        "coordinates last_move regions": [False, True],
+        "coordinates last_move regions symmetric": [False, True],
         "progress": [False],
         "first side color winner": ["white", Color.BLACK],
         "white black a b opponent": players,
@@ -50,7 +50,9 @@ def good(rng, owner):
         "num_envs i n lines threads workers seed symmetry action opening_turns simulations "
         "batch_size games_per_shard buffer_size size channels blocks": [1, 2, 3],
         "nodes": [50],
-        "depth": [1],
+        "depth limit": [1],
+        "items": [[TINY, TINY], board, []],
+        "evaluation": [None, "classic"],
         "seconds step_seconds increment shaping shaping_gamma gamma lam timeout": [0.001],
         "games": [2, game, [game, game]],
         "move text": [game.moves[0], str(game.moves[1]), "a3-b3/c3"],
@@ -87,7 +89,7 @@ FUNCTIONS = [
     *(amazons.tournament, amazons.analyse, amazons.solve, amazons.read, amazons.write),
     *(agents.Random, agents.Greedy, agents.Search, agents.Neural, agents.External),
     *(arrays.transform, arrays.from_games, arrays.unpack, selfplay.generate, selfplay.load),
-    train.advantages,
+    *(train.advantages, amazons.Positions),
 ]
 # Their defaults would be slow.
 ALWAYS_GIVEN = {"setup", "nodes", "games", "simulations", "progress"}

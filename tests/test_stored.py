@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 import stored
 from amazons import Board, agents, train
+from amazons.cli import main
 from helpers import run_python
 from stored import DATA, TINY
 
@@ -42,6 +43,16 @@ print([type(value).__name__ for value in loaded.values()], loaded["board"].fen()
     assert run_python(script) == f"{kinds} 1q2t1/6/2*3/1Q4/6/4T1 b - - 0 1"
 
 
+def test_pickled_positions_and_evaluations_of_version_1_open_whole():
+    old = pickle.loads((DATA / "batches-1.pickle").read_bytes())
+    assert old["positions"] == stored.batch_of_positions()
+    values = (
+        amazons.Positions("6x6").evaluate(e)
+        for e in (old["search"]._weights, DATA / "evaluation-1.safetensors")
+    )
+    assert next(values) == pytest.approx(next(values))
+
+
 def test_a_pickle_from_a_later_release_is_refused(monkeypatch):
     monkeypatch.setattr("amazons._support.pickles.PICKLE_VERSION", 2)
     later = [pickle.dumps(value) for value in (Board(), Board().territory(), amazons.Env())]
@@ -57,10 +68,10 @@ def test_a_checkpoint_of_version_1_gives_the_answers_that_it_gave():
     assert [*logits[0], *value] == pytest.approx(np.loadtxt(DATA / "checkpoint-1.txt"), abs=1e-5)
 
 
-@pytest.mark.parametrize("sample", ["run-1", "run-2"])
+@pytest.mark.parametrize("sample", ["run-1", "run-2", "run-2-td"])
 def test_a_run_folder_of_each_version_resumes(tmp_path, sample):
     out = shutil.copytree(DATA / sample, tmp_path / "run")
-    train.alphazero(out=out, resume=True, steps=500, progress=False)
+    assert main(["train", "--resume", "--out", str(out), "--steps", "500"]) == 0
     before, after = (
         list(csv.DictReader((run / "curve.csv").read_text().splitlines()))
         for run in (DATA / sample, out)

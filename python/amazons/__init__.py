@@ -6,6 +6,7 @@ import typing as _typing
 
 from . import agents, arrays, integrations, selfplay, train
 from ._analysis import analyse, solve
+from ._analysis.positions import Positions
 from ._core import (
     IllegalActionError,
     IllegalMoveError,
@@ -35,6 +36,7 @@ __all__ = [
     "InvalidPositionError",
     "Move",
     "NotationError",
+    "Positions",
     "VectorEnv",
     "__version__",
     "agents",

@@ -7,10 +7,12 @@ use super::game::PyGame;
 use super::history::PyHistory;
 use super::moves::PyMove;
 use super::opponent::{Kind, PyOpponent};
+use super::positions::PyPositions;
 use super::results::{self, Columns, Written};
 use crate::encoding::{ActionSpace, Cell, Planes};
 use crate::env::{Autoreset, Batch, Config, Opponent, OpponentKind, Outputs, Shaping};
 use crate::notation::picture;
+use crate::positions::Positions;
 use crate::rules::{Color, NamedMove, Position, State};
 use numpy::{Element, PyReadonlyArray1};
 use pyo3::exceptions::{PyIndexError, PyRuntimeError};
@@ -248,6 +250,12 @@ impl PyBatch {
 
     fn board(&self, board: isize) -> PyResult<PyHistory> {
         Ok(PyHistory::at(self.state(board)?.position()))
+    }
+
+    fn positions(&self) -> PyResult<PyPositions> {
+        let inner = self.lock()?;
+        let now = inner.batch.slots().iter().map(|slot| slot.state().position());
+        Ok(PyPositions(Positions::new(self.config.start, now)))
     }
 
     fn encode(&self, board: isize, mv: NamedMove) -> PyResult<Vec<usize>> {

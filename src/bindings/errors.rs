@@ -2,7 +2,9 @@
 
 use crate::encoding::BadAction;
 use crate::env::{EnvError, Failure};
+use crate::eval::BadEvaluation;
 use crate::notation;
+use crate::positions::PositionsError;
 use crate::rules::{IllegalMove, InvalidClock, InvalidPosition};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::{PyErr, create_exception};
@@ -33,6 +35,18 @@ raise_as! {
     InvalidPosition => InvalidPositionError,
     notation::NotationError => NotationError,
     InvalidClock => PyValueError,
+    BadEvaluation => PyValueError,
+}
+
+impl From<PositionsError> for PyErr {
+    fn from(error: PositionsError) -> Self {
+        let message = error.to_string();
+        match error {
+            PositionsError::Mixed { .. } => InvalidPositionError::new_err(message),
+            PositionsError::TooMany(_) => PyValueError::new_err(message),
+            _ => IllegalMoveError::new_err(message),
+        }
+    }
 }
 
 /// The exception for an environment's error. A lone board goes unnamed.

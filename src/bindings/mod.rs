@@ -13,6 +13,7 @@ mod history;
 mod moves;
 mod opponent;
 mod players;
+mod positions;
 mod records;
 mod regions;
 mod results;
@@ -38,10 +39,11 @@ mod _core {
         history::PyHistory,
         moves::{PyMove, from_botzone, to_botzone},
         players::{PyPlayer, PyRng},
+        positions::PyPositions,
         records::{read_records, write_record},
         regions::{counted_regions, distances, mobility, nearer},
-        search::{PyBackground, PyEngine, PyEvaluator, seconds_on_clock, solve},
-        selfplay::{PyPool, PyReplay, demonstrate},
+        search::{PyBackground, PyEngine, PyEvaluator, is_evaluation, seconds_on_clock, solve},
+        selfplay::{PyPool, PyReplay, demonstrate, practise},
     };
 
     #[pymodule_init]
@@ -55,6 +57,11 @@ mod _core {
         module.add("KERNELS", kernels)?;
         module.add("PRESETS", crate::notation::PRESETS.map(|(name, _)| name))?;
         module.add("ENCODING_VERSION", crate::encoding::VERSION)?;
+        module.add("EVALUATION_VERSION", crate::eval::FILE_VERSION)?;
+        module.add("FEATURES_VERSION", crate::eval::FEATURES_VERSION)?;
+        module.add("FEATURES", crate::frozen::Features::names())?;
+        module.add("ARROW_FEATURES", crate::frozen::FEATURES - crate::frozen::Features::WHOLE)?;
+        module.add("CLASSIC", crate::frozen::Classic::FILE)?;
         // The module is private, so it has no exports to list.
         module.delattr("__all__")
     }

@@ -3,7 +3,7 @@
 use super::history::PyHistory;
 use super::moves::PyMove;
 use super::signals::interruptible;
-use crate::eval::{Evaluator, Rater};
+use crate::eval::{self, Evaluator, Learned, Rater};
 use crate::frozen::Classic;
 use crate::rules::{Color, Position};
 use crate::search::{self, Analysis, Background, Engine, Variation};
@@ -11,6 +11,7 @@ use crate::solver;
 use crate::support::{Budget, Meter};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -33,10 +34,25 @@ impl PyEvaluator {
         Self(Arc::new(Classic::load()))
     }
 
+    #[staticmethod]
+    fn read(files: Vec<PyBackedBytes>) -> PyResult<Self> {
+        Ok(Self(Arc::new(Learned::read(files.iter().map(|file| &**file))?)))
+    }
+
+    /// Raises unless it knows the position's variant.
+    fn check(&self, history: &PyHistory) -> PyResult<()> {
+        Ok(self.0.check(history.0.end())?)
+    }
+
     /// The value after each legal move, for the side that makes it.
     fn rate_moves(&self, history: &PyHistory) -> Vec<f32> {
         Rater::new(&*self.0).moves(history.0.end()).into_iter().map(|(_, value)| value).collect()
     }
+}
+
+#[pyfunction]
+pub fn is_evaluation(content: &[u8]) -> bool {
+    eval::is_evaluation(content)
 }
 
 /// An engine that keeps its tree from move to move.

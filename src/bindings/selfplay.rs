@@ -4,10 +4,12 @@ use super::buffers::{empty, filled};
 use super::history::PyHistory;
 use super::moves::PyMove;
 use super::search::PyEvaluator;
+use super::signals::{Work, interruptible};
+use crate::notation::NotationError;
 use crate::rules::{Color, NamedMove};
-use crate::selfplay::{self, Episode, Pool, Replay, Settings, Targets};
-use crate::support::Rng;
-use numpy::{PyArrayMethods, PyReadonlyArray1};
+use crate::selfplay::{self, Episode, Pool, Replay, Samples, Settings, Targets};
+use crate::support::{Rng, in_parallel};
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -48,6 +50,34 @@ pub fn demonstrate(
     played(py.detach(|| {
         selfplay::demonstrate(&*evaluator.0, *start.0.end(), nodes, Rng::new(seed, index))
     }))
+}
+
+/// Flat features, and their targets.
+type Rows<'py> = [Bound<'py, PyArray1<f32>>; 2];
+
+/// The samples of whole positions and those before an arrow. `recipe` is JSON, and `games` are a
+/// seed, the first stream of it, and a count.
+#[pyfunction]
+pub fn practise<'py>(
+    py: Python<'py>,
+    evaluator: &PyEvaluator,
+    start: &PyHistory,
+    recipe: &str,
+    games: (u64, u64, usize),
+    work: Work,
+) -> PyResult<[Rows<'py>; 2]> {
+    let ((seed, first, count), (threads, poll)) = (games, work);
+    let recipe = serde_json::from_str(recipe).map_err(NotationError::new)?;
+    let samples = interruptible(py, &poll, |watch| {
+        let mut games = vec![<[Samples; 2]>::default(); count];
+        in_parallel(games.iter_mut().enumerate(), threads, watch, |(index, game), watch| {
+            let rng = Rng::new(seed, first + index as u64);
+            selfplay::practise(&evaluator.0, *start.0.end(), recipe, rng, watch)
+                .map(|all| *game = all)
+        })?;
+        Ok([0, 1].map(|kind| Samples::join(games.iter().map(|game| &game[kind]))))
+    })?;
+    Ok(samples.map(|all| [all.features.into_pyarray(py), all.targets.into_pyarray(py)]))
 }
 
 #[pyclass(name = "Pool", module = "amazons._core")]

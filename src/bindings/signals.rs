@@ -8,6 +8,9 @@ use std::time::{Duration, Instant};
 /// Taking the GIL can mean a wait of several milliseconds, so it is done seldom.
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 
+/// The threads to use, and the function to poll.
+pub type Work = (usize, Py<PyAny>);
+
 /// Runs `work` with the GIL released. Now and then it runs the signal handlers and calls `poll`,
 /// and it raises whatever they raise.
 pub fn interruptible<R: Send>(

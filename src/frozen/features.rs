@@ -59,6 +59,20 @@ impl Features {
     pub const MOBILITY: usize = 3;
     /// The squares that both sides can reach.
     pub const CONTESTED: usize = 2 * OF_A_SIDE;
+    /// Whole positions have this many. The rest describe an arrow that is yet to be shot.
+    pub const WHOLE: usize = FEATURES - 5;
+
+    /// The names of those of whole positions, in order. docs/learning.md says what each counts.
+    pub fn names() -> Vec<String> {
+        let side = "owned nearer_by_queen nearer_by_king queen_1 queen_1_before_2 queen_1_before_3 \
+            queen_2_before_3 queen_2_before_4 queen_3_before_5 king_lead_2 king_lead_3 king_1 \
+            king_2_first king_3 nearer_by_both nearer_and_safe owned_dead_ends nearer_dead_ends \
+            active_amazons mobility mobility_below_4 mobility_below_9 steps_below_3 steps_below_5 \
+            room room_below_6 room_below_12 exits_below_3 guards worst_mobility_below_16";
+        let of = |whose| side.split(' ').map(move |name| format!("{whose}_{name}"));
+        let common = ["contested", "empty", "both_queen_1", "both_queen_2", "both_king_1"];
+        of("our").chain(of("their")).chain(common.map(String::from)).collect()
+    }
 }
 
 /// Queen distances beyond this are rare, and are settled by king distance.
@@ -78,7 +92,7 @@ struct Reach {
 
 /// Measures up to [`LANES`] boards of one size. The result is indexed by feature, then by board.
 #[inline(always)]
-pub(super) fn measure(geometry: &Geometry, boards: &[Placement]) -> [[f32; LANES]; FEATURES] {
+pub fn measure(geometry: &Geometry, boards: &[Placement]) -> [[f32; LANES]; FEATURES] {
     let (mut empty, mut targets, mut sides) =
         (Lanes::default(), Lanes::default(), [Reach::default(); 2]);
     for (lane, board) in boards.iter().take(LANES).enumerate() {

@@ -9,5 +9,6 @@ mod shaping;
 
 pub use adjudication::{Proof, prove, prove_with};
 pub use classic::Classic;
-pub use features::{FEATURES, Features, Placement};
+pub use features::{FEATURES, Features, Placement, measure};
+pub use network::expected_result;
 pub use shaping::lead;

@@ -20,9 +20,11 @@ pub struct Network {
     bias: f32,
 }
 
-/// From any number into −1 to 1. Its long tails keep a larger lead better than a large one.
+/// From a lead in squares to a value from −1 to 1. A square counts for less, the more is still
+/// contested, and the curve's long tails keep a larger lead better than a large one.
 #[inline(always)]
-pub fn squash(x: f32) -> f32 {
+pub fn expected_result(lead: f32, contested: f32) -> f32 {
+    let x = lead * (1.0 / (0.5 + 0.25 * contested).sqrt());
     x / (1.0 + x * x).sqrt()
 }
 
@@ -51,12 +53,6 @@ impl Network {
         }
     }
 
-    /// How much a square of lead counts: less, the more is still contested.
-    #[inline(always)]
-    pub fn certainty(contested: f32) -> f32 {
-        1.0 / (0.5 + 0.25 * contested).sqrt()
-    }
-
     /// The expected result of each board, for its side to move.
     #[inline(always)]
     pub(super) fn values(&self, features: &[[f32; LANES]; FEATURES]) -> [f32; LANES] {
@@ -83,8 +79,7 @@ impl Network {
             *lead += self.finish(*std::hint::black_box(sums));
         }
         for lane in 0..LANES {
-            leads[lane] =
-                squash(leads[lane] * Self::certainty(features[Features::CONTESTED][lane]));
+            leads[lane] = expected_result(leads[lane], features[Features::CONTESTED][lane]);
         }
         leads
     }

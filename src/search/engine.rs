@@ -5,7 +5,7 @@ use super::tree::{ROOT, Tree};
 use super::worker::{Worker, lock};
 use crate::eval::Evaluator;
 use crate::regions::{Owner, regions};
-use crate::rules::Position;
+use crate::rules::{Position, Square};
 use crate::solver::solve;
 use crate::support::{Budget, Interrupted, Meter, Rng, Watch, Workers};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -98,6 +98,13 @@ impl Engine {
                 }
             }
         }
+    }
+
+    /// Each origin and destination whose arrows the last tree search evaluated, with its value for
+    /// the side to move.
+    pub fn paths(&self) -> Vec<([Square; 2], f32)> {
+        let Some(tree) = self.tree.as_ref().map(lock) else { return Vec::new() };
+        tree.children(ROOT).map(|id| (tree.node(id).squares, tree.node(id).value)).collect()
     }
 
     fn try_solver(&self, position: &Position, meter: &mut Meter) -> Option<Variation> {

@@ -4,9 +4,11 @@ mod episode;
 mod game;
 mod pool;
 mod replay;
+mod td;
 mod teacher;
 
 pub use episode::Episode;
 pub use pool::{Pool, Settings};
 pub use replay::{Replay, Targets};
+pub use td::{Recipe, Samples, practise};
 pub use teacher::demonstrate;

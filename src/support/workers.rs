@@ -1,4 +1,7 @@
-//! Worker threads that survive a fork.
+//! A rayon pool for short jobs, whose threads wait awake, and which survives a fork.
+//!
+//! With rayon's own waiting, two threads step 8,192 boards 6% slower (the median of 50 alternating runs,
+//! on Zen 3). Its pools also hang in a forked child.
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::num::NonZero;

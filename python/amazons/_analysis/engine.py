@@ -14,7 +14,7 @@ from .._support.stopping import watching
 from .._values.board import Board, unfinished
 from .._values.color import Color, optional_color
 from .._values.game import Game
-from .evaluators import DEFAULT
+from .evaluators import DEFAULT, EvaluationLike, Weights, as_weights
 
 # Milliseconds between two looks at a search. The first comes soon, for a person who waits.
 _FIRST_WAIT, _WAIT = 30, 100
@@ -110,6 +110,7 @@ def analyse(
     lines: int = 1,
     threads: int = 1,
     seed: int = 0,
+    evaluation: EvaluationLike = None,
 ) -> Analysis:
     """Search a position, and return ``best``, ``score`` and ``lines``.
 
@@ -119,13 +120,18 @@ def analyse(
         lines: The most moves to report. The later ones have been searched less.
         threads: With one thread and `nodes` alone, the result repeats exactly.
         seed: Chooses among equal moves.
+        evaluation: ``None`` for the best that ships, ``"classic"``, the path of a saved evaluation,
+            or a `train.Evaluation`.
     """
-    found = improving(board, checks.budget(nodes, seconds), lines, threads, seed)
+    found = improving(
+        board, as_weights(evaluation), checks.budget(nodes, seconds), lines, threads, seed
+    )
     return collections.deque(found, maxlen=1).pop()
 
 
 def improving(
     board: Board,
+    weights: Weights,
     budget: tuple[int | None, float | None],
     lines: int,
     threads: int = 1,
@@ -133,7 +139,9 @@ def improving(
 ) -> Iterator[Analysis]:
     """Search on another thread, and yield what is known now and then. Leaving the loop stops it."""
     options = checks.integer("lines", lines), checks.threads(threads), checks.seed(seed)
-    search = _core.Background(unfinished(board), DEFAULT, budget, *options)
+    search = _core.Background(
+        history := unfinished(board), weights.for_position(history), budget, *options
+    )
     sign, wait, done = 1 if board.turn is Color.WHITE else -1, _FIRST_WAIT, False
     try:
         with watching("analysing") as poll:
@@ -158,7 +166,9 @@ def solve(board: Board, *, nodes: int | None = None, seconds: float | None = Non
     if not isinstance(board, Board):
         raise checks.wrong_type("board", "a Board", board)
     with watching("solving") as poll:
-        winner, move = _core.solve(board._history, DEFAULT, checks.budget(nodes, seconds), poll)
+        winner, move = _core.solve(
+            board._history, DEFAULT.native, checks.budget(nodes, seconds), poll
+        )
     return Solution(optional_color(winner), move)
 
 

@@ -17,6 +17,8 @@ MISERE = "  with misere=True"
 OPPONENT = '  with opponent="random"'
 ONE_THREAD = "VectorEnv, 8,192 boards, copy=False"
 TWO_THREADS = "  with two threads"
+ONE_SEARCHER = "Positions.analyse, 1,000 nodes each"
+TWO_SEARCHERS = "  on two threads"
 
 
 def rows() -> dict[str, Callable[[], Workload]]:
@@ -41,6 +43,10 @@ def rows() -> dict[str, Callable[[], Workload]]:
         TWO_THREADS: vector(8192, threads=2),
         "Evaluations, in middle games": workloads.evaluations,
         "Nodes of a search, in middle games": workloads.search,
+        "Positions.children": workloads.children,
+        "Positions.evaluate": workloads.evaluate,
+        ONE_SEARCHER: partial(workloads.searches, 1),
+        TWO_SEARCHERS: partial(workloads.searches, 2),
     }
 
 

@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
+import amazons
 from amazons import Board, Env, VectorEnv, _core, analyse, play
 
 from .timing import Workload, timed
 
 # About three games on each board, so that resets and final observations are counted.
 _STEPS = 600
+_ONE_THREAD = 1, lambda: None
 
 
 def _recorded_games(count: int = 40) -> list[list[int]]:
@@ -148,3 +150,23 @@ def search() -> Workload:
         return nodes, time.perf_counter() - began
 
     return workload
+
+
+def children() -> Workload:
+    batch = amazons.Positions(_middle_games() * 20)._batch
+    count = len(batch.children(None, 0, _ONE_THREAD)[0])
+    return lambda: timed(count, lambda: batch.children(None, 0, _ONE_THREAD))
+
+
+def evaluate() -> Workload:
+    """With the same evaluation and positions as `evaluations`."""
+    batch, classic = (
+        amazons.Positions(_middle_games()).children()[0]._batch,
+        _core.Evaluator.classic(),
+    )
+    return lambda: timed(len(batch), lambda: batch.evaluate(classic, _ONE_THREAD))
+
+
+def searches(threads: int) -> Workload:
+    positions = amazons.Positions(_middle_games() * 20)
+    return lambda: timed(len(positions), lambda: positions.analyse(nodes=1000, threads=threads))

@@ -54,14 +54,12 @@ class NativeEnv:
 
     def _configure(self, options: dict[str, Any]) -> None:
         """Build everything that a pickle leaves out. `options` holds public arguments alone."""
-        dtype = np.dtype(options["dtype"])
-        if dtype not in (np.uint8, np.float32):
-            raise ValueError(f"dtype must be uint8 or float32, not {dtype}")
-        if (packed := checks.flag("packed", options["packed"])) and dtype != np.uint8:
-            raise ValueError("packed observations are uint8: leave out dtype=")
+        dtype = checks.cells(options["dtype"], options["packed"])
         clock, threads = optional_clock(options["clock"]), options.get("threads", 1)
         threads = _core.CORES if threads is None else checks.integer("threads", threads)
-        kind, self._opponent = opponents.resolve(options["opponent"], dtype, threads)
+        kind, self._opponent = opponents.resolve(
+            options["opponent"], options["setup"], dtype, threads
+        )
         weight, gamma = (checks.real(name, options[name]) for name in ("shaping", "shaping_gamma"))
         mode = checks.choice("actions", options["actions"], ("phase", "turn"))
         on_illegal = checks.choice("on_illegal", options["on_illegal"], ("raise", "lose"))
@@ -69,7 +67,7 @@ class NativeEnv:
             start=options["setup"]._history,
             whole_turns=mode == "turn",
             floats=dtype == np.float32,
-            packed=packed,
+            packed=bool(options["packed"]),
             illegal_loses=on_illegal == "lose",
             autoreset=options.get("autoreset_mode", "Disabled"),
             opponent=kind,

@@ -105,7 +105,7 @@ BatchedOpponent = PolicyOpponent | AgentOpponent | NativeOpponent
 
 
 def resolve(
-    opponent: OpponentLike | None, dtype: np.dtype[Any], threads: int
+    opponent: OpponentLike | None, start: Board, dtype: np.dtype[Any], threads: int
 ) -> tuple[str, BatchedOpponent | None]:
     """The core's name for a kind of opponent, and the object that it calls, if any."""
     if opponent is None:
@@ -114,6 +114,8 @@ def resolve(
         return "Batched", PolicyOpponent(opponent, dtype)
     # A subclass may play differently, so only these very classes run natively.
     agent = as_agent(opponent)
-    if type(agent) is Greedy or type(agent) is Search:
+    if type(agent) is Greedy:
         return "Batched", NativeOpponent(agent._player, threads)
+    if type(agent) is Search:
+        return "Batched", NativeOpponent(agent._player_for(start), threads)
     return ("Random", None) if type(agent) is Random else ("Batched", AgentOpponent(agent))

@@ -10,6 +10,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from .._analysis.positions import Positions
 from .._core import Move
 from .._support import checks
 from .._support.pickles import exported
@@ -139,6 +140,11 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
     def board(self, i: int) -> Board:
         """A copy of board `i`'s position at the start of this turn."""
         return Board._of(self._batch.board(_index(i)))
+
+    @property
+    def positions(self) -> Positions:
+        """Each board's position at the start of its current turn."""
+        return Positions._of(self._batch.positions())
 
     def encode(self, move: Move | str, i: int = 0) -> list[int]:
         """The actions that play a legal move on board `i`, from the start of this turn."""

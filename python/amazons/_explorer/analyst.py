@@ -3,6 +3,7 @@
 import time
 
 from .._analysis.engine import Analysis, analyse, improving
+from .._analysis.evaluators import Weights
 from .._support.stopping import check_stop
 from .._values.board import Board
 from .._values.color import Color
@@ -23,9 +24,9 @@ class Analyst:
         scores: White's, for each position of that game. ``None`` is not known yet.
     """
 
-    def __init__(self, changing: Changing) -> None:
+    def __init__(self, changing: Changing, weights: Weights) -> None:
         self.analysis: Analysis | None = None
-        self._changing = changing
+        self._changing, self._weights = changing, weights
         self._board: Board | None = None
         self._game: Game | None = None
         self._positions: dict[str, Board] = {}
@@ -51,20 +52,20 @@ class Analyst:
         self._job = Job(lambda: self._work(board, unknown)) if board or unknown else None
 
     def _work(self, board: Board | None, unknown: dict[str, Board]) -> None:
-        for analysis in improving(board, (_NODES, None), _LINES) if board else ():
+        for analysis in improving(board, self._weights, (_NODES, None), _LINES) if board else ():
             with self._changing():
                 self.analysis = analysis
         found, shown = {}, time.monotonic()
         for count, (key, position) in enumerate(unknown.items(), 1):
             check_stop()
-            found[key] = _score(position)
+            found[key] = _score(position, self._weights)
             if count == len(unknown) or time.monotonic() - shown > _SECONDS_BETWEEN_GRAPHS:
                 with self._changing():
                     self._known.update(found)
                 shown = time.monotonic()
 
 
-def _score(board: Board) -> float:
+def _score(board: Board, weights: Weights) -> float:
     if board.is_over:
         return 1.0 if board.winner is Color.WHITE else -1.0
-    return analyse(board, nodes=_GRAPH_NODES).score
+    return analyse(board, nodes=_GRAPH_NODES, evaluation=weights).score

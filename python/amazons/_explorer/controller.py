@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
+from .._analysis.evaluators import Weights
 from .._core import Move
 from .._support.stopping import check_stop
 from .._values.board import Board
@@ -38,8 +39,13 @@ class Menu(Generic[T]):
         return list(self.options.values())[self.index]
 
 
-def _opponents(*own: Agent | None) -> Menu[Agent]:
-    agents = [*(agent for agent in own if agent is not None), Search(), Greedy(), Random()]
+def _opponents(weights: Weights, *own: Agent | None) -> Menu[Agent]:
+    agents = [
+        *(agent for agent in own if agent is not None),
+        Search(evaluation=weights),
+        Greedy(),
+        Random(),
+    ]
     options: dict[str, Agent] = {}
     for agent in agents:
         options.setdefault(name_of(agent), agent)
@@ -74,15 +80,16 @@ class Controller:
         side: Color,
         clock: Clock | None,
         seed: int | None,
+        weights: Weights,
         redraw: Callable[[], None],
     ) -> None:
-        self.study, self.shown, self.network = study, shown, network
+        self.study, self.shown, self.network, self._weights = study, shown, network, weights
         self.mode = "explore" if opponent is None and clock is None else "play"
         self.brush, self.notice = "*", ""
-        self.opponents, self.clocks = _opponents(opponent, network), _clocks(clock)
+        self.opponents, self.clocks = _opponents(weights, opponent, network), _clocks(clock)
         self.sides = Menu({color.name.title(): color for color in Color}, int(side))
         self.duel: Duel | None = None
-        self.analyst = Analyst(self.changing)
+        self.analyst = Analyst(self.changing, weights)
         self._seed, self._redraw, self._lock = seed, redraw, threading.RLock()
 
     @contextlib.contextmanager
@@ -110,6 +117,7 @@ class Controller:
 
     def load(self, study: Study) -> None:
         """Begin afresh. A clock waits for the person, who may not be looking yet."""
+        self._weights.for_position(study.board._history)
         with self.changing():
             self.on_stop()
             self.study, self.notice = study, ""
@@ -236,6 +244,7 @@ class Controller:
         self._edit(editing.pasted(self.study.board, text))
 
     def _edit(self, board: Board) -> None:
+        self._weights.for_position(board._history)
         self.on_stop()
         self.study = self.study.edited(board)
         if not board.teams:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import anywidget
 import traitlets
 
+from .._analysis.evaluators import EvaluationLike, as_weights
 from .._pictures.board import draw
 from .._pictures.svg import as_svg
 from .._support import checks
@@ -50,6 +51,7 @@ class Explorer(anywidget.AnyWidget):
         side: Yours, against the opponent.
         clock: Makes that game Blitz. It starts when you do.
         seed: Decides the opponent's play.
+        evaluation: For the engine's lines, the graph and the opponent ``search``, as for `analyse`.
     """
 
     _esm = _asset("explorer.js")
@@ -71,6 +73,7 @@ class Explorer(anywidget.AnyWidget):
         side: Color | str = "white",
         clock: Clock | None = None,
         seed: int | None = None,
+        evaluation: EvaluationLike = None,
     ) -> None:
         study = Study.of(_subject(setup, misere=misere, teams=teams, first=first))
         agent = None if opponent is None else as_agent(opponent)
@@ -78,7 +81,8 @@ class Explorer(anywidget.AnyWidget):
             network = agent if isinstance(agent, Neural) else None
         elif not isinstance(network, Neural):
             network = Neural(network)
-        shown = _overlays(show)
+        shown, weights = _overlays(show), as_weights(evaluation)
+        weights.for_position(study.board._history)
         if network is None and "policy" in shown:
             raise ValueError('show="policy" needs network=')
         if network is not None and not study.board.is_over:
@@ -91,6 +95,7 @@ class Explorer(anywidget.AnyWidget):
             side=as_color("side", side),
             clock=optional_clock(clock),
             seed=None if seed is None else checks.seed(seed),
+            weights=weights,
             redraw=self._redraw,
         )
         super().__init__()

@@ -129,6 +129,10 @@ class Network(nn.Module):
         try:
             with safetensors.safe_open(path, "pt") as file:
                 about: dict[str, Any] = json.loads((file.metadata() or {})["amazons"])
+            if about.get("kind") == "evaluation":
+                raise ValueError(
+                    "it is an evaluation, for Search(evaluation=...) or Evaluation.load"
+                )
             if about["version"] > CHECKPOINT_VERSION or about["encoding"] != ENCODING_VERSION:
                 raise ValueError("a later release wrote it, so upgrade amazons")
             with torch.device("meta"):

@@ -48,6 +48,12 @@ def positive(name: str, value: Any, most: float = math.inf) -> float:
     return number
 
 
+def share(name: str, value: Any) -> float:
+    if not 0 <= (number := real(name, value)) <= 1:
+        raise ValueError(f"{name} must be from 0 to 1, not {value}")
+    return number
+
+
 def flag(name: str, value: Any) -> bool:
     if not isinstance(value, (bool, np.bool_)):
         raise wrong_type(name, "True or False", value)
@@ -80,3 +86,13 @@ def budget(nodes: Any, seconds: Any) -> tuple[int | None, float | None]:
 
 def threads(value: Any, name: str = "threads") -> int:
     return integer(name, value, most=1024)
+
+
+def cells(dtype: Any, packed: Any) -> np.dtype[Any]:
+    """The type of an observation's cells."""
+    checked: np.dtype[Any] = np.dtype(dtype)
+    if checked not in (np.uint8, np.float32):
+        raise ValueError(f"dtype must be uint8 or float32, not {checked}")
+    if flag("packed", packed) and checked != np.uint8:
+        raise ValueError("packed observations are uint8: leave out dtype=")
+    return checked

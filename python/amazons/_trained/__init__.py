@@ -6,3 +6,6 @@ CHECKPOINTS = {
     f"trained-{setup}": Path(__file__).with_name(f"{setup}.safetensors")
     for setup in ("6x6", "standard")
 }
+EVALUATIONS = [
+    Path(__file__).with_name(f"{variant}.safetensors") for variant in ("normal", "misere")
+]

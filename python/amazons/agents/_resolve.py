@@ -8,6 +8,7 @@ import os
 import shlex
 from collections.abc import Callable
 
+from .._analysis.evaluators import Module, holds_evaluation
 from .._core import Move
 from .._support import checks
 from .._trained import CHECKPOINTS
@@ -49,6 +50,8 @@ def as_agent(agent: AgentLike) -> Agent:
         raise TypeError(f"{agent.__name__} is a class: pass {agent.__name__}() as the agent")
     if isinstance(agent, Agent):
         return agent
+    if isinstance(agent, Module):
+        raise TypeError("an Evaluation is not an agent: pass Search(nodes=..., evaluation=it)")
     if callable(agent):
         return _Function(agent)
     raise checks.wrong_type("an agent", "an object with select(), a function or a text", agent)
@@ -64,7 +67,10 @@ def _from_text(text: str) -> Agent:
         if not os.path.isfile(name):
             names = ", ".join(_NAMED)
             raise ValueError(f"unknown agent {text!r}: it is none of {names}, and no checkpoint")
-        make = functools.partial(Neural, name)
+        if holds_evaluation(name):
+            make = functools.partial(Search, evaluation=name)
+        else:
+            make = functools.partial(Neural, name)
     known = inspect.signature(make).parameters
     # A command takes the rest of the text, commas and all.
     rest, has_command, command = rest.partition("command=")
@@ -73,7 +79,7 @@ def _from_text(text: str) -> Agent:
         key, _, value = (part.strip() for part in option.partition("="))
         if key not in known:
             raise ValueError(f"{text!r}: {name} has no option {key!r}; it has {', '.join(known)}")
-        options[key] = _number_or_word(value)
+        options[key] = value if key == "evaluation" else _number_or_word(value)
     try:
         return make(**options)
     except (TypeError, ValueError) as error:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import dataclasses
 from typing import Any
 
 from .. import _core
-from .._analysis.evaluators import DEFAULT
+from .._analysis.evaluators import EvaluationLike, Weights, as_weights
 from .._support import checks
 from .._support.pickles import check_version, exported, versioned
 from .._support.stopping import check_stop
@@ -28,6 +29,7 @@ class Search:
         seconds: The time for each turn.
         threads: They share one tree.
         seed: Chooses among equal moves.
+        evaluation: As for `analyse`. Its weights are copied as they are now.
     """
 
     def __init__(
@@ -37,15 +39,17 @@ class Search:
         seconds: float | None = None,
         threads: int = 1,
         seed: int | None = None,
+        evaluation: EvaluationLike = None,
     ) -> None:
         limited = nodes is not None or seconds is not None
         self.nodes, self.seconds = checks.budget(nodes, seconds) if limited else (None, None)
         self.threads, self._seed = checks.threads(threads), checks.seed(seed)
-        self._engine = _core.Engine(DEFAULT, self.threads, self._seed)
+        self._weights = as_weights(evaluation)
+        self._engine = _core.Engine(self._weights.native, self.threads, self._seed)
 
     def select(self, board: Board, clock: Clock | None = None) -> _core.Move:
         """Search, keeping what the last search knew of this position."""
-        history = unfinished(board)
+        self._weights.for_position(history := unfinished(board))
         nodes, seconds = self.nodes, self.seconds
         if clock := optional_clock(clock):
             paced = _core.seconds_on_clock(history, clock.remaining(board.turn), clock.increment)
@@ -56,9 +60,11 @@ class Search:
         assert move is not None
         return move
 
-    @property
-    def _player(self) -> _core.Player:
-        return _core.Player.search(DEFAULT, *checks.budget(self.nodes, self.seconds), self.threads)
+    def _player_for(self, start: Board) -> _core.Player:
+        evaluator = self._weights.for_position(start._history)
+        return _core.Player.search(
+            evaluator, *checks.budget(self.nodes, self.seconds), self.threads
+        )
 
     def accept(self, board: Board, winner: Color | str) -> bool:
         """Agree to a win, and to a loss only if the solver proves it."""
@@ -66,28 +72,38 @@ class Search:
         if winner != board.turn:
             return True
         return (
-            _core.solve(history, DEFAULT, (_NODES_TO_CHECK_AN_OFFER, None), check_stop)[0] == winner
+            _core.solve(
+                history,
+                self._weights.for_position(history),
+                (_NODES_TO_CHECK_AN_OFFER, None),
+                check_stop,
+            )[0]
+            == winner
         )
 
     def for_game(self, seed: int) -> Search:
         """A player with a tree of its own, whose moves depend on this seed."""
         player = object.__new__(type(self))
         vars(player).update(vars(self))
-        Search.__init__(player, **self._limits(), seed=seed)
+        Search.__init__(player, **self._limits(), seed=seed, evaluation=self._weights)
         return player
 
     def _limits(self) -> dict[str, Any]:
         return {"nodes": self.nodes, "seconds": self.seconds, "threads": self.threads}
 
     def __repr__(self) -> str:
-        limits = self._limits().items()
+        limits = [*self._limits().items(), ("evaluation", self._weights.name)]
         given = [f"{k}={v}" for k, v in limits if v is not None and (k, v) != ("threads", 1)]
         return ":".join(["search", ",".join(given)]).rstrip(":")
 
     def __getstate__(self) -> dict[str, Any]:
         # The tree is a cache, and is left behind.
-        return versioned(options={**self._limits(), "seed": self._seed})
+        return versioned(
+            options={**self._limits(), "seed": self._seed},
+            evaluation=dataclasses.astuple(self._weights),
+        )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_version(state)
-        Search.__init__(self, **state["options"])
+        weights = Weights(*state.get("evaluation", [None]))
+        Search.__init__(self, **state["options"], evaluation=weights if weights.name else None)

@@ -6,6 +6,7 @@ from typing import Any
 from tqdm import tqdm
 
 from .._analysis.engine import analyse, review
+from .._analysis.evaluators import as_weights
 from .._values.board import Board
 from .._values.game import Game
 from . import _options
@@ -24,10 +25,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seconds", type=float, help="for each search (default: 1, in a game 0.1)")
     parser.add_argument("--lines", type=int, default=3, help="moves to show (default: 3)")
     parser.add_argument("--threads", type=int, default=1, help="(default: 1)")
+    parser.add_argument(
+        "--evaluation", help="classic, or a saved one (default: the best that ships)"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
     limits = {"nodes": args.nodes, "seconds": args.seconds, "threads": args.threads}
+    limits["evaluation"] = as_weights(args.evaluation)
     if not args.file:
         return _position(Game(_options.start(args), args.moves).board(), args.lines, limits)
     if args.moves:

@@ -1,7 +1,6 @@
 """Self-play on a Ray cluster: one task for each shard, and no shared disk."""
 
 import contextlib
-import dataclasses
 import io
 import itertools
 import logging
@@ -22,9 +21,9 @@ from .. import selfplay
 from .._core import __version__
 from .._support import checks
 from .._support.extras import needs
-from .._support.stopping import Stopped
+from .._support.stopping import Stopped, check_stop
 from ..selfplay._guided import Evaluate
-from ..selfplay._plan import Plan
+from ..selfplay._plan import Job
 
 with needs("ray"):
     import ray
@@ -101,15 +100,15 @@ def _cpus() -> int:
 
 
 def _run_on_cluster(
-    plan: Plan, evaluate: Evaluate, shards: Sequence[int], report: Callable[[int], object]
-) -> Iterator[tuple[int, bytes]]:
+    plan: Job, evaluate: object, shards: Sequence[int], report: Callable[[int], object]
+) -> Iterator[tuple[int, Any]]:
     """A `Runner`. Ray retries a task under the same reference, so each shard arrives once."""
-    plan = dataclasses.replace(plan, settings=dataclasses.replace(plan.settings, threads=1))
-    job = ray.put(_pack(plan, evaluate))
+    job = ray.put(_pack(plan.on_one_thread(), evaluate))
     waiting = iter(shards)
     running: dict[Any, int] = {}
     with _wanted() as key:
         while True:
+            check_stop()
             # Nodes come and go, so the bound is read anew.
             room = _TASKS_PER_CPU * max(1, _cpus()) - len(running)
             for shard in itertools.islice(waiting, max(0, room)):
@@ -137,7 +136,7 @@ def _wanted() -> Iterator[str]:
             ray.util.remove_placement_group(group)
 
 
-def _result(task: "ray.ObjectRef[bytes | None]", shard: int) -> bytes:
+def _result(task: "ray.ObjectRef[object]", shard: int) -> object:
     try:
         content = ray.get(task)
     except RayTaskError as error:
@@ -151,14 +150,14 @@ def _result(task: "ray.ObjectRef[bytes | None]", shard: int) -> bytes:
 
 
 @ray.remote(num_cpus=1, max_retries=_RETRIES)
-def _play(version: str, key: str, job: bytes, shard: int) -> bytes | None:
-    """The shard's file, or None if it is no longer wanted."""
+def _play(version: str, key: str, job: bytes, shard: int) -> object:
+    """The shard's result, or None if it is no longer wanted."""
     # Ray sends this function's globals by value, so the worker's own version must be imported.
     from amazons import __version__ as installed
 
     if installed != version:
         raise RuntimeError(f"a Ray worker has amazons {installed}, and the caller has {version}")
-    plan, evaluate = cast(tuple[Plan, Evaluate], pickle.loads(job))
+    plan, evaluate = cast(tuple[Job, object], pickle.loads(job))
     # Ray limits threads through OMP_NUM_THREADS, but only on nodes where it was not set.
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)
@@ -188,7 +187,7 @@ class _CpuPickler(Pickler):
         return super().reducer_override(obj)  # type: ignore[no-untyped-call]
 
 
-def _pack(plan: Plan, evaluate: Evaluate) -> bytes:
+def _pack(plan: Job, evaluate: object) -> bytes:
     file = io.BytesIO()
     try:
         _CpuPickler(file).dump((plan, evaluate))  # type: ignore[no-untyped-call]

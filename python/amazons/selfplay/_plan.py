@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from tqdm import tqdm
 
@@ -51,6 +51,9 @@ class Plan:
         games = self._games(starts, numbers.start, evaluate, report)
         return _shards.encode(starts, numbers.start, games, self.identity())
 
+    def on_one_thread(self) -> "Plan":
+        return dataclasses.replace(self, settings=dataclasses.replace(self.settings, threads=1))
+
     def _opening(self, number: int) -> _core.History:
         # A game's search draws on the stream of its number, so this counts from the other end.
         start, rng = self.start._history, _core.Rng(self.seed, 2**64 - 1 - number)
@@ -77,17 +80,22 @@ class Plan:
         return pool.take()
 
 
-# Plays the given shards of a plan, and yields each one's number and file once. It may tell the
+class Job(Protocol):
+    """Work in shards, such as a `Plan`. `model` is whatever its games are played with."""
+
+    def play(self, shard: int, model: Any, report: Callable[[int], object], /) -> Any: ...
+    def on_one_thread(self) -> "Job": ...
+
+
+# Plays the given shards of a job, and yields each one's number and result once. It may tell the
 # last argument how many games of an unfinished shard are over.
-Runner = Callable[
-    [Plan, Evaluate, Sequence[int], Callable[[int], object]], Iterable[tuple[int, bytes]]
-]
+Runner = Callable[[Job, Any, Sequence[int], Callable[[int], object]], Iterable[tuple[int, Any]]]
 
 
 def run_here(
-    plan: Plan, evaluate: Evaluate, shards: Sequence[int], report: Callable[[int], object]
-) -> Iterable[tuple[int, bytes]]:
-    return ((shard, plan.play(shard, evaluate, report)) for shard in shards)
+    job: Job, model: Any, shards: Sequence[int], report: Callable[[int], object]
+) -> Iterable[tuple[int, Any]]:
+    return ((shard, job.play(shard, model, report)) for shard in shards)
 
 
 def carry_out(

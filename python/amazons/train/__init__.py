@@ -7,13 +7,21 @@ from .._support.extras import needs
 from ._advantages import advantages
 
 if TYPE_CHECKING:
+    from .._nn.evaluation import Evaluation
     from .._nn.network import Network
     from ._alphazero import alphazero
     from ._ppo import ppo
+    from ._td import td
 
-__all__ = ["Network", "advantages", "alphazero", "ppo"]
+__all__ = ["Evaluation", "Network", "advantages", "alphazero", "ppo", "td"]
 
-_NEED_TORCH = {"Network": ".._nn.network", "alphazero": "._alphazero", "ppo": "._ppo"}
+_NEED_TORCH = {
+    "Evaluation": ".._nn.evaluation",
+    "Network": ".._nn.network",
+    "alphazero": "._alphazero",
+    "ppo": "._ppo",
+    "td": "._td",
+}
 
 
 def __getattr__(name: str) -> Any:

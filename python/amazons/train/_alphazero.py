@@ -1,6 +1,5 @@
 """AlphaZero: each generation plays games with search, then learns from the recent ones."""
 
-import contextlib
 import dataclasses
 import itertools
 import math
@@ -18,8 +17,9 @@ from .._values.color import Color
 from ..agents import Neural
 from ..selfplay._guided import Settings, simulation_count
 from ..selfplay._load import Batch
-from ..selfplay._plan import Plan, Runner, carry_out, run_here
+from ..selfplay._plan import Plan, Runner, carry_out
 from ..selfplay._shards import Shard
+from ._cluster import players
 from ._folder import Folder
 from ._imitation import ALGORITHM, Imitation
 from ._monitor import Monitor
@@ -52,8 +52,7 @@ class _Run(Run):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not 0 <= (share := checks.real("imitation", self.imitation)) <= 1:
-            raise ValueError(f"imitation is a share from 0 to 1, not {self.imitation}")
+        share = checks.share("imitation", self.imitation)
         vars(self).update(simulations=simulation_count(self.simulations, least=1), imitation=share)
 
 
@@ -94,30 +93,19 @@ def alphazero(
         progress: Show a progress bar and the result.
     """
     folder, device = Folder(out, "alphazero", _COLUMNS), as_device(device)
-    before = _Run(**folder.reopen()) if checks.flag("resume", resume) else None
-    usual = before or _Run()
-    start = Board(usual.board if setup is None else setup, misere=misere, teams=teams, first=first)
-    run = usual.changed(
-        start, minutes, steps, seed=seed, simulations=simulations, imitation=imitation
+    run = _Run.asked(
+        setup,
+        {"misere": misere, "teams": teams, "first": first},
+        folder.reopen() if checks.flag("resume", resume) else None,
+        minutes=minutes,
+        steps=steps,
+        seed=seed,
+        simulations=simulations,
+        imitation=imitation,
     )
-    if before and not run.continues(before):
-        raise ValueError(f"{out} holds another run: to resume it, change only minutes or steps")
-
-    with _players(ray) as (runner, shards), Monitor(run, folder, progress) as monitor:
+    with players(ray) as (runner, shards), Monitor(run, folder, progress) as monitor:
         _train(run, folder, monitor, _latest(run, folder).to(device), runner, shards)
     return _latest(run, folder).to(device)
-
-
-@contextlib.contextmanager
-def _players(address: str | None) -> Iterator[tuple[Runner, int]]:
-    """What plays the shards, and how many it can play at once."""
-    if address is None:
-        yield run_here, 1
-    else:
-        from ..integrations import ray
-
-        with ray._connected(address) as workers:
-            yield ray._run_on_cluster, workers
 
 
 def _latest(run: Run, folder: Folder) -> Network:
@@ -135,7 +123,7 @@ def _train(
     # On Zen 5, which has instructions for it, bfloat16 trains about 1.7 times as fast.
     network._bfloat16 = True
     optimiser, agent = Optimiser(network), Neural(network, simulations=run.simulations)
-    games = int(folder.rows[-1]["games"]) if folder.rows else 0
+    games = int(monitor.last.get("games", 0))
     while monitor.done < 1:
         generation = len(folder.rows) + 1
         rng, out = _core.Rng(run.seed, generation), folder.data(generation)

@@ -10,31 +10,40 @@ import json
 from pathlib import Path
 from typing import Any, Protocol
 
+from .._pictures.curve import curve
 from .._support.files import StrPath, replacing
 
 VERSION = 2
+_SETTINGS = "settings.json"
 
 
 class Model(Protocol):
     def save(self, path: StrPath) -> None: ...
 
 
+def read_settings(folder: Path) -> dict[str, Any]:
+    """Those of the run in a folder, with its algorithm. There are none if it holds no run."""
+    if not (path := folder / _SETTINGS).exists():
+        return {}
+    settings = json.loads(path.read_text())
+    if settings.pop("version") > VERSION:
+        raise ValueError(f"a later release wrote the run in {folder}: upgrade amazons")
+    # Version 1 names no algorithm, because only AlphaZero wrote it.
+    return {"algorithm": "alphazero", **settings}
+
+
 class Folder:
     def __init__(self, path: StrPath, algorithm: str, columns: list[str]) -> None:
         self.path, self._algorithm, self._columns = Path(path), algorithm, columns
         self.model, self.curve = self.path / "model.safetensors", self.path / "curve.csv"
+        self.picture = self.curve.with_suffix(".svg")
         self.rows: list[dict[str, Any]] = []
-        self._settings, self._reopened = self.path / "settings.json", False
+        self._reopened = False
 
     def reopen(self) -> dict[str, Any]:
         """Read the curve so far, and return the settings."""
-        settings: dict[str, Any] = {}
-        if self._settings.exists():
-            settings = json.loads(self._settings.read_text())
-        if settings.pop("version", VERSION) > VERSION:
-            raise ValueError(f"a later release wrote the run in {self.path}: upgrade amazons")
-        # Version 1 names no algorithm, because only AlphaZero wrote it.
-        if not settings or settings.pop("algorithm", "alphazero") != self._algorithm:
+        settings = read_settings(self.path)
+        if settings.pop("algorithm", None) != self._algorithm:
             raise FileNotFoundError(f"there is no {self._algorithm} run to resume in {self.path}")
         if self.curve.exists():
             self.rows = list(csv.DictReader(self.curve.read_text().splitlines()))
@@ -48,7 +57,7 @@ class Folder:
         if not self._reopened and any(file.suffix != ".part" for file in self.path.iterdir()):
             raise FileExistsError(f"{self.path} is not empty: choose another folder for a new run")
         about = {"version": VERSION, "algorithm": self._algorithm, **settings}
-        with replacing(self._settings) as file:
+        with replacing(self.path / _SETTINGS) as file:
             file.write(json.dumps(about, indent=2).encode())
 
     def data(self, row: int) -> Path:
@@ -67,3 +76,7 @@ class Folder:
         with replacing(self.curve) as file:
             file.write(text.getvalue().encode())
         self.rows.append(row)
+        if row["elo"] != "":
+            rated = [(float(r["seconds"]), float(r["elo"])) for r in self.rows if r["elo"] != ""]
+            with replacing(self.picture) as file:
+                file.write(curve(rated, "Elo against greedy").encode())

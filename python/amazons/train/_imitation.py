@@ -31,6 +31,6 @@ class Imitation(Plan):
     ) -> list[Played]:
         games = []
         for number, start in enumerate(starts, first):
-            games.append(_core.demonstrate(DEFAULT, start, NODES, self.seed, number))
+            games.append(_core.demonstrate(DEFAULT.native, start, NODES, self.seed, number))
             report(len(games))
         return games

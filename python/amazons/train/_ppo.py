@@ -57,7 +57,8 @@ def ppo(
         progress: Show a progress bar and the result.
     """
     start = Board(setup, misere=misere, teams=teams, first=first)
-    run, device = Run().changed(start, minutes, steps, seed=checks.seed(seed)), as_device(device)
+    run = Run.asked(start, {}, minutes=minutes, steps=steps, seed=checks.seed(seed))
+    device = as_device(device)
     folder = None if out is None else Folder(out, "ppo", _COLUMNS)
     with seeded(run.seed):
         network = Network(start.observation(territory=True).shape, channels=CHANNELS).to(device)

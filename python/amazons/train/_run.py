@@ -8,6 +8,7 @@ from .._support import checks
 from .._values.board import Board, playable
 
 _R = TypeVar("_R", bound="Run")
+_BUDGET = {"minutes", "steps"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,18 +34,28 @@ class Run:
     def board(self) -> Board:
         return Board(self.start, misere=self.misere)
 
-    def changed(
-        self: _R, start: Board, minutes: float | None, steps: int | None, **others: Any
+    @classmethod
+    def asked(
+        cls: type[_R],
+        setup: Board | str | None,
+        variant: dict[str, Any],
+        before: dict[str, Any] | None = None,
+        **settings: Any,
     ) -> _R:
-        """These settings with a caller's in their place. ``None`` keeps one."""
-        given = {name: value for name, value in others.items() if value is not None}
-        if minutes is not None or steps is not None:
-            given |= {"minutes": minutes, "steps": steps}
-        return dataclasses.replace(self, start=start.fen(), misere=start.misere, **given)
-
-    def continues(self, before: "Run") -> bool:
-        """Whether nothing but the budget differs."""
-        return self == dataclasses.replace(before, minutes=self.minutes, steps=self.steps)
+        """A caller's settings. ``None`` keeps that of the run `before`, or else the default."""
+        usual = cls(**before or {})
+        start = Board(usual.board if setup is None else setup, **variant)
+        given = {name: value for name, value in settings.items() if value is not None}
+        if given.keys() & _BUDGET:
+            given = dict.fromkeys(_BUDGET) | given
+        run = dataclasses.replace(usual, start=start.fen(), misere=start.misere, **given)
+        changed = [name for name, value in vars(run).items() if value != vars(usual)[name]]
+        if before and (others := [name for name in changed if name not in _BUDGET]):
+            raise ValueError(
+                f"the folder holds another run, with a different {others[0]}: "
+                "to resume it, change only minutes or steps"
+            )
+        return run
 
     def done(self, seconds: float, steps: float) -> float:
         """The share of the budget that is spent."""

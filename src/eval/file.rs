@@ -1,0 +1,109 @@
+//! An evaluation's file: safetensors, with PyTorch's names and layout.
+//!
+//! A network's tensors start with `normal.` or `misere.`, then `between_turns.` or `arrow.`. They
+//! are `input`, `hidden.0`, `hidden.1`, ..., `output` and `linear`, each a weight and a bias.
+
+use super::BadEvaluation;
+use super::perceptron::{Affine, Perceptron};
+use safetensors::{Dtype, SafeTensors};
+use serde_json::Value;
+
+pub const FILE_VERSION: u64 = 1;
+/// Changes whenever a feature changes its meaning.
+pub const FEATURES_VERSION: u64 = 1;
+
+/// No learned weight comes near this.
+const LARGEST_WEIGHT: f32 = 1e6;
+
+pub(super) fn bad<T>(why: impl ToString) -> Result<T, BadEvaluation> {
+    Err(BadEvaluation(why.to_string()))
+}
+
+/// What every model of ours says of itself.
+fn about(bytes: &[u8]) -> Result<Value, BadEvaluation> {
+    let (_, header) = SafeTensors::read_metadata(bytes)
+        .or_else(|why| bad(format!("it is damaged, or is not a safetensors file ({why})")))?;
+    let text = header.metadata().as_ref().and_then(|entries| entries.get("amazons"));
+    text.and_then(|text| serde_json::from_str(text).ok()).map_or(bad("it is not from amazons"), Ok)
+}
+
+pub fn is_evaluation(bytes: &[u8]) -> bool {
+    about(bytes).is_ok_and(|about| about["kind"] == "evaluation")
+}
+
+pub(super) struct File<'a>(SafeTensors<'a>);
+
+impl<'a> File<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self, BadEvaluation> {
+        let about = about(bytes)?;
+        if about["kind"] != "evaluation" {
+            bad("it is a Network checkpoint, which agents.Neural plays, and not an evaluation")
+        } else if about["version"] != FILE_VERSION {
+            let found = about["version"].as_u64().unwrap_or(0);
+            bad(format!(
+                "it has format version {found}, and this release reads {FILE_VERSION}: upgrade amazons"
+            ))
+        } else if about["features"] != FEATURES_VERSION {
+            let found = about["features"].as_u64().unwrap_or(0);
+            bad(format!(
+                "it is for features of version {found}, and this release has {FEATURES_VERSION}: upgrade amazons"
+            ))
+        } else {
+            SafeTensors::deserialize(bytes).map(Self).or_else(bad)
+        }
+    }
+
+    /// The network whose tensors start with `prefix`, if there is one.
+    pub fn network(
+        &self,
+        prefix: &str,
+        features: usize,
+    ) -> Result<Option<Perceptron>, BadEvaluation> {
+        let has = |name: &str| self.0.tensor(&format!("{prefix}.{name}.weight")).is_ok();
+        let affine =
+            |name: &str, outputs, inputs| self.affine(&format!("{prefix}.{name}"), outputs, inputs);
+        if !has("linear") {
+            return Ok(None);
+        }
+        // The inputs' normalisation is folded into the layers that read them.
+        let input = affine("input", Some(features), features)?;
+        let mut hidden = vec![affine("hidden.0", None, features)?.after(&input)];
+        let mut width = hidden[0].rows.len();
+        for name in (1..).map(|depth| format!("hidden.{depth}")).take_while(|name| has(name)) {
+            hidden.push(affine(&name, None, width)?);
+            width = hidden[hidden.len() - 1].rows.len();
+        }
+        let linear = affine("linear", Some(1), features)?.after(&input);
+        Ok(Some(Perceptron::new(&hidden, affine("output", Some(1), width)?, linear)))
+    }
+
+    fn affine(
+        &self,
+        name: &str,
+        outputs: Option<usize>,
+        inputs: usize,
+    ) -> Result<Affine, BadEvaluation> {
+        let (shape, weights) = self.numbers(&format!("{name}.weight"))?;
+        let (_, biases) = self.numbers(&format!("{name}.bias"))?;
+        if shape != [biases.len(), inputs] || biases.len() != outputs.unwrap_or(biases.len().max(1))
+        {
+            return bad(format!(
+                "{name} has the shape {shape:?}, which does not fit the other layers"
+            ));
+        }
+        Ok(Affine { rows: weights.chunks(inputs).map(<[f32]>::to_vec).collect(), biases })
+    }
+
+    fn numbers(&self, name: &str) -> Result<(Vec<usize>, Vec<f32>), BadEvaluation> {
+        let Some(tensor) = self.0.tensor(name).ok().filter(|tensor| tensor.dtype() == Dtype::F32)
+        else {
+            return bad(format!("it has no float32 tensor {name}"));
+        };
+        let numbers: Vec<_> =
+            tensor.data().as_chunks().0.iter().map(|&n| f32::from_le_bytes(n)).collect();
+        match numbers.iter().find(|number| !(-LARGEST_WEIGHT..=LARGEST_WEIGHT).contains(*number)) {
+            Some(number) => bad(format!("{name} holds {number:e}: has the training diverged?")),
+            None => Ok((tensor.shape().to_vec(), numbers)),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! A small network of any shape, run on eight boards at once.
+//!
+//! Sums run in a fixed order and use no fused arithmetic, so every machine gets the same bits.
+
+use crate::regions::LANES;
+use std::mem::swap;
+
+/// The units that are summed together, which keeps the adders busy and fits the registers.
+const BLOCK: usize = 8;
+
+/// One number for each board.
+pub(super) type Column = [f32; LANES];
+
+/// `outputs = weights × inputs + biases`, with a row of weights for each output.
+#[derive(Clone, Debug)]
+pub(super) struct Affine {
+    pub rows: Vec<Vec<f32>>,
+    pub biases: Vec<f32>,
+}
+
+impl Affine {
+    /// The one map that does `first` and then this.
+    pub fn after(&self, first: &Self) -> Self {
+        let dot = |row: &[f32], term: &dyn Fn(usize) -> f32| {
+            row.iter().enumerate().map(|(k, &w)| f64::from(w) * f64::from(term(k))).sum::<f64>()
+        };
+        let width = first.rows.first().map_or(0, Vec::len);
+        let row =
+            |row| (0..width).map(|input| dot(row, &|k| first.rows[k][input]) as f32).collect();
+        let bias = |(row, &bias)| (f64::from(bias) + dot(row, &|k| first.biases[k])) as f32;
+        let rows = || self.rows.iter().map(Vec::as_slice);
+        Self {
+            rows: rows().map(row).collect(),
+            biases: rows().zip(&self.biases).map(bias).collect(),
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Block {
+    /// For each input.
+    weights: Vec<[f32; BLOCK]>,
+    biases: [f32; BLOCK],
+}
+
+/// A linear term, plus hidden layers of rectified units.
+#[derive(Debug)]
+pub(super) struct Perceptron {
+    layers: Vec<Vec<Block>>,
+    output: Vec<f32>,
+    linear: Vec<f32>,
+    bias: f32,
+}
+
+/// The values of one layer and the next, kept from call to call.
+pub(super) type Scratch = [Vec<Column>; 2];
+
+impl Perceptron {
+    /// `output` and `linear` have one row each. The shapes must fit.
+    pub fn new(hidden: &[Affine], mut output: Affine, mut linear: Affine) -> Self {
+        let block = |(rows, biases): (&[Vec<f32>], &[f32])| {
+            let across =
+                |input| std::array::from_fn(|unit| rows.get(unit).map_or(0.0, |row| row[input]));
+            let biases = std::array::from_fn(|unit| biases.get(unit).copied().unwrap_or(0.0));
+            Block { weights: (0..rows[0].len()).map(across).collect(), biases }
+        };
+        let blocks = |layer: &Affine| {
+            layer.rows.chunks(BLOCK).zip(layer.biases.chunks(BLOCK)).map(block).collect()
+        };
+        Self {
+            layers: hidden.iter().map(blocks).collect(),
+            output: output.rows.remove(0),
+            linear: linear.rows.remove(0),
+            bias: linear.biases[0] + output.biases[0],
+        }
+    }
+
+    /// Inputs beyond those that it has weights for are ignored.
+    #[inline(always)]
+    pub fn run(&self, features: &[Column], [inputs, outputs]: &mut Scratch) -> Column {
+        for (depth, layer) in self.layers.iter().enumerate() {
+            outputs.resize(layer.len() * BLOCK, [0.0; LANES]);
+            for (block, outputs) in layer.iter().zip(outputs.as_chunks_mut().0) {
+                block.run(if depth == 0 { features } else { inputs }, outputs);
+            }
+            swap(inputs, outputs);
+        }
+        let (linear, hidden) = (dot(features, &self.linear), dot(inputs, &self.output));
+        add_scaled(add_scaled([self.bias; LANES], &linear, 1.0), &hidden, 1.0)
+    }
+}
+
+impl Block {
+    #[inline(always)]
+    fn run(&self, inputs: &[Column], outputs: &mut [Column; BLOCK]) {
+        // Named sums stay in registers, where an array of them would not.
+        let [mut a, mut b, mut c, mut d, mut e, mut f, mut g, mut h] =
+            self.biases.map(|bias| [bias; LANES]);
+        for (input, w) in inputs.iter().zip(&self.weights) {
+            (a, b) = (add_scaled(a, input, w[0]), add_scaled(b, input, w[1]));
+            (c, d) = (add_scaled(c, input, w[2]), add_scaled(d, input, w[3]));
+            (e, f) = (add_scaled(e, input, w[4]), add_scaled(f, input, w[5]));
+            (g, h) = (add_scaled(g, input, w[6]), add_scaled(h, input, w[7]));
+        }
+        *outputs = [a, b, c, d, e, f, g, h];
+        // The fence makes the compiler vectorise along the boards, not across the units.
+        for sum in std::hint::black_box(outputs).as_flattened_mut() {
+            *sum = if *sum > 0.0 { *sum } else { 0.0 };
+        }
+    }
+}
+
+#[inline(always)]
+fn add_scaled(mut sums: Column, input: &Column, weight: f32) -> Column {
+    for lane in 0..LANES {
+        sums[lane] += input[lane] * weight;
+    }
+    sums
+}
+
+#[inline(always)]
+fn dot(inputs: &[Column], weights: &[f32]) -> Column {
+    let mut sums = [0.0; LANES];
+    for (input, &weight) in inputs.iter().zip(weights) {
+        sums = add_scaled(sums, input, weight);
+    }
+    sums
+}

@@ -1,0 +1,110 @@
+//! One answer for each position, written by several threads. Values are for the side to move.
+
+use super::Positions;
+use crate::encoding::{Cell, Planes};
+use crate::eval::{Evaluator, write_features};
+use crate::frozen::{Features, Placement};
+use crate::rules::{Position, State};
+use crate::search::Engine;
+use crate::solver::solve;
+use crate::support::{Budget, Interrupted, Meter, Watch, in_parallel, vectorised};
+use std::sync::Arc;
+
+/// Few enough to stay in the cache, and enough to outweigh starting a thread.
+const POSITIONS_PER_JOB: usize = 1024;
+
+type Done = Result<(), Interrupted>;
+
+fn placements(positions: &[Position]) -> Vec<Placement> {
+    positions.iter().map(Placement::of).collect()
+}
+
+impl Positions {
+    /// Has `write` fill `width` cells for each position, some hundreds of positions at a time.
+    pub(super) fn fill<T: Send>(
+        &self,
+        cells: &mut [T],
+        width: usize,
+        threads: usize,
+        watch: Watch,
+        write: impl Fn(&[Position], &mut [T]) + Sync,
+    ) -> Done {
+        let jobs = cells.chunks_mut(POSITIONS_PER_JOB * width).enumerate();
+        in_parallel(jobs, threads, watch, |(job, cells), _| {
+            let rows = (0..cells.len() / width).map(|row| self.get(job * POSITIONS_PER_JOB + row));
+            write(&rows.collect::<Vec<_>>(), cells);
+            Ok(())
+        })
+    }
+
+    pub fn observe<T: Cell>(
+        &self,
+        planes: Planes,
+        cells: &mut [T],
+        threads: usize,
+        watch: Watch,
+    ) -> Done {
+        self.fill(cells, planes.cells(), threads, watch, |positions, cells| {
+            vectorised!(|cpu| for (row, &position) in positions.iter().enumerate() {
+                planes.write(cpu, &State::new(position), &mut cells[row * planes.cells()..]);
+            });
+        })
+    }
+
+    pub fn features(&self, rows: &mut [f32], threads: usize, watch: Watch) -> Done {
+        self.fill(rows, Features::WHOLE, threads, watch, |positions, rows| {
+            write_features(self.like.geometry(), &placements(positions), Features::WHOLE, rows);
+        })
+    }
+
+    pub fn evaluate(
+        &self,
+        evaluator: &dyn Evaluator,
+        values: &mut [f32],
+        threads: usize,
+        watch: Watch,
+    ) -> Done {
+        self.fill(values, 1, threads, watch, |positions, values| {
+            let mut found = Vec::with_capacity(positions.len());
+            evaluator.rate(&self.like, &placements(positions), &mut found);
+            values.copy_from_slice(&found);
+        })
+    }
+
+    /// Each search is that of a new engine with this seed. A finished game has a move of −1s.
+    pub fn analyse(
+        &self,
+        evaluator: &Arc<dyn Evaluator>,
+        (budget, seed): (Budget, u64),
+        (moves, values): (&mut [[i64; 3]], &mut [f32]),
+        threads: usize,
+        watch: Watch,
+    ) -> Done {
+        let jobs = self.iter().zip(moves.iter_mut().zip(values));
+        in_parallel(jobs, threads, watch, |(position, (mv, value)), watch| {
+            let mut engine = Engine::new(Arc::clone(evaluator), 1, seed);
+            (*mv, *value) = match engine.best(&position, budget, watch)? {
+                Some(line) => (line.moves[0].squares().map(|s| s.index() as i64), line.value),
+                None => ([-1; 3], evaluator.evaluate(&position)),
+            };
+            Ok(())
+        })
+    }
+
+    /// Each winner, or −1 where the budget ran out.
+    pub fn solve(
+        &self,
+        evaluator: &dyn Evaluator,
+        budget: Budget,
+        winners: &mut [i8],
+        threads: usize,
+        watch: Watch,
+    ) -> Done {
+        in_parallel(self.iter().zip(winners), threads, watch, |(position, winner), watch| {
+            let mut meter = Meter::new(budget, watch);
+            *winner =
+                solve(&position, evaluator, &mut meter).map_or(-1, |found| found.winner as i8);
+            meter.finish().map(drop)
+        })
+    }
+}

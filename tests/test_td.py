@@ -1,0 +1,166 @@
+import csv
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from amazons import Board, match, train
+from amazons.agents import Search
+from amazons.cli import main
+from amazons.train import _practice, _td
+from helpers import run_python
+
+TINY = {"setup": "Q3/4/4/3q w", "steps": 3000, "games": 16, "progress": False}
+
+
+def curve(folder):
+    with (folder / "curve.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def same(a, b):
+    return all(map(torch.equal, a.state_dict().values(), b.state_dict().values()))
+
+
+@pytest.fixture
+def unrated(monkeypatch):
+    """Ratings take most of the time of a run this short."""
+    monkeypatch.setattr(_td, "_RATINGS", ())
+
+
+def score_after_learning(board, **options):
+    model = train.td(board, steps=25_000, nodes=60, games=16, progress=False, **options)
+    return match(Search(nodes=600, evaluation=model), "greedy", setup=board, games=60, seed=0).score
+
+
+@pytest.mark.parametrize("variant", [{}, {"misere": True}, {"teams": True}], ids=str)
+def test_it_learns_from_random_weights(variant, unrated):
+    assert score_after_learning(Board("6x6-4", **variant)) > 0.3
+
+
+def test_that_test_fails_with_no_learning_or_with_flipped_targets(monkeypatch, unrated):
+    assert score_after_learning(Board("6x6-4"), learning_rate=0) < 0.2
+    play = _practice.Practice.play
+
+    def flipped(*arguments):
+        return [(features, -targets) for features, targets in play(*arguments)]
+
+    monkeypatch.setattr(_practice.Practice, "play", flipped)
+    assert score_after_learning(Board("6x6-4")) < 0.2
+
+
+def test_the_command_leaves_a_curve_its_picture_and_a_way_to_play(tmp_path, capsys, monkeypatch):
+    flags = ["--algorithm", "td", "--setup", TINY["setup"], "--misere", "--steps", "9000"]
+    assert main(["train", *flags, "--hidden", "8", "4", "--out", str(tmp_path / "a b")]) == 0
+    said, rows = capsys.readouterr().out, curve(tmp_path / "a b")
+    assert "of 100 games against greedy" in said
+    assert list(rows[0]) == ["generation", "games", "steps", "seconds", "value_loss", "elo"]
+    assert len(rows) == len(list(tmp_path.glob("*/checkpoints/*")))
+    rated = [row for row in rows if row["elo"]]
+    assert (tmp_path / "a b" / "curve.svg").read_text().count("<circle") == len(rated) > 4
+    words = shlex.split(said.splitlines()[-1].partition("To play against it: ")[2])
+    assert main([*words[words.index("play") :], "--white", "random"]) == 0
+    assert "wins" in capsys.readouterr().out
+
+
+def test_a_run_limited_by_steps_repeats_whatever_the_threads(tmp_path, unrated):
+    script = f"""
+import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+import amazons; amazons.train.td(**{TINY!r}, out={str(tmp_path)!r})
+"""
+    if not hasattr(os, "sched_setaffinity"):
+        pytest.skip("it limits a process to one core")
+    run_python(script)
+    threads = torch.get_num_threads()
+    assert same(train.td(**TINY), train.Evaluation.load(tmp_path / "model.safetensors"))
+    assert torch.get_num_threads() == threads
+
+
+def test_each_hyperparameter_changes_the_result(unrated):
+    usual = train.td(**TINY)
+    changes = {"seed": 1, "learning_rate": 0.001, "batch_size": 9, "nodes": 9, "lam": 0, "games": 9}
+    changes |= {"exploration": 1, "opening_turns": 0, "other_boards": 0.5, "window": 1, "reuse": 1}
+    assert [
+        name for name, value in changes.items() if same(usual, train.td(**TINY | {name: value}))
+    ] == []
+
+
+@pytest.mark.parametrize("victim", ["00003.safetensors", "model.safetensors", "curve.csv"])
+def test_a_run_killed_in_the_middle_of_a_write_resumes(tmp_path, victim, unrated):
+    second = str(tmp_path / "checkpoints" / "00002.safetensors")
+    script = f"""
+import os, pathlib, amazons.train
+real = pathlib.Path.replace
+def dying(draft, target):
+    if target.name == {victim!r} and os.path.exists({second!r}):
+        os.truncate(draft, 10)
+        os._exit(0)
+    return real(draft, target)
+pathlib.Path.replace = dying
+amazons.train.td(**{TINY!r}, evaluation="classic", learning_rate=0, out={str(tmp_path)!r})
+"""
+    run_python(script)
+    before = curve(tmp_path)
+    assert len(list(tmp_path.rglob("*.part"))) == 1
+    assert main(["train", "--resume", "--out", str(tmp_path)]) == 0
+    rows = curve(tmp_path)
+    assert rows[: len(before)] == before
+    assert [int(row["generation"]) for row in rows] == list(range(len(rows)))
+    assert int(rows[-1]["steps"]) >= TINY["steps"]
+    assert same(
+        train.Evaluation.load(tmp_path / "model.safetensors"), train.Evaluation.load("classic")
+    )
+    assert list(tmp_path.rglob("*.part")) == []
+
+
+def test_a_callback_sees_each_row_and_can_end_the_run_which_then_resumes(tmp_path, unrated):
+    seen, module = [], train.Evaluation(8, seed=0)
+
+    def callback(row, model):
+        seen.append(row)
+        assert model is module
+        return len(seen) < 3
+
+    assert train.td(**TINY, evaluation=module, out=tmp_path, callback=callback) is module
+    assert [{name: str(value) for name, value in row.items()} for row in seen] == curve(tmp_path)
+    assert len(seen) == 3
+    assert same(module, train.Evaluation.load(tmp_path / "model.safetensors"))
+    with pytest.raises(ValueError, match="another run, with a different lam"):
+        train.td(out=tmp_path, resume=True, lam=0.1)
+    assert not same(module, train.td(out=tmp_path, resume=True, progress=False))
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"lam": 2}, "lam must be from 0 to 1"),
+        ({"learning_rate": -1}, "learning_rate must be"),
+        ({"hidden": [8] * 5}, "from 1 to 4 layers"),
+        ({"hidden": 8, "evaluation": "classic"}, "hidden= is for a new evaluation"),
+        ({"resume": True, "out": None}, "needs out="),
+    ],
+)
+def test_bad_settings_are_refused_before_anything_is_written(tmp_path, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        train.td(**{"out": tmp_path / "run", **options})
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_flag_of_another_trainer_is_named(capsys):
+    assert main(["train", "--other-boards", "0.5"]) == 1
+    assert "--other-boards goes with --algorithm td" in capsys.readouterr().err
+
+
+def test_the_afterstates_example_runs(tmp_path):
+    example = Path(__file__).parent.parent / "examples" / "afterstates.py"
+    assert len(example.read_text("utf-8").splitlines()) < 100
+    command = [sys.executable, example, "--minutes", "0.02", "--games", "2"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert "against greedy" in done.stdout, done.stderr
+    assert (
+        match(f"{tmp_path}/afterstates.safetensors:nodes=200", "random", games=20, seed=0).score
+        > 0.8
+    )
