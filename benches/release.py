@@ -7,6 +7,7 @@ import argparse
 import functools
 import importlib
 import importlib.util
+import inspect
 import multiprocessing
 import statistics
 import subprocess
@@ -79,6 +80,9 @@ def _rows() -> dict[str, Callable[[], Any]]:
     workloads = importlib.import_module("checkout.workloads")
     # This row calls the private core, so each build runs its own, on the checkout's positions.
     workloads.evaluations, own._middle_games = own.evaluations, workloads._middle_games
+    # A build without packed masks writes plain ones in those rows.
+    if "packed_mask" not in inspect.signature(make := workloads.VectorEnv).parameters:
+        workloads.VectorEnv = lambda *args, packed_mask=False, **options: make(*args, **options)
     return importlib.import_module("checkout.rows").rows() | {"perft(2)": workloads.perft}
 
 

@@ -111,7 +111,7 @@ def test_a_step_needs_a_game_in_progress():
 
 def test_reset_takes_a_start_for_one_game_under_the_environments_variant():
     env = started("6x6", misere=True)
-    env.reset(options={"setup": "6x6-4", "unknown": 1})
+    env.reset(options={"setup": "6x6-4"})
     assert env.board == Board("6x6-4", misere=True)
     for setup, reason in [("8x8", "is 8x8"), ("6/6/6/6/6/5q w", "already over")]:
         with pytest.raises(amazons.InvalidPositionError, match=reason):

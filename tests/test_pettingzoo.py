@@ -35,6 +35,7 @@ def finish(env, rng):
 
 
 @variants
+@pytest.mark.filterwarnings("ignore:reset.. ignores the option")
 def test_it_passes_the_api_test(options):
     api_test(make(**options))
 
@@ -132,7 +133,7 @@ def test_an_opponent_may_resign_before_the_first_step():
 
 def test_reset_takes_a_setup_and_render_draws_it():
     env = make(render_mode="ansi")
-    env.reset(options={"setup": amazons.Board("cross", first="black"), "unknown": 1})
+    env.reset(options={"setup": amazons.Board("cross", first="black")})
     assert env.agent_selection == "black_0"
     assert env.render() == str(amazons.Board("cross", first="black"))
 

@@ -166,3 +166,10 @@ def test_ppo_learns_to_win_a_tiny_game():
         results.append(batch["next", "reward"][batch["next", "done"]].mean())
     collector.shutdown()
     assert results[0] < 0.7 < 0.9 < results[-1]
+
+
+def test_a_collectors_default_policy_plays_legal_actions():
+    collector = Collector(Env(4, "6x6"), frames_per_batch=64, total_frames=640)
+    ended = sum(int(batch["next", "done"].sum()) for batch in collector)
+    collector.shutdown()
+    assert ended >= 4

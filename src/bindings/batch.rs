@@ -1,22 +1,24 @@
 //! The native half of `Env` and `VectorEnv`.
 
-use super::buffers::Buffer;
+use super::buffers::{Buffer, MaskBuffer};
 use super::clock::PyClocks;
 use super::errors::env_error;
 use super::game::PyGame;
 use super::history::PyHistory;
 use super::moves::PyMove;
 use super::opponent::{Kind, PyOpponent};
-use super::positions::PyPositions;
-use super::results::{self, Columns, Written};
+use super::positions::{Part, PyPositions};
+use super::results::{self, Columns, Rows, Written};
 use crate::encoding::{ActionSpace, Cell, Planes};
-use crate::env::{Autoreset, Batch, Config, Opponent, OpponentKind, Outputs, Shaping};
+use crate::env::{
+    Autoreset, Batch, Config, Opponent, OpponentKind, Outputs, Saved, Seeds, Setups, Shaping,
+};
 use crate::notation::picture;
-use crate::positions::Positions;
-use crate::rules::{Color, NamedMove, Position, State};
+use crate::positions::{Positions, Starts};
+use crate::rules::{Color, NamedMove, State};
 use numpy::{Element, PyReadonlyArray1};
 use pyo3::exceptions::{PyIndexError, PyRuntimeError};
-use pyo3::types::PyTuple;
+use pyo3::types::{PyDict, PyTuple};
 use pyo3::{intern, prelude::*};
 use std::sync::{Mutex, MutexGuard, TryLockError};
 
@@ -27,6 +29,10 @@ pub struct Settings<'py> {
     whole_turns: bool,
     floats: bool,
     packed: bool,
+    packed_mask: bool,
+    starts: Vec<Part<'py>>,
+    opening_turns: u32,
+    last_step: Option<u32>,
     illegal_loses: bool,
     autoreset: Autoreset,
     opponent: OpponentKind,
@@ -48,6 +54,8 @@ impl Settings<'_> {
             start,
             actions: ActionSpace::new(&start, self.whole_turns),
             planes: if self.packed { planes.packed() } else { planes },
+            packed_mask: self.packed_mask,
+            last_step: self.last_step,
             illegal_loses: self.illegal_loses,
             autoreset: self.autoreset,
             opponent: self.opponent,
@@ -62,7 +70,8 @@ impl Settings<'_> {
 
 #[derive(Clone, Copy)]
 enum Call<'a> {
-    Reset { seed: Option<u64>, start: Option<&'a Position>, chosen: Option<&'a [bool]> },
+    Load(&'a Saved),
+    Reset { seeds: &'a Seeds, setups: &'a Setups, chosen: Option<&'a [bool]> },
     Step { actions: &'a [i64], costs: Option<&'a [f64]> },
 }
 
@@ -74,9 +83,10 @@ enum Observations {
 struct Inner {
     batch: Batch,
     observations: Observations,
-    masks: Buffer<i8>,
+    masks: MaskBuffer,
     /// `None` for an `Env`, whose results have no batch axis.
     columns: Option<Columns>,
+    rows: Rows,
 }
 
 impl Inner {
@@ -105,7 +115,7 @@ fn run<'py, T: Cell + Element>(
     call: Call,
     opponent: Option<Kind>,
     observations: &mut Buffer<T>,
-    masks: &mut Buffer<i8>,
+    masks: &mut MaskBuffer,
     single: bool,
 ) -> PyResult<Written<'py>> {
     let mut asked = opponent.map(|kind| PyOpponent::new(kind, *batch.config()));
@@ -114,10 +124,11 @@ fn run<'py, T: Cell + Element>(
     let brief = single && opponent.is_none();
     let (observation, inner) = observations.write(py, |observations| {
         masks.write(py, |masks| {
-            let outputs = Outputs { observations, masks: bytemuck::cast_slice_mut(masks) };
+            let outputs = Outputs { observations, masks };
             let work = || match call {
-                Call::Reset { seed, start, chosen } => {
-                    batch.reset(seed, start, chosen, opponent, outputs)
+                Call::Load(saved) => batch.load(saved, outputs),
+                Call::Reset { seeds, setups, chosen } => {
+                    batch.reset(seeds, setups, chosen, opponent, outputs)
                 }
                 Call::Step { actions, costs } => batch.step(actions, costs, opponent, outputs),
             };
@@ -127,6 +138,26 @@ fn run<'py, T: Cell + Element>(
     let (mask, done) = inner?;
     done.map_err(|error| asked.and_then(|o| o.raised).unwrap_or_else(|| env_error(error, single)))?;
     Ok(Written { observation, mask })
+}
+
+#[derive(FromPyObject)]
+enum OneOrEach<A, B> {
+    One(A),
+    Each(Vec<B>),
+}
+
+#[pyclass(name = "Saved", module = "amazons._core", frozen)]
+pub struct PySaved(Saved);
+
+#[pymethods]
+impl PySaved {
+    fn snapshot(&self) -> String {
+        self.0.snapshot()
+    }
+
+    fn last_member(&self) -> Option<u32> {
+        self.0.last_member()
+    }
 }
 
 #[pyclass(name = "Batch", module = "amazons._core", frozen)]
@@ -164,8 +195,10 @@ impl PyBatch {
 impl PyBatch {
     #[new]
     fn new(py: Python, settings: Settings, count: Option<usize>) -> PyResult<Self> {
+        let (positions, opening_turns) = (Part::flatten(&settings.starts), settings.opening_turns);
         let (config, Settings { floats, reuse, threads, .. }) = (settings.config(), settings);
-        let batch = Batch::new(config, count.unwrap_or(1), threads);
+        let batch =
+            Batch::new(config, Starts { positions, opening_turns }, count.unwrap_or(1), threads);
         let batch = batch.map_err(|error| env_error(error, count.is_none()))?;
         let axis = Vec::from_iter(count);
         let shape = [&axis, &config.planes.shape()[..]].concat();
@@ -176,10 +209,11 @@ impl PyBatch {
             } else {
                 Observations::Bytes(Buffer::new(&shape, reuse))
             },
-            masks: Buffer::new(&[&axis, &[config.actions.size()][..]].concat(), reuse),
+            masks: MaskBuffer::new(config.masks(), &axis, reuse),
             columns: count
                 .map(|count| Columns::new(py, &config, count, floats, reuse))
                 .transpose()?,
+            rows: Rows::default(),
         };
         Ok(Self { inner: Mutex::new(inner), config, axis })
     }
@@ -197,17 +231,40 @@ impl PyBatch {
     fn reset<'py>(
         &self,
         py: Python<'py>,
-        seed: Option<u64>,
-        start: Option<&PyHistory>,
-        chosen: Option<Vec<bool>>,
+        seeds: OneOrEach<Option<u64>, Option<u64>>,
+        setups: OneOrEach<Option<PyRef<'py, PyHistory>>, Part<'py>>,
+        chosen: Option<PyReadonlyArray1<bool>>,
         opponent: Option<Kind>,
     ) -> PyResult<Bound<'py, PyTuple>> {
-        let call = Call::Reset {
-            seed,
-            start: start.map(|start| start.0.end()),
-            chosen: chosen.as_deref(),
+        let seeds = &match seeds {
+            OneOrEach::One(seed) => Seeds::Shared(seed),
+            OneOrEach::Each(seeds) => Seeds::Each(seeds),
         };
-        self.lock()?.call(py, call, opponent)
+        let setups = &match setups {
+            OneOrEach::One(None) => Setups::Drawn,
+            OneOrEach::One(Some(start)) => Setups::Shared(*start.0.end()),
+            OneOrEach::Each(parts) => Setups::Each(Part::flatten(&parts)),
+        };
+        let chosen = chosen.map(|chosen| chosen.as_array().to_vec());
+        self.lock()?.call(py, Call::Reset { seeds, setups, chosen: chosen.as_deref() }, opponent)
+    }
+
+    /// The last `info` as a dict for each board, less the masks.
+    fn by_board<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyDict>>> {
+        let Inner { batch, rows, .. } = &mut *self.lock()?;
+        rows.of(py, batch)
+    }
+
+    fn save(&self) -> PyResult<PySaved> {
+        self.lock()?.batch.save().map(PySaved).map_err(|error| env_error(error, false))
+    }
+
+    fn load<'py>(&self, py: Python<'py>, saved: &PySaved) -> PyResult<Bound<'py, PyTuple>> {
+        self.lock()?.call(py, Call::Load(&saved.0), None)
+    }
+
+    fn read(&self, snapshot: &str) -> PyResult<PySaved> {
+        Ok(PySaved(self.lock()?.batch.read(snapshot)?.0))
     }
 
     /// Nothing else may hold `actions` or `costs`, since they are read without the GIL.

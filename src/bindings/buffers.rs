@@ -1,5 +1,6 @@
 //! Making and reusing the numpy arrays that the core writes into.
 
+use crate::encoding::Masks;
 use ndarray::{ArrayView, IntoDimension};
 use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods, ToPyArray};
 use pyo3::prelude::*;
@@ -99,5 +100,33 @@ impl<T: Element + Copy + Default> Buffer<T> {
         };
         let result = fill(array.as_slice_mut()?);
         Ok((array.as_any().clone(), result))
+    }
+}
+
+/// Masks are `int8`, as Gymnasium's spaces want them, unless they are packed.
+pub enum MaskBuffer {
+    Cells(Buffer<i8>),
+    Bits(Buffer<u8>),
+}
+
+impl MaskBuffer {
+    pub fn new(masks: Masks, axis: &[usize], reuse: bool) -> Self {
+        let shape = [axis, &[masks.bytes()]].concat();
+        if masks.packed {
+            Self::Bits(Buffer::new(&shape, reuse))
+        } else {
+            Self::Cells(Buffer::new(&shape, reuse))
+        }
+    }
+
+    pub fn write<'py, R>(
+        &mut self,
+        py: Python<'py>,
+        fill: impl FnOnce(&mut [u8]) -> R,
+    ) -> PyResult<(Bound<'py, PyAny>, R)> {
+        match self {
+            Self::Cells(buffer) => buffer.write(py, |cells| fill(bytemuck::cast_slice_mut(cells))),
+            Self::Bits(buffer) => buffer.write(py, fill),
+        }
     }
 }

@@ -8,6 +8,7 @@ mod buffers;
 mod clock;
 mod convert;
 mod errors;
+mod finals;
 mod game;
 mod history;
 mod moves;
@@ -32,14 +33,14 @@ mod _core {
     #[pymodule_export]
     use super::{
         arrays::{PyTurnImages, examples, symmetry_squares},
-        batch::PyBatch,
+        batch::{PyBatch, PySaved},
         clock::PyClocks,
         errors::{IllegalActionError, IllegalMoveError, InvalidPositionError, NotationError},
         game::PyGame,
         history::PyHistory,
         moves::{PyMove, from_botzone, to_botzone},
         players::{PyPlayer, PyRng},
-        positions::PyPositions,
+        positions::{PyPositions, check_starts},
         records::{read_records, write_record},
         regions::{counted_regions, distances, mobility, nearer},
         search::{PyBackground, PyEngine, PyEvaluator, is_evaluation, seconds_on_clock, solve},

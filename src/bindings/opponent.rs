@@ -1,13 +1,13 @@
 //! The opponents that Python passes in, as the core's [`Opponent`].
 
-use super::buffers::filled;
+use super::buffers::{MaskBuffer, filled};
 use super::errors::IllegalActionError;
 use super::history::PyHistory;
 use super::players::PyPlayer;
 use super::signals::interruptible;
 use crate::env::{Config, Opponent, Request, replies};
 use crate::rules::{Move, NamedMove, State};
-use crate::support::{Cpu, Interrupted};
+use crate::support::{Cpu, Interrupted, Rng};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
@@ -28,6 +28,40 @@ pub enum Kind {
         act: Py<PyAny>,
         name: String,
     },
+    Pool {
+        members: Vec<Kind>,
+        names: Vec<String>,
+        weights: Vec<f64>,
+    },
+}
+
+impl Kind {
+    fn ask(
+        &self,
+        py: Python,
+        config: &Config,
+        requests: &[Request],
+    ) -> PyResult<Vec<Option<Move>>> {
+        match self {
+            Self::Native { player, threads, poll } => interruptible(py, poll, |watch| {
+                replies(&*player.get().0, requests, *threads, watch)
+            }),
+            Self::Agent { reply } => ask_agent(reply.bind(py), requests),
+            Self::Policy { act, name } => ask_policy(act.bind(py), name, config, requests),
+            Self::Pool { members, .. } => {
+                let mut order: Vec<_> = (0..requests.len()).collect();
+                order.sort_by_key(|&index| requests[index].member);
+                let mut moves = vec![None; requests.len()];
+                for own in order.chunk_by(|&a, &b| requests[a].member == requests[b].member) {
+                    let asked: Vec<_> = own.iter().map(|&index| requests[index]).collect();
+                    let answers =
+                        members[asked[0].member % members.len()].ask(py, config, &asked)?;
+                    own.iter().zip(answers).for_each(|(&index, answer)| moves[index] = answer);
+                }
+                Ok(moves)
+            }
+        }
+    }
 }
 
 pub struct PyOpponent {
@@ -45,17 +79,18 @@ impl PyOpponent {
 
 impl Opponent for PyOpponent {
     fn reply(&mut self, requests: &[Request]) -> Result<Vec<Option<Move>>, Interrupted> {
-        let replies = Python::attach(|py| match &self.kind {
-            Kind::Native { player, threads, poll } => interruptible(py, poll, |watch| {
-                replies(&*player.get().0, requests, *threads, watch)
-            }),
-            Kind::Agent { reply } => ask_agent(reply.bind(py), requests),
-            Kind::Policy { act, name } => ask_policy(act.bind(py), name, &self.config, requests),
-        });
+        let replies = Python::attach(|py| self.kind.ask(py, &self.config, requests));
         replies.map_err(|error| {
             self.raised = Some(error);
             Interrupted
         })
+    }
+
+    fn draw(&self, seed: u64) -> Option<(usize, &str)> {
+        let Kind::Pool { names, weights, .. } = &self.kind else { return None };
+        // The other streams of this seed are the member's.
+        let member = Rng::new(seed, u64::MAX).weighted(weights);
+        Some((member, names.get(member)?))
     }
 }
 
@@ -89,9 +124,9 @@ fn ask_policy(
                 config.planes.write_one(state, cells);
             }
         })?;
-        let masks = filled::<i8>(py, &[count, config.actions.size()], |cells| {
-            for (state, mask) in states.iter().zip(cells.chunks_mut(config.actions.size())) {
-                config.actions.write_mask(cpu, state, bytemuck::cast_slice_mut(mask));
+        let (masks, ()) = MaskBuffer::new(config.masks(), &[count], false).write(py, |cells| {
+            for (state, mask) in states.iter().zip(cells.chunks_mut(config.masks().bytes())) {
+                config.masks().write(cpu, state, mask);
             }
         })?;
         let actions: PyReadonlyArray1<i64> = act.call1((observations, masks))?.extract()?;

@@ -65,6 +65,10 @@ impl PyRng {
         self.lock().seed()
     }
 
+    fn weighted(&self, weights: Vec<f64>) -> usize {
+        self.lock().weighted(&weights)
+    }
+
     fn save(&self) -> PyResult<String> {
         Ok(serde_json::to_string(&*self.lock()).map_err(NotationError::new)?)
     }

@@ -6,7 +6,7 @@ use super::search::PyEvaluator;
 use super::signals::{Work, interruptible};
 use crate::encoding::Planes;
 use crate::frozen::Features;
-use crate::positions::{Children, Positions, kind};
+use crate::positions::{Children, Positions, Starts, kind};
 use crate::rules::{Color, Position, Variant};
 use crate::support::{Budget, Interrupted, Watch};
 use numpy::{Element, PyArrayMethods, PyReadonlyArray1};
@@ -32,9 +32,24 @@ fn computed<'py, T: Element>(
 pub struct PyPositions(pub Positions);
 
 #[derive(FromPyObject)]
-enum Part<'py> {
+pub enum Part<'py> {
     One(PyRef<'py, PyHistory>),
     Many(PyRef<'py, PyPositions>),
+}
+
+impl Part<'_> {
+    fn positions(&self) -> Positions {
+        match self {
+            Self::One(history) => Positions::new(*history.0.end(), [*history.0.end()]),
+            Self::Many(positions) => positions.0.clone(),
+        }
+    }
+
+    /// The positions of all the parts, of whatever sizes.
+    pub fn flatten(parts: &[Self]) -> Vec<Position> {
+        let parts: Vec<_> = parts.iter().map(Self::positions).collect();
+        parts.iter().flat_map(Positions::iter).collect()
+    }
 }
 
 impl PyPositions {
@@ -59,11 +74,7 @@ impl PyPositions {
         variant: (Option<bool>, Option<bool>, Option<Color>),
     ) -> PyResult<Self> {
         let (misere, teams, first) = variant;
-        let part = |part: &Part| match part {
-            Part::One(history) => Positions::new(*history.0.end(), [*history.0.end()]),
-            Part::Many(positions) => positions.0.clone(),
-        };
-        let parts: Vec<_> = parts.iter().map(part).collect();
+        let parts: Vec<_> = parts.iter().map(Part::positions).collect();
         if parts.is_empty() {
             return Err(PyValueError::new_err("there must be a part"));
         }
@@ -220,4 +231,9 @@ impl PyPositions {
     fn load(like: &PyHistory, bytes: &[u8]) -> PyResult<Self> {
         Ok(Self(Positions::from_bytes(*like.0.end(), bytes)?))
     }
+}
+
+#[pyfunction]
+pub fn check_starts(like: &PyHistory, parts: Vec<Part>) -> PyResult<()> {
+    Ok(Starts::check(like.0.end(), &Part::flatten(&parts), |_| Ok(()))?)
 }

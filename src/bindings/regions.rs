@@ -35,7 +35,8 @@ pub fn nearer<'py>(
     let (position, geometry) = (history.0.end(), history.0.end().geometry());
     let (mut cells, sign) =
         (Array2::zeros((geometry.height(), geometry.width())), Color::White.sign(position.turn()));
-    for (squares, value) in regions::nearer(position, metric).into_iter().zip([sign, -sign]) {
+    for (squares, value) in regions::Nearer::of(position).by(metric).into_iter().zip([sign, -sign])
+    {
         squares.into_iter().for_each(|square| cells[geometry.place(square)] = value);
     }
     cells.into_pyarray(py)

@@ -1,13 +1,16 @@
 //! Turning a batch's reports into what Gymnasium's `reset` and `step` return.
 
-use super::buffers::{Buffer, empty, filled};
-use crate::env::{Autoreset, Batch, Config, FinishedGame, Report};
+use super::buffers::{Buffer, filled};
+use super::finals::Finals;
+use crate::env::{Autoreset, Batch, Config, FinishedGame, OpponentKind, Report};
 use crate::rules::Reason;
 use crate::support::vectorised;
 use numpy::{Element, PyArray1};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
+use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -17,12 +20,22 @@ pub struct Written<'py> {
     pub mask: Object<'py>,
 }
 
-/// The boards that the last step ended by an illegal action.
-fn offenders(batch: &Batch) -> impl Iterator<Item = usize> {
-    batch
-        .finals()
-        .filter(|(_, end)| end.outcome.reason == Reason::IllegalMove)
-        .map(|(board, _)| board)
+fn is_illegal(game: &FinishedGame) -> bool {
+    game.outcome.is_some_and(|outcome| outcome.reason == Reason::IllegalMove)
+}
+
+/// True for each board whose game ended in the last step, and in this way.
+pub fn flags<'py>(
+    py: Python<'py>,
+    buffer: &mut Buffer<bool>,
+    batch: &Batch,
+    flag: impl Fn(&FinishedGame) -> bool,
+) -> PyResult<Object<'py>> {
+    let fill = |cells: &mut [bool]| {
+        cells.fill(false);
+        batch.finals().for_each(|(board, game)| cells[board] = flag(game));
+    };
+    Ok(buffer.write(py, fill)?.0)
 }
 
 fn column<'py, T: Element + Copy + Default>(
@@ -41,11 +54,9 @@ fn column<'py, T: Element + Copy + Default>(
     Ok(buffer.write(py, fill)?.0)
 }
 
-/// Plain Python values, for a batch of one.
-pub fn single<'py>(batch: &Batch, written: Written<'py>) -> PyResult<Bound<'py, PyTuple>> {
-    let (py, config, report) = (written.mask.py(), batch.config(), &batch.reports()[0]);
-    let info = PyDict::new(py);
-    info.set_item(intern!(py, "action_mask"), written.mask)?;
+/// Adds what a report says, as plain Python values.
+fn describe(info: &Bound<PyDict>, config: &Config, report: &Report) -> PyResult<()> {
+    let py = info.py();
     info.set_item(intern!(py, "player"), report.seat % 2)?;
     info.set_item(intern!(py, "phase"), report.phase)?;
     info.set_item(intern!(py, "discount"), f64::from(report.discount))?;
@@ -54,13 +65,56 @@ pub fn single<'py>(batch: &Batch, written: Written<'py>) -> PyResult<Bound<'py, 
         info.set_item(intern!(py, "seat"), report.seat)?;
     }
     if config.illegal_loses {
-        info.set_item(intern!(py, "illegal"), offenders(batch).next().is_some())?;
+        info.set_item(intern!(py, "illegal"), false)?;
+    }
+    Ok(())
+}
+
+/// For a batch of one.
+pub fn single<'py>(batch: &Batch, written: Written<'py>) -> PyResult<Bound<'py, PyTuple>> {
+    let (py, config, report) = (written.mask.py(), batch.config(), &batch.reports()[0]);
+    let info = PyDict::new(py);
+    info.set_item(intern!(py, "action_mask"), written.mask)?;
+    describe(&info, config, report)?;
+    if batch.finals().any(|(_, game)| is_illegal(game)) {
+        info.set_item(intern!(py, "illegal"), true)?;
     }
     if config.clock.is_some() {
         let left = PyArray1::from_slice(py, &batch.slots()[0].clocks().0.0);
         info.set_item(intern!(py, "time_left"), left)?;
     }
+    if let Some(member) = batch.members().first() {
+        info.set_item(intern!(py, "opponent"), member)?;
+    }
     (written.observation, report.reward, report.winner >= 0, false, info).into_pyobject(py)
+}
+
+/// A dict for each board. Few reports differ, and a dict is copied far sooner than it is filled.
+#[derive(Default)]
+pub struct Rows(FxHashMap<[i8; 4], Py<PyDict>>);
+
+impl Rows {
+    pub fn of<'py>(&mut self, py: Python<'py>, batch: &Batch) -> PyResult<Vec<Bound<'py, PyDict>>> {
+        let mut rows = Vec::with_capacity(batch.reports().len());
+        for (board, report) in batch.reports().iter().enumerate() {
+            let key = [report.discount, report.winner, report.seat, report.phase];
+            if let Entry::Vacant(entry) = self.0.entry(key) {
+                describe(entry.insert(PyDict::new(py).unbind()).bind(py), batch.config(), report)?;
+            }
+            let row = self.0[&key].bind(py).copy()?;
+            if batch.config().clock.is_some() {
+                row.set_item(intern!(py, "time_left"), batch.slots()[board].clocks().0.0)?;
+            }
+            if let Some(member) = batch.members().get(board) {
+                row.set_item(intern!(py, "opponent"), member)?;
+            }
+            rows.push(row);
+        }
+        for (board, _) in batch.finals().filter(|(_, game)| is_illegal(game)) {
+            rows[board].set_item(intern!(py, "illegal"), true)?;
+        }
+        Ok(rows)
+    }
 }
 
 /// The arrays with one entry for each board.
@@ -75,6 +129,7 @@ pub struct Columns {
     seat: Buffer<i8>,
     illegal: Buffer<bool>,
     time_left: Buffer<f64>,
+    opponent: Buffer<i64>,
     finals: Finals,
     /// Every key of `info`, so that a step copies a dict and does not grow one. Gymnasium pairs
     /// each key with a `_key` that says which boards have it: here, always all.
@@ -96,6 +151,7 @@ impl Columns {
             ("seat", config.start.has_teams()),
             ("illegal", config.illegal_loses),
             ("time_left", config.clock.is_some()),
+            ("opponent", config.opponent == OpponentKind::Pool),
         ];
         let always = ["action_mask", "player", "phase", "discount", "winner"];
         for key in always.into_iter().chain(optional.into_iter().filter(|o| o.1).map(|o| o.0)) {
@@ -113,7 +169,8 @@ impl Columns {
             seat: Buffer::new(&[count], reuse),
             illegal: Buffer::new(&[count], reuse),
             time_left: Buffer::new(&[count, 2], reuse),
-            finals: Finals::new(config, floats, reuse),
+            opponent: Buffer::new(&[count], reuse),
+            finals: Finals::new(py, config, count, floats, reuse)?,
             template: template.unbind(),
         })
     }
@@ -125,8 +182,8 @@ impl Columns {
     ) -> PyResult<Bound<'py, PyTuple>> {
         let (py, config) = (written.mask.py(), batch.config());
         let reward = column(py, &mut self.reward, batch, |r| r.reward)?;
-        let terminated = column(py, &mut self.terminated, batch, |r| r.winner >= 0)?;
-        let truncated = column(py, &mut self.truncated, batch, |_| false)?;
+        let terminated = flags(py, &mut self.terminated, batch, |game| game.outcome.is_some())?;
+        let truncated = flags(py, &mut self.truncated, batch, |game| game.truncated)?;
         let discount = column(py, &mut self.discount, batch, |r| r.discount.into())?;
         let winner = column(py, &mut self.winner, batch, |r| r.winner)?;
 
@@ -140,10 +197,7 @@ impl Columns {
             info.set_item(intern!(py, "seat"), column(py, &mut self.seat, batch, |r| r.seat)?)?;
         }
         if config.illegal_loses {
-            let (illegal, ()) = self.illegal.write(py, |cells| {
-                cells.fill(false);
-                offenders(batch).for_each(|board| cells[board] = true);
-            })?;
+            let illegal = flags(py, &mut self.illegal, batch, is_illegal)?;
             info.set_item(intern!(py, "illegal"), illegal)?;
         }
         if config.clock.is_some() {
@@ -154,58 +208,15 @@ impl Columns {
             })?;
             info.set_item(intern!(py, "time_left"), left)?;
         }
+        if config.opponent == OpponentKind::Pool {
+            let (members, ()) = self.opponent.write(py, |cells| {
+                cells.iter_mut().zip(batch.members()).for_each(|(cell, &n)| *cell = n.into());
+            })?;
+            info.set_item(intern!(py, "opponent"), members)?;
+        }
         if config.autoreset == Autoreset::SameStep && batch.finals().next().is_some() {
-            let final_info = PyDict::new(py);
-            final_info.set_item(intern!(py, "discount"), discount)?;
-            final_info.set_item(intern!(py, "_discount"), &terminated)?;
-            final_info.set_item(intern!(py, "winner"), winner)?;
-            final_info.set_item(intern!(py, "_winner"), &terminated)?;
-            info.set_item(intern!(py, "final_obs"), self.finals.gather(py, batch)?)?;
-            info.set_item(intern!(py, "_final_obs"), &terminated)?;
-            info.set_item(intern!(py, "final_info"), final_info)?;
-            info.set_item(intern!(py, "_final_info"), &terminated)?;
+            self.finals.add_to(&info, batch)?;
         }
         (written.observation, reward, terminated, truncated, info).into_pyobject(py)
-    }
-}
-
-/// `final_obs`: an array of objects, with an observation for each finished board and `None` for
-/// the rest.
-struct Finals {
-    bytes: Buffer<u8>,
-    floats: Option<Buffer<f32>>,
-    reuse: bool,
-    /// The last holder, and the entries that were set in it.
-    kept: Option<Py<PyAny>>,
-    set: Vec<usize>,
-}
-
-impl Finals {
-    fn new(config: &Config, floats: bool, reuse: bool) -> Self {
-        let shape = config.planes.shape();
-        let floats = floats.then(|| Buffer::new(&shape, false));
-        Self { bytes: Buffer::new(&shape, false), floats, reuse, kept: None, set: Vec::new() }
-    }
-
-    fn gather<'py>(&mut self, py: Python<'py>, batch: &Batch) -> PyResult<Object<'py>> {
-        let holder = match self.kept.take() {
-            Some(kept) => {
-                let kept = kept.into_bound(py);
-                self.set.drain(..).try_for_each(|board| kept.set_item(board, py.None()))?;
-                kept
-            }
-            None => empty::<Py<PyAny>>(py, &[batch.slots().len()])?.into_any(),
-        };
-        let planes = batch.config().planes;
-        for (board, FinishedGame { state, .. }) in batch.finals() {
-            let (observation, ()) = match &mut self.floats {
-                Some(floats) => floats.write(py, |cells| planes.write_one(state, cells))?,
-                None => self.bytes.write(py, |cells| planes.write_one(state, cells))?,
-            };
-            holder.set_item(board, observation)?;
-            self.set.extend(self.reuse.then_some(board));
-        }
-        self.kept = self.reuse.then(|| holder.clone().unbind());
-        Ok(holder)
     }
 }

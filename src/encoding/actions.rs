@@ -1,6 +1,6 @@
 //! Action ids: one for each square, or one for each whole turn.
 
-use super::{Cell, TurnIds};
+use super::TurnIds;
 use crate::rules::{Fault, Geometry, IllegalMove, Move, Name, Position, Square, State};
 use crate::support::Cpu;
 
@@ -19,7 +19,7 @@ pub enum BadAction {
     Count { expected: usize, given: usize },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub enum ActionSpace {
     /// Three steps a turn, each naming a square.
     Phases(&'static Geometry),
@@ -95,16 +95,6 @@ impl ActionSpace {
                 state.play_unchecked(mv);
                 Ok(Some(mv))
             }
-        }
-    }
-
-    /// Sets the cell of each legal action to 1, and every other to 0. The mask goes at the front
-    /// of `mask`, as with [`Cell::expand`].
-    #[inline(always)]
-    pub fn write_mask(&self, cpu: Cpu, state: &State, mask: &mut [u8]) {
-        match self {
-            Self::Phases(geometry) => u8::expand(cpu, [state.legal()], geometry.area(), mask),
-            Self::Turns(ids) => ids.write_mask(cpu, state, &mut mask[..ids.size()]),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Recorded games as examples to imitate.
 
-use super::{ActionSpace, Planes};
+use super::{ActionSpace, Masks, Planes};
 use crate::rules::{Game, State};
 use crate::support::vectorised;
 
@@ -46,7 +46,11 @@ impl Examples<'_> {
                 let mut state = State::new(position);
                 for action in space.encode(&position, mv) {
                     planes.write(cpu, &state, &mut self.observations[row * planes.cells()..]);
-                    space.write_mask(cpu, &state, &mut self.masks[row * space.size()..]);
+                    Masks { actions: *space, packed: false }.write(
+                        cpu,
+                        &state,
+                        &mut self.masks[row * space.size()..],
+                    );
                     self.actions[row] = action as i64;
                     self.outcomes[row] =
                         game.winner.map_or(0, |winner| winner.sign(position.turn())).into();

@@ -34,6 +34,14 @@ pub(super) fn pack<const P: usize>(sets: [Bitboard; P], length: usize, bytes: &m
     }
 }
 
+/// A cell for each bit of a word.
+#[inline(always)]
+pub(super) fn expand_word(cpu: Cpu, word: u64) -> [u8; 64] {
+    let mut cells = [0; Square::LIMIT];
+    u8::expand(cpu, [Bitboard(word.into())], 64, &mut cells);
+    cells.as_chunks().0[0]
+}
+
 /// For each byte, its eight bits as cells.
 macro_rules! bit_table {
     ($cell:ty) => {{

@@ -3,8 +3,9 @@
 mod actions;
 mod examples;
 mod expand;
-mod gather;
 mod images;
+mod lines;
+mod masks;
 mod planes;
 mod turns;
 
@@ -12,6 +13,7 @@ pub use actions::{ActionSpace, BadAction};
 pub use examples::Examples;
 pub use expand::Cell;
 pub use images::TurnImages;
+pub use masks::Masks;
 pub use planes::Planes;
 pub use turns::TurnIds;
 

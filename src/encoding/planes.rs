@@ -2,7 +2,7 @@
 
 use super::Cell;
 use super::expand::pack;
-use crate::regions::{Metric, nearer};
+use crate::regions::Nearer;
 use crate::rules::{Bitboard, Geometry, Phase, Position, State};
 use crate::support::{Cpu, vectorised};
 
@@ -33,10 +33,11 @@ impl Planes {
         Self { stride: self.area().div_ceil(8), packed: true, ..self }
     }
 
-    /// Just the seven common planes, a cell for each square.
+    /// Just the seven common planes.
     #[inline(always)]
-    pub fn basic(self) -> Self {
-        Self { packed: false, teams: false, territory: false, ..self }
+    pub fn basic(self, packed: bool) -> Self {
+        let stride = if packed { self.area().div_ceil(8) } else { self.area() };
+        Self { stride, packed, teams: false, territory: false, ..self }
     }
 
     #[inline(always)]
@@ -72,6 +73,20 @@ impl Planes {
     /// Writes one observation at the front of `cells`, as [`Cell::expand`] does.
     #[inline(always)]
     pub fn write<T: Cell>(&self, cpu: Cpu, state: &State, cells: &mut [T]) {
+        self.write_pieces(cpu, state, cells);
+        if self.territory {
+            self.write_territory(cpu, &Nearer::of(state.pieces()), cells);
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_territory(&self) -> bool {
+        self.territory
+    }
+
+    /// All planes but those of territory, which must be written after them.
+    #[inline(always)]
+    pub fn write_pieces<T: Cell>(&self, cpu: Cpu, state: &State, cells: &mut [T]) {
         let (pieces, turn, none) = (state.pieces(), state.turn(), Bitboard::EMPTY);
         let (ours, theirs) = (pieces.amazons(turn), pieces.amazons(!turn));
         let [arrows, empty, legal] = [pieces.arrows(), pieces.empty(), state.legal()];
@@ -87,10 +102,12 @@ impl Planes {
             let seats = [pieces.amazons_of(seat), pieces.amazons_of(due.next(true)), standing_in];
             self.put(cpu, 7, seats, cells);
         }
-        if self.territory {
-            let ([a, b], [c, d]) = (nearer(pieces, Metric::Queen), nearer(pieces, Metric::King));
-            self.put(cpu, self.count() - 4, [a, b, c, d], cells);
-        }
+    }
+
+    #[inline(always)]
+    pub fn write_territory<T: Cell>(&self, cpu: Cpu, nearer: &Nearer, cells: &mut [T]) {
+        let Nearer { queen: [a, b], king: [c, d] } = *nearer;
+        self.put(cpu, self.count() - 4, [a, b, c, d], cells);
     }
 
     /// Writes some planes, from number `first` on.

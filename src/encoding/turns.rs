@@ -1,8 +1,8 @@
-//! The ids of whole turns, and their mask.
+//! The ids of whole turns.
 
-use super::gather::gather;
+use super::lines::{LineReach, line_reach};
 use crate::rules::{Bitboard, Geometry, Line, Move, Name, Square, State};
-use crate::support::{Cpu, vectorised};
+use crate::support::Cpu;
 use std::array;
 use std::sync::OnceLock;
 
@@ -32,18 +32,19 @@ fn slots_of(geometry: &'static Geometry, side: usize) -> &'static Slots {
 /// The amazon is counted among its side's, by square. A slot is `line * side + index`, where
 /// `side` is the board's longer side and `index` is the target's column, or its row if the line
 /// is a column.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub struct TurnIds {
     geometry: &'static Geometry,
     amazons: usize,
-    side: usize,
-    targets: &'static Slots,
+    pub(super) side: usize,
+    pub(super) targets: &'static Slots,
+    pub(super) reach: &'static LineReach,
 }
 
 impl TurnIds {
     pub fn new(geometry: &'static Geometry, amazons: usize) -> Self {
         let side = geometry.width().max(geometry.height());
-        Self { geometry, amazons, side, targets: slots_of(geometry, side) }
+        Self { geometry, amazons, side, targets: slots_of(geometry, side), reach: line_reach(side) }
     }
 
     /// The most amazons that a side may have.
@@ -52,7 +53,7 @@ impl TurnIds {
     }
 
     #[inline(always)]
-    fn slots(&self) -> usize {
+    pub(super) fn slots(&self) -> usize {
         4 * self.side
     }
 
@@ -71,6 +72,7 @@ impl TurnIds {
         Some(self.slot(self.geometry.line_between(from, to)?, to))
     }
 
+    #[inline(always)]
     fn target(&self, from: Square, slot: usize) -> Option<Square> {
         Some(Square::new(self.targets[from.index()][slot].into())).filter(|&target| target != from)
     }
@@ -84,74 +86,21 @@ impl TurnIds {
     }
 
     /// The squares that an id names for a side with these `amazons`, if they are on the board.
+    #[inline(always)]
     pub fn decode(&self, amazons: Bitboard, id: usize) -> Option<Move> {
-        let slots = self.slots();
-        let origin = amazons.nth(Cpu::PORTABLE, (id / slots / slots) as u32)?;
-        let destination = self.target(origin, id / slots % slots)?;
-        Some(Move { origin, destination, arrow: self.target(destination, id % slots)? })
+        let (slots, id) = (self.slots() as u32, id as u32);
+        let (block, arrow) = (id / slots, id % slots);
+        let origin = amazons.nth(Cpu::PORTABLE, block / slots)?;
+        let destination = self.target(origin, (block % slots) as usize)?;
+        Some(Move { origin, destination, arrow: self.target(destination, arrow as usize)? })
     }
 
+    #[inline(always)]
     pub(super) fn is_legal(&self, cpu: Cpu, state: &State, id: usize) -> bool {
-        let position = state.position();
-        self.decode(position.amazons(position.turn()), id).is_some_and(|mv| {
-            state.legal().contains(mv.origin)
-                && position.destinations(cpu, mv.origin).contains(mv.destination)
-                && position.targets(cpu, mv.origin, mv.destination).contains(mv.arrow)
-        })
-    }
-
-    #[inline(never)]
-    pub(super) fn write_mask(&self, cpu: Cpu, state: &State, mask: &mut [u8]) {
-        mask.fill(0);
-        let (position, slots) = (state.pieces(), self.slots());
-        vectorised!(cpu, |cpu| {
-            for origin in state.legal() {
-                let amazon = position.amazons(position.turn()).count_before(origin) as usize;
-                for line in Line::ALL {
-                    for destination in
-                        position.destinations(cpu, origin) & self.geometry.line(origin, line)
-                    {
-                        let block = (amazon * slots + self.slot(line, destination)) * slots;
-                        let targets = position.targets(cpu, origin, destination);
-                        gather(
-                            cpu,
-                            targets,
-                            &self.targets[destination.index()],
-                            &mut mask[block..][..slots],
-                        );
-                    }
-                }
-            }
-        },);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::encoding::ActionSpace;
-    use crate::rules::testing::random_position;
-    use crate::support::Rng;
-
-    #[test]
-    fn whole_turn_ids_masks_and_checks_agree_with_the_move_list() {
-        let (mut rng, cpu) = (Rng::new(0, 0), Cpu::current());
-        for _ in 0..100 {
-            let position = random_position(&mut rng, 128);
-            let (space, state) = (ActionSpace::new(&position, true), State::new(position));
-            let mut expected = vec![0; space.size()];
-            for mv in position.moves() {
-                let id = space.encode(&position, mv)[0];
-                assert_eq!(space.decode(&position, &[id as i64]), Ok(mv));
-                expected[id] = 1;
-            }
-            let mut mask = vec![9; space.size()];
-            space.write_mask(cpu, &state, &mut mask);
-            assert_eq!(mask, expected);
-            for (id, legal) in (0..).zip(mask) {
-                assert_eq!(space.is_legal(cpu, &state, id), legal == 1);
-                assert_eq!(space.decode(&position, &[id]).is_ok(), legal == 1);
-            }
-        }
+        let position = state.pieces();
+        let Some(mv) = self.decode(position.amazons(position.turn()), id) else { return false };
+        state.legal().contains(mv.origin)
+            && position.destinations(cpu, mv.origin).contains(mv.destination)
+            && position.targets(cpu, mv.origin, mv.destination).contains(mv.arrow)
     }
 }

@@ -2,9 +2,13 @@
 
 use super::chunk::{Chunk, FinishedGames, first_refusal};
 use super::opponent::answer;
-use super::{Config, EnvError, Failure, FinishedGame, Opponent, Outputs, Report, Slot};
-use crate::encoding::Cell;
-use crate::rules::{Game, Position};
+use super::{
+    Config, EnvError, Failure, FinishedGame, Opponent, OpponentKind, Outputs, Report, Slot,
+};
+use crate::encoding::{Cell, Masks};
+use crate::positions::Starts;
+use crate::regions::Nearer;
+use crate::rules::{Game, History, InvalidPosition, Position};
 use crate::support::{Cpu, Workers, vectorised};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -15,35 +19,75 @@ const MOST_BOARDS: usize = 1 << 22;
 /// second thread that has gone to sleep costs more than it saves.
 const BYTES_PER_THREAD: usize = 1_500_000;
 
+/// What a reset seeds its boards with. Streams that it does not seed run on.
+#[derive(Clone, Debug)]
+pub enum Seeds {
+    /// A board's streams come from this and its index.
+    Shared(Option<u64>),
+    /// Each board is seeded as it would be alone.
+    Each(Vec<Option<u64>>),
+}
+
+/// Where the games of a reset begin.
+#[derive(Clone, Debug)]
+pub enum Setups {
+    Drawn,
+    Shared(Position),
+    /// One for each board, or for each that is chosen.
+    Each(Vec<Position>),
+}
+
+/// Every board as it was between two calls, with its random streams.
+#[derive(Clone, Debug)]
+pub struct Saved(pub(super) Vec<Slot>);
+
 #[derive(Debug)]
 pub struct Batch {
     pub(super) config: Config,
     pub(super) slots: Vec<Slot>,
     pub(super) games: Vec<Game>,
     pub(super) started: bool,
+    starts: Starts,
     reports: Vec<Report>,
+    /// For each board, if the planes or the rewards need it.
+    territory: Vec<Nearer>,
+    /// For each board, if the opponent is a pool: its member in the last call.
+    members: Vec<u32>,
     /// One list for each chunk.
     finished: Vec<FinishedGames>,
     workers: Workers,
 }
 
 impl Batch {
-    pub fn new(config: Config, count: usize, threads: usize) -> Result<Self, EnvError> {
+    pub fn new(
+        config: Config,
+        starts: Starts,
+        count: usize,
+        threads: usize,
+    ) -> Result<Self, EnvError> {
         config.adopt_start(&config.start)?;
+        config.check_starts(&starts.positions)?;
+        if starts.positions.is_empty() {
+            return Err(InvalidPosition::Malformed("starts holds no position".into()).into());
+        }
         if !(1..=MOST_BOARDS).contains(&count) {
             return Err(EnvError::Count { count, limit: MOST_BOARDS });
         }
         let mut slots = Vec::new();
         slots.try_reserve_exact(count).map_err(|_| EnvError::Memory(count))?;
         slots.resize(count, Slot::new(&config));
-        let bytes = count * (config.planes.cells() + config.actions.size());
+        let bytes = count * (config.planes.cells() + config.masks().bytes());
+        let surveyed = config.planes.has_territory() || config.shaping.is_some();
         let chunks = (bytes / BYTES_PER_THREAD).clamp(1, threads.clamp(1, count));
         Ok(Self {
             config,
             slots,
             games: Vec::new(),
             started: false,
+            starts,
             reports: vec![Report::QUIET; count],
+            territory: vec![Nearer::default(); if surveyed { count } else { 0 }],
+            members: Vec::new(),
             finished: vec![FinishedGames::new(); chunks],
             workers: Workers::new(chunks),
         })
@@ -62,6 +106,10 @@ impl Batch {
         &self.reports
     }
 
+    pub fn members(&self) -> &[u32] {
+        &self.members
+    }
+
     /// The boards whose games the last step ended.
     pub fn finals(&self) -> impl Iterator<Item = (usize, &FinishedGame)> {
         self.finished.iter().flatten().map(|(board, game)| (*board, game))
@@ -72,35 +120,98 @@ impl Batch {
         std::mem::take(&mut self.games)
     }
 
-    /// Starts new games on the `chosen` boards, or on all. Without a seed, streams run on.
+    /// Starts new games on the `chosen` boards, or on all.
     pub fn reset<T: Cell>(
         &mut self,
-        seed: Option<u64>,
-        start: Option<&Position>,
+        seeds: &Seeds,
+        setups: &Setups,
         chosen: Option<&[bool]>,
         opponent: Option<&mut dyn Opponent>,
         outputs: Outputs<T>,
     ) -> Result<(), EnvError> {
-        let start = self.config.adopt_start(start.unwrap_or(&self.config.start))?;
         if let Some(chosen) = chosen {
             self.check_length("reset_mask entries", chosen.len())?;
             self.check_started()?;
         }
-        for (board, slot) in self.slots.iter_mut().enumerate() {
-            if chosen.is_none_or(|chosen| chosen[board]) {
-                seed.inspect(|&seed| slot.seed(seed, board as u64));
-                slot.restart(&self.config, start);
-                slot.reply_at_random(Cpu::current(), &self.config);
+        if let Seeds::Each(seeds) = seeds {
+            self.check_length("seeds", seeds.len())?;
+        }
+        let all = 0..self.slots.len();
+        let boards: Vec<_> =
+            all.filter(|&board| chosen.is_none_or(|chosen| chosen[board])).collect();
+        let starts = self.starts_of(&boards, setups)?;
+        for (index, &board) in boards.iter().enumerate() {
+            let slot = &mut self.slots[board];
+            match seeds {
+                Seeds::Shared(seed) => seed.map(|seed| slot.seed(seed, board as u64)),
+                Seeds::Each(seeds) => seeds[board].map(|seed| slot.seed(seed, 0)),
+            };
+            match starts.get(index) {
+                Some(&start) => slot.start(&self.config, History::new(start)),
+                None => slot.restart(&self.config, &self.starts),
             }
+            slot.reply_at_random(Cpu::current(), &self.config);
         }
         self.started = true;
-        self.finished.iter_mut().for_each(Vec::clear);
-        self.reports.fill(Report::QUIET);
         if let Some(opponent) = opponent {
             self.consult(opponent)?;
         }
-        self.show_after(outputs, |_, _| ());
+        self.show_afresh(outputs);
         Ok(())
+    }
+
+    /// One for each of the `boards`, or none if they are to be drawn.
+    fn starts_of(&self, boards: &[usize], setups: &Setups) -> Result<Vec<Position>, EnvError> {
+        match setups {
+            Setups::Drawn => Ok(Vec::new()),
+            Setups::Shared(start) => Ok(vec![self.config.adopt_start(start)?; boards.len()]),
+            Setups::Each(starts) if starts.len() == boards.len() => {
+                self.config.check_starts(starts)?;
+                Ok(starts.clone())
+            }
+            Setups::Each(starts) => {
+                self.check_length("starts", starts.len())?;
+                // The starts of the other boards may be anything, such as their finished games.
+                let mut used = vec![self.config.start; starts.len()];
+                boards.iter().for_each(|&board| used[board] = starts[board]);
+                self.config.check_starts(&used)?;
+                Ok(boards.iter().map(|&board| starts[board]).collect())
+            }
+        }
+    }
+
+    pub fn save(&self) -> Result<Saved, EnvError> {
+        self.check_started().map(|()| Saved(self.slots.clone()))
+    }
+
+    /// Goes back to what a batch with the same configuration saved.
+    pub fn load<T: Cell>(&mut self, saved: &Saved, outputs: Outputs<T>) -> Result<(), EnvError> {
+        self.check_length("saved boards", saved.0.len())?;
+        self.slots.clone_from(&saved.0);
+        self.started = true;
+        self.show_afresh(outputs);
+        Ok(())
+    }
+
+    /// The outputs of a call that is no step.
+    fn show_afresh<T: Cell>(&mut self, outputs: Outputs<T>) {
+        self.finished.iter_mut().for_each(Vec::clear);
+        self.reports.fill(Report::QUIET);
+        self.note_members();
+        self.show_after(outputs, |chunk, config| chunk.survey(config, true));
+    }
+
+    fn note_members(&mut self) {
+        if self.config.opponent == OpponentKind::Pool {
+            self.members = self.slots.iter().map(|slot| slot.member.unwrap_or(0)).collect();
+        }
+    }
+
+    /// Finds the territory of boards that were put in place without a call.
+    pub(super) fn resurvey(&mut self) {
+        for (slot, territory) in self.slots.iter().zip(&mut self.territory) {
+            *territory = Nearer::of(slot.state.pieces());
+        }
     }
 
     /// Plays one action on every board, or none at all if any is refused. With a clock, `costs`
@@ -118,9 +229,12 @@ impl Batch {
         self.finished.iter_mut().for_each(Vec::clear);
         if let Some(opponent) = opponent {
             self.advance_in_stages(actions, costs, opponent)?;
-            self.show_after(outputs, |_, _| ());
+            self.show_after(outputs, |chunk, config| chunk.survey(config, false));
         } else {
-            self.show_after(outputs, |chunk, config| chunk.advance(config, actions, costs));
+            self.show_after(outputs, |chunk, config| {
+                chunk.advance(config, actions, costs);
+                chunk.survey(config, false);
+            });
             self.collect_games();
         }
         Ok(())
@@ -137,8 +251,11 @@ impl Batch {
             slot.act(Cpu::current(), &self.config, actions[board], costs.map(|c| c[board]));
         }
         self.consult(opponent)?;
+        self.note_members();
         for (board, (slot, report)) in self.slots.iter_mut().zip(&mut self.reports).enumerate() {
-            slot.score(&self.config, report, |game| self.finished[0].push((board, game)));
+            if slot.score(&self.config, report, |game| self.finished[0].push((board, game))) {
+                slot.restart(&self.config, &self.starts);
+            }
         }
         self.collect_games();
         self.consult(opponent)
@@ -166,13 +283,18 @@ impl Batch {
         Ok(())
     }
 
-    /// Writes the masks of the last call again.
+    /// Writes the masks of the last call again, with a byte for each action.
     pub fn write_masks(&self, masks: &mut [u8]) -> Result<(), EnvError> {
         self.check_started()?;
-        let size = self.config.actions.size();
+        let unpacked = Masks { packed: false, ..self.config.masks() };
         vectorised!(|cpu| {
             for (board, slot) in self.slots.iter().enumerate() {
-                slot.write_mask(cpu, &self.config, &mut masks[board * size..]);
+                slot.write_mask(
+                    cpu,
+                    &self.config,
+                    unpacked,
+                    &mut masks[board * unpacked.bytes()..],
+                );
             }
         },);
         Ok(())
@@ -190,11 +312,13 @@ impl Batch {
     ) {
         let (length, config) = (self.chunk_length(), &self.config);
         let observations = outputs.observations.chunks_mut(length * config.planes.cells());
-        let masks = outputs.masks.chunks_mut(length * config.actions.size());
+        let masks = outputs.masks.chunks_mut(length * config.masks().bytes());
+        let (starts, mut territory) = (&self.starts, self.territory.chunks_mut(length));
         let boards = self.slots.chunks_mut(length).zip(self.reports.chunks_mut(length));
         let chunks = boards.zip(observations.zip(masks)).zip(&mut self.finished).enumerate().map(
             |(index, (((slots, reports), (observations, masks)), finished))| {
-                let chunk = Chunk { first: index * length, slots, reports, finished };
+                let (first, territory) = (index * length, territory.next().unwrap_or_default());
+                let chunk = Chunk { first, starts, slots, reports, territory, finished };
                 (chunk, Outputs { observations, masks })
             },
         );
@@ -257,12 +381,13 @@ mod tests {
     fn threads_change_nothing() {
         let run = |threads| {
             let (config, count) = (Config::new(parse_position("standard").unwrap()), 6001);
-            let mut batch = Batch::new(config, count, threads).unwrap();
+            let starts = Starts { positions: vec![config.start], opening_turns: 3 };
+            let mut batch = Batch::new(config, starts, count, threads).unwrap();
             assert_eq!(batch.workers.size(), threads);
             let (mut cells, mut masks) = (vec![0_u8; count * 700], vec![0; count * 100]);
             let mut actions = vec![0; count];
             let outputs = Outputs { observations: &mut cells, masks: &mut masks };
-            batch.reset(Some(1), None, None, None, outputs).unwrap();
+            batch.reset(&Seeds::Shared(Some(1)), &Setups::Drawn, None, None, outputs).unwrap();
             let mut finals = vec![];
             for _ in 0..240 {
                 batch.sample(&mut actions).unwrap();

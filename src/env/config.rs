@@ -1,6 +1,7 @@
 //! What every board of an environment has in common.
 
-use crate::encoding::{ActionSpace, Planes};
+use crate::encoding::{ActionSpace, Masks, Planes};
+use crate::positions::Starts;
 use crate::rules::{Color, InvalidPosition, Position, TimeControl, Variant};
 use serde::Deserialize;
 
@@ -21,6 +22,8 @@ pub enum OpponentKind {
     Random,
     /// The [`Opponent`](super::Opponent) that the caller passes to each call.
     Batched,
+    /// The same, with members, of which each game draws one.
+    Pool,
 }
 
 /// Adds `weight * (gamma * discount * next - now)` to each reward, where `now` and `next` are
@@ -36,6 +39,7 @@ pub struct Config {
     pub start: Position,
     pub actions: ActionSpace,
     pub planes: Planes,
+    pub packed_mask: bool,
     /// Whether a masked action loses the game, in place of being an error.
     pub illegal_loses: bool,
     pub autoreset: Autoreset,
@@ -47,6 +51,8 @@ pub struct Config {
     /// Whether a game ends as soon as [`prove`](crate::frozen::prove) settles it.
     pub adjudicate: bool,
     pub shaping: Option<Shaping>,
+    /// The step of a game after which it is truncated.
+    pub last_step: Option<u32>,
 }
 
 impl Config {
@@ -57,6 +63,7 @@ impl Config {
             start,
             actions: ActionSpace::Phases(start.geometry()),
             planes: Planes::new(&start, false),
+            packed_mask: false,
             illegal_loses: false,
             autoreset: Autoreset::SameStep,
             opponent: OpponentKind::None,
@@ -65,6 +72,7 @@ impl Config {
             record: false,
             adjudicate: false,
             shaping: None,
+            last_step: None,
         }
     }
 
@@ -75,6 +83,7 @@ impl Config {
             && self.clock.is_none()
             && !self.adjudicate
             && self.shaping.is_none()
+            && self.last_step.is_none()
     }
 
     /// This configuration without those options. Inlined code sees them and the opponent as
@@ -89,20 +98,28 @@ impl Config {
             clock: None,
             adjudicate: false,
             shaping: None,
+            last_step: None,
             ..*self
         }
     }
 
-    /// Whether a step shows just the common planes, and a mask over the squares.
-    pub(super) fn shows_basics(&self) -> bool {
-        matches!(self.actions, ActionSpace::Phases(_)) && self.planes == self.planes.basic()
+    #[inline(always)]
+    pub fn masks(&self) -> Masks {
+        Masks { actions: self.actions, packed: self.packed_mask }
+    }
+
+    /// Whether a step shows just the common planes and a mask over the squares, both `packed` or
+    /// both not.
+    pub(super) fn shows_basics(&self, packed: bool) -> bool {
+        matches!(self.actions, ActionSpace::Phases(_))
+            && (self.planes, self.packed_mask) == (self.planes.basic(packed), packed)
     }
 
     /// This configuration with that as a constant, as in [`Config::plain`].
     #[inline(always)]
-    pub(super) fn basics(&self) -> Self {
+    pub(super) fn basics(&self, packed: bool) -> Self {
         let actions = ActionSpace::Phases(self.start.geometry());
-        Self { actions, planes: self.planes.basic(), ..*self }
+        Self { actions, planes: self.planes.basic(packed), packed_mask: packed, ..*self }
     }
 
     /// A position under this environment's variant, if it fits the spaces.
@@ -129,5 +146,10 @@ impl Config {
     pub fn adopt_start(&self, position: &Position) -> Result<Position, InvalidPosition> {
         let start = self.adopt(position)?;
         if start.winner().is_some() { Err(InvalidPosition::Over) } else { Ok(start) }
+    }
+
+    /// Checks a list of starts, which must have this environment's variant already.
+    pub fn check_starts(&self, starts: &[Position]) -> Result<(), InvalidPosition> {
+        Starts::check(&self.start, starts, |start| self.adopt(start).map(drop))
     }
 }

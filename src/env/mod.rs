@@ -8,7 +8,7 @@ mod opponent;
 mod slot;
 mod snapshot;
 
-pub use batch::Batch;
+pub use batch::{Batch, Saved, Seeds, Setups};
 pub use chunk::Outputs;
 pub use config::{Autoreset, Config, OpponentKind, Shaping};
 pub use error::{EnvError, Failure};

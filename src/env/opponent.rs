@@ -12,11 +12,16 @@ pub struct Request<'a> {
     pub history: &'a History,
     /// Drawn once for each game, from the board's stream.
     pub seed: u64,
+    /// Who is to answer, if the opponent is a pool.
+    pub member: usize,
 }
 
 pub trait Opponent: Send {
     /// One answer for each request: a legal move, or `None` to resign.
     fn reply(&mut self, requests: &[Request]) -> Result<Vec<Option<Move>>, Interrupted>;
+
+    /// If it is a pool: the member that plays a game with this seed, and its name.
+    fn draw(&self, seed: u64) -> Option<(usize, &str)>;
 }
 
 /// A native player's replies, on up to `threads` threads. A game depends on its seed alone.
@@ -40,6 +45,7 @@ pub(super) fn answer(
     slots: &mut [Slot],
     opponent: &mut dyn Opponent,
 ) -> Result<(), Interrupted> {
+    slots.iter_mut().for_each(|slot| slot.meet(opponent));
     let requests: Vec<_> = (0..).zip(&*slots).filter_map(|(i, slot)| slot.request(i)).collect();
     if requests.is_empty() {
         return Ok(());

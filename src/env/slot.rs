@@ -1,9 +1,11 @@
 //! One board of an environment, and the stages of its step.
 
-use super::{Autoreset, Config, Failure, OpponentKind, Request, Shaping};
-use crate::encoding::{ActionSpace, Cell};
+use super::{Autoreset, Config, Failure, Opponent, OpponentKind, Request, Shaping};
+use crate::encoding::{ActionSpace, Masks};
 use crate::frozen::{lead, prove};
-use crate::rules::{Clocks, Color, Game, History, Move, Outcome, Phase, Position, Reason, State};
+use crate::positions::Starts;
+use crate::regions::Nearer;
+use crate::rules::{Clocks, Color, Game, History, Move, Outcome, Phase, Reason, State};
 use crate::support::{Cpu, Rng};
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +16,8 @@ pub(super) enum Status {
     /// The game is over, and no step has said so yet.
     Ended(Outcome),
     Reported,
+    /// A step has said that the game is cut short, although moves remain.
+    Truncated,
 }
 
 /// What a step says of one board, besides its observation and mask. It fits one word, so that
@@ -39,7 +43,10 @@ impl Report {
 #[derive(Clone, Debug)]
 pub struct FinishedGame {
     pub state: State,
-    pub outcome: Outcome,
+    /// `None` if it was only truncated.
+    pub outcome: Option<Outcome>,
+    pub truncated: bool,
+    pub clocks: Clocks,
     pub(super) record: Option<Box<Game>>,
 }
 
@@ -59,8 +66,12 @@ pub struct Slot {
     pub(super) sampler: Rng,
     pub(super) opponent_seed: u64,
     pub(super) clocks: Clocks,
-    /// For shaping: the lead at the start of the turn in which the last action was taken.
+    /// For shaping: the lead at the start of the turn that the caller was last shown.
     pub(super) potential: f32,
+    /// The caller's steps in this game, if they are limited.
+    pub(super) steps: u32,
+    /// Of the pool, once it is drawn for this game.
+    pub(super) member: Option<u32>,
 }
 
 impl Slot {
@@ -74,6 +85,8 @@ impl Slot {
             sampler: Rng::new(0, 1),
             opponent_seed: 0,
             potential: 0.0,
+            steps: 0,
+            member: None,
             clocks: config.clock.map(|control| control.start()).unwrap_or_default(),
         }
     }
@@ -91,14 +104,24 @@ impl Slot {
         self.sampler = Rng::new(seed, 2 * board + 1);
     }
 
-    pub(super) fn restart(&mut self, config: &Config, start: Position) {
-        self.state = State::new(start);
+    /// Starts the next game.
+    #[inline(never)]
+    pub(super) fn restart(&mut self, config: &Config, starts: &Starts) {
+        let opening = starts.draw(&mut self.rng);
+        self.start(config, opening);
+    }
+
+    pub(super) fn start(&mut self, config: &Config, opening: History) {
+        self.state = State::new(*opening.end());
         self.status = Status::Playing;
-        self.potential = 0.0;
+        (self.potential, self.steps, self.member) = (0.0, 0, None);
         self.actor = config.side.unwrap_or_else(|| Color::BOTH[self.rng.below(2) as usize]);
         self.clocks = config.clock.map(|control| control.start()).unwrap_or_default();
-        let batched = config.opponent == OpponentKind::Batched;
-        self.record = (config.record || batched).then(|| Box::new(Game::new(History::new(start))));
+        let batched = matches!(config.opponent, OpponentKind::Batched | OpponentKind::Pool);
+        self.record = (config.record || batched).then(|| {
+            let times = config.clock.map_or(Vec::new(), |_| vec![None; opening.moves().len()]);
+            Box::new(Game { times, ..Game::new(opening) })
+        });
         if batched {
             self.opponent_seed = self.rng.seed();
         }
@@ -111,14 +134,14 @@ impl Slot {
         match self.status {
             Status::Playing => false,
             Status::Ended(_) => true,
-            Status::Reported => config.autoreset == Autoreset::NextStep,
+            Status::Reported | Status::Truncated => config.autoreset == Autoreset::NextStep,
         }
     }
 
     /// Whether a step may go ahead with this action.
     #[inline(always)]
     pub(super) fn accepts(&self, cpu: Cpu, config: &Config, action: i64) -> bool {
-        config.actions.is_legal(cpu, &self.state, action)
+        config.actions.is_legal(cpu, &self.state, action) && self.status != Status::Truncated
             || config.actions.contains(action)
                 && (self.is_idle(config) || config.illegal_loses && self.status == Status::Playing)
     }
@@ -139,9 +162,6 @@ impl Slot {
             return;
         }
         self.actor = self.state.turn();
-        if config.shaping.is_some() {
-            self.potential = self.lead();
-        }
         if cost.is_some_and(|seconds| !self.clocks.charge(self.actor, seconds)) {
             self.end(!self.actor, Reason::Time);
         } else if config.illegal_loses && !config.actions.is_legal(cpu, &self.state, action) {
@@ -168,7 +188,23 @@ impl Slot {
 
     pub(super) fn request(&self, board: usize) -> Option<Request<'_>> {
         let game = self.record.as_ref().filter(|_| self.awaits_opponent())?;
-        Some(Request { board, history: &game.history, seed: self.opponent_seed })
+        let (seed, member) = (self.opponent_seed, self.member.unwrap_or(0) as usize);
+        Some(Request { board, history: &game.history, seed, member })
+    }
+
+    /// Gives a new game its member of the pool, and its record the players' names.
+    pub(super) fn meet(&mut self, opponent: &dyn Opponent) {
+        if self.member.is_none()
+            && let Some((member, name)) = opponent.draw(self.opponent_seed)
+            && let Some(game) = &mut self.record
+        {
+            self.member = Some(member as u32);
+            let named = |side: Color| {
+                let player = if side == self.actor { "learner" } else { name };
+                (side.to_string().to_lowercase(), player.to_string())
+            };
+            game.headers = Color::BOTH.map(named).into();
+        }
     }
 
     #[inline(always)]
@@ -192,11 +228,6 @@ impl Slot {
         }
     }
 
-    /// The lead at the start of this turn, which is already known in the middle of one.
-    fn lead(&self) -> f32 {
-        if self.state.phase() == Phase::Pick { lead(self.state.pieces()) } else { self.potential }
-    }
-
     fn keep_books(&mut self, config: &Config, mv: Move) {
         let mover = !self.state.turn();
         if let Some(control) = config.clock {
@@ -214,70 +245,81 @@ impl Slot {
         self.state.close();
     }
 
-    /// The third stage: scores the step, and restarts the board if that is due.
+    /// The third stage: scores the step, but for the shaping of a game that goes on. Returns whether
+    /// a restart is due.
     #[inline(always)]
     pub(super) fn score(
         &mut self,
         config: &Config,
         report: &mut Report,
         leave: impl FnOnce(FinishedGame),
-    ) {
+    ) -> bool {
         *report = Report::QUIET;
-        match self.status {
+        let truncated = config.last_step.is_some_and(|last| {
+            self.steps += 1;
+            self.steps >= last
+        });
+        let outcome = match self.status {
             Status::Playing => {
                 report.discount = self.actor.sign(self.state.turn());
-                if let Some(Shaping { weight, gamma }) = config.shaping {
-                    report.reward = weight
-                        * (gamma * f32::from(report.discount) * self.lead() - self.potential);
+                if !truncated {
+                    return false;
                 }
+                self.shape(config, &Nearer::of(self.state.pieces()), report);
+                None
             }
             Status::Ended(outcome) => {
                 report.reward = self.actor.sign(outcome.winner).into();
                 report.reward -=
                     config.shaping.map_or(0.0, |shaping| shaping.weight * self.potential);
                 report.winner = outcome.winner as i8;
-                leave(self.retire(config, outcome));
+                Some(outcome)
             }
-            Status::Reported => self.restart(config, config.start),
-        }
+            Status::Reported | Status::Truncated => return true,
+        };
+        leave(self.retire(config, outcome, truncated));
+        config.autoreset == Autoreset::SameStep
     }
 
     #[inline(never)]
-    fn retire(&mut self, config: &Config, outcome: Outcome) -> FinishedGame {
+    fn retire(
+        &mut self,
+        config: &Config,
+        outcome: Option<Outcome>,
+        truncated: bool,
+    ) -> FinishedGame {
         let mut record = self.record.take().filter(|_| config.record);
         if let Some(game) = &mut record {
-            (game.winner, game.reason) = (Some(outcome.winner), Some(outcome.reason));
+            (game.winner, game.reason) = outcome.map(|end| (end.winner, end.reason)).unzip();
         }
-        let game = FinishedGame { state: self.state, outcome, record };
-        self.status = Status::Reported;
-        if config.autoreset == Autoreset::SameStep {
-            self.restart(config, config.start);
-        }
-        game
+        self.status = if outcome.is_some() { Status::Reported } else { Status::Truncated };
+        FinishedGame { state: self.state, outcome, truncated, clocks: self.clocks, record }
     }
 
-    /// The last stage: the observation, the mask, and the part of the report that describes them.
+    /// The fourth stage: takes the new potential, and rewards the change if the game went on.
+    /// `nearer` is read only at the start of a turn.
     #[inline(always)]
-    pub(super) fn show<T: Cell>(
-        &self,
-        cpu: Cpu,
-        config: &Config,
-        report: &mut Report,
-        observation: &mut [T],
-        mask: &mut [u8],
-    ) {
-        config.planes.write(cpu, &self.state, observation);
-        self.write_mask(cpu, config, mask);
-        report.seat = self.state.seat().index() as i8;
-        report.phase = self.state.phase().index() as i8;
+    pub(super) fn shape(&mut self, config: &Config, nearer: &Nearer, report: &mut Report) {
+        let Some(Shaping { weight, gamma }) = config.shaping else { return };
+        if self.status == Status::Playing {
+            let before = self.potential;
+            if self.state.phase() == Phase::Pick {
+                self.potential = lead(self.state.pieces(), nearer);
+            }
+            // A game that began in this step is owed nothing.
+            if report.discount != 0 && (config.last_step.is_none() || self.steps > 0) {
+                report.reward =
+                    weight * (gamma * f32::from(report.discount) * self.potential - before);
+            }
+        }
     }
 
     #[inline(always)]
-    pub(super) fn write_mask(&self, cpu: Cpu, config: &Config, mask: &mut [u8]) {
+    pub(super) fn write_mask(&self, cpu: Cpu, config: &Config, masks: Masks, mask: &mut [u8]) {
         if self.is_idle(config) {
-            mask[..config.actions.size()].fill(1);
+            masks.write_full(mask)
         } else {
-            config.actions.write_mask(cpu, &self.state, mask);
+            masks.write(cpu, &self.state, mask)
         }
     }
 

@@ -1,11 +1,12 @@
 //! A batch's state as JSON, for pickles and copies. The configuration is the caller's to keep.
 
 use super::slot::Status;
-use super::{Batch, Config, Slot};
+use super::{Batch, Config, Saved, Slot};
 use crate::encoding::ActionSpace;
 use crate::frozen::lead;
 use crate::notation::json::GameJson;
 use crate::notation::{NotationError, check_version, fen, parse_position};
+use crate::regions::Nearer;
 use crate::rules::{Clocks, Color, Game, State};
 use crate::support::Rng;
 use serde::{Deserialize, Serialize};
@@ -35,6 +36,9 @@ struct SavedSlot {
     #[serde(rename = "rival_seed")]
     opponent_seed: u64,
     clocks: Clocks,
+    #[serde(default)]
+    steps: u32,
+    member: Option<u32>,
 }
 
 impl SavedSlot {
@@ -49,6 +53,8 @@ impl SavedSlot {
             sampler: slot.sampler.clone(),
             opponent_seed: slot.opponent_seed,
             clocks: slot.clocks,
+            steps: slot.steps,
+            member: slot.member,
         }
     }
 
@@ -59,32 +65,61 @@ impl SavedSlot {
             let squares = ActionSpace::Phases(config.start.geometry());
             squares.play(&mut state, id as i64).map_err(NotationError::new)?;
         }
-        if self.status != Status::Playing {
+        if matches!(self.status, Status::Ended(_) | Status::Reported) {
             state.close();
         }
         let record = self.record.map(Game::try_from).transpose()?.map(Box::new);
         if record.as_ref().is_some_and(|game| *game.history.end() != state.position()) {
             return Err(NotationError::new("a board and its record disagree"));
         }
-        let Self { status, actor, rng, sampler, opponent_seed, clocks, .. } = self;
-        let potential = if status == Status::Playing { lead(&state.position()) } else { 0.0 };
-        Ok(Slot { state, status, actor, record, rng, sampler, opponent_seed, clocks, potential })
+        let Self { status, actor, rng, sampler, opponent_seed, clocks, steps, member, .. } = self;
+        let position = state.position();
+        let potential =
+            if status == Status::Playing { lead(&position, &Nearer::of(&position)) } else { 0.0 };
+        Ok(Slot {
+            state,
+            status,
+            actor,
+            record,
+            rng,
+            sampler,
+            opponent_seed,
+            clocks,
+            potential,
+            steps,
+            member,
+        })
+    }
+}
+
+fn write(started: bool, slots: &[Slot], games: &[Game]) -> String {
+    let snapshot = Snapshot {
+        version: VERSION,
+        started,
+        slots: slots.iter().map(SavedSlot::new).collect(),
+        games: games.iter().map(GameJson::from).collect(),
+    };
+    serde_json::to_string(&snapshot).expect("a snapshot holds only plain data")
+}
+
+impl Saved {
+    pub fn snapshot(&self) -> String {
+        write(true, &self.0, &[])
+    }
+
+    /// The highest member of a pool that a board plays.
+    pub fn last_member(&self) -> Option<u32> {
+        self.0.iter().filter_map(|slot| slot.member).max()
     }
 }
 
 impl Batch {
     pub fn snapshot(&self) -> String {
-        let snapshot = Snapshot {
-            version: VERSION,
-            started: self.started,
-            slots: self.slots.iter().map(SavedSlot::new).collect(),
-            games: self.games.iter().map(GameJson::from).collect(),
-        };
-        serde_json::to_string(&snapshot).expect("a snapshot holds only plain data")
+        write(self.started, &self.slots, &self.games)
     }
 
-    /// Takes on the state of a batch that had the same configuration and size.
-    pub fn restore(&mut self, text: &str) -> Result<(), NotationError> {
+    /// The boards and the games in the snapshot of a batch like this, and whether it had started.
+    pub fn read(&self, text: &str) -> Result<(Saved, Vec<Game>, bool), NotationError> {
         let snapshot: Snapshot = serde_json::from_str(text).map_err(NotationError::new)?;
         check_version(snapshot.version, VERSION)?;
         if snapshot.slots.len() != self.slots.len() {
@@ -92,9 +127,13 @@ impl Batch {
         }
         let slots = snapshot.slots.into_iter().map(|slot| slot.restore(&self.config));
         let games = snapshot.games.into_iter().map(Game::try_from);
-        (self.slots, self.games) =
-            (slots.collect::<Result<_, _>>()?, games.collect::<Result<_, _>>()?);
-        self.started = snapshot.started;
+        let saved = Saved(slots.collect::<Result<_, _>>()?);
+        Ok((saved, games.collect::<Result<_, _>>()?, snapshot.started))
+    }
+
+    pub fn restore(&mut self, text: &str) -> Result<(), NotationError> {
+        (Saved(self.slots), self.games, self.started) = self.read(text)?;
+        self.resurvey();
         Ok(())
     }
 }

@@ -5,6 +5,7 @@
 
 use crate::regions::{Owner, flood, regions};
 use crate::rules::{Bitboard, Color, Move, Position, Seat};
+use crate::support::vectorised;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Proof {
@@ -22,17 +23,30 @@ pub fn prove_with(position: &Position, spare: i32) -> Option<Proof> {
     match position.winner() {
         Some(winner) if spare <= 0 => Some(Proof { winner, keeping: None }),
         _ if position.is_misere() => prove_misere(position),
-        _ => prove_normal(position, spare),
+        _ => vectorised!(|_| prove_normal(position, spare)),
     }
 }
 
 /// An amazon *plods* if it steps to the next square and shoots back. That opens nothing, so a
 /// side that only plods holds the other to the squares that it can reach now. It wins if it can
 /// plod for longer than that on squares that no one else can reach.
+#[inline(always)]
 fn prove_normal(position: &Position, spare: i32) -> Option<Proof> {
-    let reach = |amazons| flood(position.geometry(), amazons, position.empty());
+    let (geometry, empty) = (position.geometry(), position.empty());
+    let reach = |amazons| flood(geometry, amazons, empty);
     let (mover, waiter) = (position.turn(), !position.turn());
-    let (ours, theirs) = (reach(position.amazons(mover)), reach(position.amazons(waiter)));
+    let (mut ours, mut theirs) = (position.amazons(mover), position.amazons(waiter));
+    loop {
+        let further = (geometry.spread(ours) & empty, geometry.spread(theirs) & empty);
+        if further == (ours, theirs) {
+            break;
+        }
+        (ours, theirs) = further;
+        // Once both sides reach most of the board, too little is left for either to own.
+        if 2 * ours.len().min(theirs.len()) > empty.len() + spare.unsigned_abs() {
+            return None;
+        }
+    }
     // The side to move runs out first if both have as many moves.
     for (side, own, needed) in [
         (mover, ours & !theirs, theirs.len() as i32 + 1 - spare),

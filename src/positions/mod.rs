@@ -3,8 +3,10 @@
 mod children;
 mod keys;
 mod questions;
+mod starts;
 
 pub use children::Children;
+pub use starts::Starts;
 
 use crate::rules::{
     Bitboard, ByColor, Color, IllegalMove, InvalidPosition, Move, Position, Seat, Setup, Square,

@@ -1,7 +1,8 @@
 //! How many moves each side needs to reach each empty square.
 
 use super::flood::Ground;
-use crate::rules::{Bitboard, Color, Position};
+use super::lanes::{LANES, Lanes, Sets};
+use crate::rules::{Bitboard, Color, Geometry, Position};
 
 /// The moves in which a distance is counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
@@ -35,19 +36,98 @@ pub fn distances(position: &Position, color: Color, metric: Metric) -> Vec<Optio
 }
 
 /// The empty squares to which the side to move is nearer, and those to which the other side is.
-pub fn nearer(position: &Position, metric: Metric) -> [Bitboard; 2] {
-    let ground = Ground::new(position.geometry(), position.empty());
-    let (mut ours, mut theirs) =
-        (position.amazons(position.turn()), position.amazons(!position.turn()));
-    let (mut won, mut lost) = (Bitboard::EMPTY, Bitboard::EMPTY);
-    loop {
-        let open = position.empty() & !(ours | theirs);
-        (ours, theirs) = (ours | metric.step(&ground, ours), theirs | metric.step(&ground, theirs));
-        won |= ours & !theirs & open;
-        lost |= theirs & !ours & open;
-        let left = open & !(ours | theirs);
-        if left == open || left.is_empty() {
-            return [won, lost];
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Nearer<S = Bitboard> {
+    pub queen: [S; 2],
+    pub king: [S; 2],
+}
+
+impl Nearer {
+    #[inline(always)]
+    pub fn of(position: &Position) -> Self {
+        let amazons = [position.amazons(position.turn()), position.amazons(!position.turn())];
+        Self::race(&Ground::new(position.geometry(), position.empty()), amazons)
+    }
+
+    pub fn by(&self, metric: Metric) -> [Bitboard; 2] {
+        if metric == Metric::Queen { self.queen } else { self.king }
+    }
+}
+
+impl<S: Sets> Nearer<S> {
+    #[inline(always)]
+    pub fn race(ground: &Ground<S>, amazons: [S; 2]) -> Self {
+        let none = S::splat(Bitboard::EMPTY);
+        let ([mut ours, mut theirs], mut king) = (amazons, [none; 2]);
+        loop {
+            let (further, farther) = (ground.king_step(ours), ground.king_step(theirs));
+            if !(further & !ours | farther & !theirs).any() {
+                break;
+            }
+            (ours, theirs) = (further, farther);
+            king = [king[0] | ours & !theirs, king[1] | theirs & !ours];
+        }
+        // A queen's step costs ten of a king's, so it is spent only on squares that both reach.
+        let (contested, mut queen) =
+            (ours & theirs, [ours & !theirs & ground.empty, theirs & !ours & ground.empty]);
+        let [mut ours, mut theirs] = amazons;
+        while (contested & !(ours | theirs)).any() {
+            (ours, theirs) = (ground.queen_step(ours), ground.queen_step(theirs));
+            queen = [queen[0] | ours & !theirs, queen[1] | theirs & !ours];
+        }
+        Self { queen, king }
+    }
+}
+
+impl Nearer<Lanes> {
+    /// Of up to [`LANES`] positions of one size.
+    #[inline(always)]
+    pub fn of_each<'a>(geometry: &Geometry, positions: impl Iterator<Item = &'a Position>) -> Self {
+        let [mut empty, mut ours, mut theirs] = [Lanes::default(); 3];
+        for (lane, position) in (0..LANES).zip(positions) {
+            empty.set(lane, position.empty());
+            ours.set(lane, position.amazons(position.turn()));
+            theirs.set(lane, position.amazons(!position.turn()));
+        }
+        Self::race(&Ground::new(geometry, empty), [ours, theirs])
+    }
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Nearer {
+        let Self { queen: [a, b], king: [c, d] } = self;
+        Nearer { queen: [a.get(lane), b.get(lane)], king: [c.get(lane), d.get(lane)] }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::testing::random_position;
+    use crate::support::{Cpu, Rng, vectorised};
+
+    #[test]
+    fn every_kernel_finds_the_squares_with_the_smaller_distance() {
+        let mut rng = Rng::new(0, 0);
+        for _ in 0..300 {
+            let parent = random_position(&mut rng, 128);
+            let after = parent.moves().step_by(11).take(LANES - 1).map(|mv| parent.after(mv));
+            let group: Vec<_> = after.chain([parent]).collect();
+            for (lane, position) in group.iter().enumerate() {
+                let nearer = |metric, side: Color| {
+                    let [own, other] = [side, !side].map(|side| distances(position, side, metric));
+                    let far = |found: &[Option<u8>], s: usize| found[s].unwrap_or(u8::MAX);
+                    let empty = position.empty().into_iter();
+                    empty.filter(|s| far(&own, s.index()) < far(&other, s.index())).collect()
+                };
+                let both = |metric| [position.turn(), !position.turn()].map(|c| nearer(metric, c));
+                let expected = Nearer { queen: both(Metric::Queen), king: both(Metric::King) };
+                assert_eq!(Nearer::of(position), expected);
+                for cpu in Cpu::available() {
+                    let all =
+                        vectorised!(cpu, |_| Nearer::of_each(parent.geometry(), group.iter()));
+                    assert_eq!(all.get(lane), expected);
+                }
+            }
         }
     }
 }

@@ -65,6 +65,11 @@ impl Lanes {
     }
 
     #[inline(always)]
+    pub fn get(&self, lane: usize) -> Bitboard {
+        Bitboard(u128::from(self.high[lane]) << 64 | u128::from(self.low[lane]))
+    }
+
+    #[inline(always)]
     pub fn count(self) -> Counts {
         let ones = |word: u64| i64::from(word.count_ones());
         Counts(each!(|i| ones(self.low[i]) + ones(self.high[i])))

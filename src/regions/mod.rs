@@ -5,7 +5,7 @@ mod flood;
 mod lanes;
 mod region;
 
-pub use distance::{Metric, distances, nearer};
+pub use distance::{Metric, Nearer, distances};
 pub use flood::{Ground, flood};
 pub use lanes::{Counts, LANES, Lanes, Sets};
 pub use region::{Owner, Region, regions};

@@ -2,7 +2,7 @@
 
 use super::Episode;
 use crate::encoding::Planes;
-use crate::regions::{Metric, nearer};
+use crate::regions::Nearer;
 use crate::rules::{Bitboard, ByColor, Color, Position, State, Symmetry};
 use crate::support::{Cpu, Rng};
 
@@ -70,7 +70,7 @@ impl Replay {
             return Err("it does not have a target for each action");
         }
         let (winner, end) = (winner.ok_or("it has no winner")?, history.end());
-        let near = nearer(end, Metric::Queen);
+        let near = Nearer::of(end).queen;
         let owned =
             ByColor::from_fn(|color| end.amazons(color) | near[usize::from(color != end.turn())]);
 

@@ -28,6 +28,16 @@ impl Rng {
         (self.below(1 << 23) as f32 + 0.5) / (1 << 23) as f32
     }
 
+    /// An index, with a chance in proportion to its weight. Some weight must be positive.
+    pub fn weighted(&mut self, weights: &[f64]) -> usize {
+        let mut left = f64::from(self.fraction()) * weights.iter().sum::<f64>();
+        let passes = |weight: &f64| {
+            left -= weight;
+            left < 0.0
+        };
+        weights.iter().position(passes).unwrap_or(0)
+    }
+
     /// A seed for something that needs streams of its own.
     pub fn seed(&mut self) -> u64 {
         self.0.next_u64()

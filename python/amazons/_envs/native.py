@@ -1,6 +1,9 @@
 """What `Env` and `VectorEnv` share: their options, and the native batch under them."""
 
+import copy
 import dataclasses
+import functools
+import hashlib
 import logging
 from collections.abc import Mapping
 from typing import Any
@@ -19,9 +22,15 @@ from .._values.board import Board
 from .._values.clock import optional_clock
 from .._values.color import Color, as_color
 from .._values.game import Game
+from ..agents._protocol import name_of
 from . import opponents
+from .resets import as_seed, as_setups, as_starts
+from .state import State
 
 RENDER_MODES = ["ansi", "rgb_array"]
+# Older pickles lack these.
+_LATER_OPTIONS = {"packed_mask": False, "starts": None, "opening_turns": 0}
+_NO_PART_OF_A_STATE = "copy", "threads", "render_mode", "step_seconds"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -32,6 +41,10 @@ class Settings:
     whole_turns: bool
     floats: bool
     packed: bool
+    packed_mask: bool
+    starts: list[_core.History | _core.Positions]
+    opening_turns: int
+    last_step: int | None
     illegal_loses: bool
     autoreset: str
     opponent: str
@@ -50,10 +63,12 @@ class NativeEnv:
 
     render_mode: str | None
     # Some versions of Gymnasium close an environment whose constructor failed.
-    _opponent: opponents.BatchedOpponent | None = None
+    _opponent: opponents.Opponent | None = None
 
     def _configure(self, options: dict[str, Any]) -> None:
         """Build everything that a pickle leaves out. `options` holds public arguments alone."""
+        options = {**_LATER_OPTIONS, **options}
+        options["starts"] = starts = as_starts(options["starts"], options["setup"])
         dtype = checks.cells(options["dtype"], options["packed"])
         clock, threads = optional_clock(options["clock"]), options.get("threads", 1)
         threads = _core.CORES if threads is None else checks.integer("threads", threads)
@@ -68,6 +83,10 @@ class NativeEnv:
             whole_turns=mode == "turn",
             floats=dtype == np.float32,
             packed=bool(options["packed"]),
+            packed_mask=checks.flag("packed_mask", options["packed_mask"]),
+            starts=[options["setup"]._history if starts is None else starts._batch],
+            opening_turns=checks.integer("opening_turns", options["opening_turns"], 0, 128),
+            last_step=options.get("max_episode_steps"),
             illegal_loses=on_illegal == "lose",
             autoreset=options.get("autoreset_mode", "Disabled"),
             opponent=kind,
@@ -94,15 +113,57 @@ class NativeEnv:
         return observations, spaces.Discrete(self._batch.action_count)
 
     def _reset(
-        self, seed: int | None, options: Mapping[str, Any] | None, chosen: list[bool] | None
+        self, seed: Any, setup: Any, chosen: NDArray[np.bool_] | None
     ) -> tuple[Any, dict[str, Any]]:
-        setup = reset_option(options, "setup")
-        start = None if setup is None else Board(setup)._history
-        if seed is not None or not self._seeded:
-            seed = checks.seed(seed)
-        obs, _, _, _, info = self._batch.reset(seed, start, chosen, self._opponent)
+        def checked(one: Any) -> int | None:
+            return None if one is None and self._seeded else as_seed(one)
+
+        seeds = [checked(one) for one in seed] if isinstance(seed, list) else checked(seed)
+        setups, opponent = as_setups(setup, self._options["setup"]), self._opponent
+        obs, _, _, _, info = self._batch.reset(seeds, setups, chosen, opponent and opponent.ready())
         self._seeded = True
         return obs, info
+
+    @functools.cached_property
+    def _arguments(self) -> dict[str, Any]:
+        """Those that a state depends on, as plain values."""
+        given = {k: v for k, v in self._options.items() if k not in _NO_PART_OF_A_STATE}
+        setup, starts, opponent, side = map(given.get, ("setup", "starts", "opponent", "side"))
+        if isinstance(self._opponent, opponents.PoolOpponent):
+            opponent = "a pool"
+        elif opponent is not None and not isinstance(opponent, str):
+            opponent = name_of(opponent)
+        return given | {
+            "setup": repr(setup),
+            "starts": starts and hashlib.sha256(starts.keys()).hexdigest()[:12],
+            "opponent": opponent,
+            "side": side if side is None else str(side),
+            "dtype": str(self._dtype),
+            "clock": self._clock and repr(self._clock),
+        }
+
+    def get_state(self) -> State:
+        """The whole state, in mid-turn too, with the random streams. It pickles."""
+        players = self._opponent and self._opponent.save()
+        return State(self._arguments, self._batch.save(), players and copy.deepcopy(players))
+
+    def set_state(self, state: State) -> tuple[Any, dict[str, Any]]:
+        """Go to a state of any environment with the same arguments. Returns ``obs, info``."""
+        if not isinstance(state, State):
+            raise checks.wrong_type("state", "what get_state() returned", state)
+        boards = state._for(self._arguments, self._batch)
+        if opponent := self._opponent:
+            last = boards.last_member()
+            if last is not None and last >= len(self._options["opponent"]):
+                raise ValueError(f"the state has games against member {last}, which the pool lacks")
+            opponent.load(copy.deepcopy(state._players) if state._players else {})
+        obs, _, _, _, info = self._batch.load(boards)
+        self._seeded = True
+        self._start_clock()
+        return obs, info
+
+    def _start_clock(self) -> None:
+        """Only `Env` measures time."""
 
     def _warn_of_illegal(self) -> None:
         self._must_warn = False
@@ -119,11 +180,11 @@ class NativeEnv:
         return as_pixels(draw(scene)[0])
 
     def _close(self) -> None:
-        if isinstance(self._opponent, opponents.AgentOpponent):
+        if self._opponent:
             self._opponent.close()
 
     def action_masks(self) -> np.ndarray[Any, np.dtype[np.bool_]]:
-        """``info["action_mask"]`` of the last step or reset, as a new array of ``bool``."""
+        """The masks of the last step or reset, as a new array of ``bool``, never packed."""
         return self._batch.masks()
 
     def take_games(self) -> list[Game]:
@@ -132,13 +193,13 @@ class NativeEnv:
             raise RuntimeError("take_games() needs an environment made with record=True")
         return [Game._of(record) for record in self._batch.take_games()]
 
-    _REBUILT = ("_batch", "_options", "_opponent", "_dtype", "_clock", "_mark")
+    _REBUILT = ("_batch", "_options", "_opponent", "_dtype", "_clock", "_mark", "_arguments")
 
     def __getstate__(self) -> dict[str, Any]:
         return versioned(
             options=self._options,
             snapshot=self._batch.snapshot(),
-            players=getattr(self._opponent, "players", {}),
+            players=self._opponent.save() if self._opponent else {},
             attributes={k: v for k, v in vars(self).items() if k not in self._REBUILT},
         )
 
@@ -146,8 +207,8 @@ class NativeEnv:
         check_version(state)
         self._configure(state["options"])
         self._batch.restore(state["snapshot"])
-        if isinstance(self._opponent, opponents.AgentOpponent):
-            self._opponent.players.update(state["players"])
+        if self._opponent:
+            self._opponent.load(state["players"])
         vars(self).update(state["attributes"])
 
 
@@ -156,13 +217,6 @@ def options_of(arguments: Mapping[str, Any]) -> dict[str, Any]:
     options = {name: value for name, value in arguments.items() if name != "self"}
     variant = {name: options.pop(name) for name in ("misere", "teams", "first")}
     return {**options, "setup": Board(options["setup"], **variant)}
-
-
-def reset_option(options: Mapping[str, Any] | None, name: str) -> Any:
-    """One of `reset`'s options. Unknown ones are ignored, as libraries pass their own."""
-    if options is not None and not isinstance(options, Mapping):
-        raise checks.wrong_type("options", "a dict", options)
-    return options.get(name) if options else None
 
 
 def _side(side: Color | str | None, opponent: str) -> Color | None:

@@ -16,6 +16,7 @@ from .._values.color import Color
 from .actions import as_action
 from .native import RENDER_MODES, NativeEnv, options_of
 from .opponents import OpponentLike
+from .resets import Starts, as_options
 
 
 @exported("amazons")
@@ -27,6 +28,10 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
         actions: ``"phase"``, three steps a turn, or ``"turn"``, one.
         dtype: Of observations: ``np.uint8`` or ``np.float32``.
         packed: Give each plane as bits, eight squares to a byte. `arrays.unpack` undoes that.
+        packed_mask: Give ``info["action_mask"]`` as bits too.
+        starts: `Positions`, or what it takes, of the setup's size and variant. Each game draws its
+            start from them.
+        opening_turns: Each drawn start is followed by up to this many random turns.
         on_illegal: Whether a masked action should ``"raise"`` or ``"lose"`` the game.
         opponent: An agent, its text, or an object with a batched ``act(obs, mask)``. Its turns
             happen inside `step`, and rewards are the learner's.
@@ -52,6 +57,9 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
         actions: str = "phase",
         dtype: DTypeLike = np.uint8,
         packed: bool = False,
+        packed_mask: bool = False,
+        starts: Starts | None = None,
+        opening_turns: int = 0,
         on_illegal: str = "raise",
         opponent: OpponentLike | None = None,
         side: Color | str | None = None,
@@ -77,9 +85,10 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[Any], dict[str, Any]]:
         """Start a game, from ``options["setup"]`` if that is given. Returns ``obs, info``."""
-        seed = None if seed is None else checks.seed(seed)
-        result = self._reset(seed, options, None)
-        super().reset(seed=seed)
+        if isinstance(seed, list):
+            raise checks.wrong_type("seed", "an integer", seed)
+        result = self._reset(seed, as_options(options, ["setup"]).get("setup"), None)
+        super().reset(seed=None if seed is None else int(seed))
         self._start_clock()
         return result
 
@@ -87,11 +96,12 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
         """Play one action. Returns ``obs, reward, terminated, truncated, info``."""
         if type(action) is not int or not 0 <= action < 1 << 30:
             action = as_action(action)
+        opponent = self._opponent and self._opponent.ready()
         if self._clock is None:
-            result = self._batch.step_one(action, None, self._opponent)
+            result = self._batch.step_one(action, None, opponent)
         else:
             spent = max(self._clock.now() - self._mark, 0.0)
-            result = self._batch.step_one(action, spent, self._opponent)
+            result = self._batch.step_one(action, spent, opponent)
             self._start_clock()
         if self._must_warn and result[4]["illegal"]:
             self._warn_of_illegal()

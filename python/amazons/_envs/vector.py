@@ -1,7 +1,7 @@
 """Many boards as one Gymnasium vector environment."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import gymnasium
@@ -18,8 +18,9 @@ from .._values.board import Board
 from .._values.clock import Clock
 from .._values.color import Color
 from .actions import as_action, as_actions
-from .native import NativeEnv, options_of, reset_option
+from .native import NativeEnv, options_of
 from .opponents import OpponentLike
+from .resets import Starts, as_options
 from .single import Env
 
 Array = NDArray[Any]
@@ -36,6 +37,7 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
         autoreset_mode: Gymnasium's ``SAME_STEP``, ``NEXT_STEP`` or ``DISABLED``.
         copy: ``False`` reuses the returned arrays, which the next step overwrites.
         threads: The most threads to use; ``None`` is one for each core. Small batches use one.
+        max_episode_steps: Truncate a game after this many steps, as ``TimeLimit`` does.
     """
 
     metadata = {**Env.metadata, "autoreset_mode": AutoresetMode.SAME_STEP}  # noqa: RUF012
@@ -51,6 +53,9 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
         actions: str = "phase",
         dtype: DTypeLike = np.uint8,
         packed: bool = False,
+        packed_mask: bool = False,
+        starts: Starts | None = None,
+        opening_turns: int = 0,
         on_illegal: str = "raise",
         opponent: OpponentLike | None = None,
         side: Color | str | None = None,
@@ -65,6 +70,7 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
         copy: bool = True,
         threads: int | None = None,
+        max_episode_steps: int | None = None,
     ) -> None:
         self.num_envs = num_envs = checks.integer("num_envs", num_envs)
         autoreset_mode = _autoreset_mode(autoreset_mode).value
@@ -72,6 +78,8 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
             step_seconds = checks.real("step_seconds", step_seconds)
             if clock is None or step_seconds < 0:
                 raise ValueError("step_seconds needs clock=, and must not be negative")
+        if max_episode_steps is not None:
+            max_episode_steps = checks.integer("max_episode_steps", max_episode_steps, most=2**31)
         self._configure(options_of(locals()))
         self.metadata = {**self.metadata, "autoreset_mode": AutoresetMode(autoreset_mode)}
         self.single_observation_space, self.single_action_space = self._single_spaces()
@@ -87,23 +95,28 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
         return batch_space(self.single_action_space, self.num_envs)
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Array, dict[str, Any]]:
         """Start new games. Returns ``obs, info``.
 
-        ``options["setup"]`` is the start of these games alone, and ``options["reset_mask"]``
-        chooses the boards.
+        With a list of seeds, each board is seeded as an `Env` would be. ``options["reset_mask"]``
+        chooses the boards. ``options["setup"]`` is for these games alone: one start for all, or
+        `Positions` or a list with one for each board, or for each that is chosen.
         """
-        seed = None if seed is None else checks.seed(seed)
-        chosen = reset_option(options, "reset_mask")
+        seeds = list(seed) if isinstance(seed, (list, tuple)) or np.ndim(seed) else seed  # type: ignore[arg-type]
+        given = as_options(options, ["setup", "reset_mask"])
+        chosen = given.get("reset_mask")
         if chosen is not None:
             chosen = np.asarray(chosen)
             if chosen.dtype != bool:
                 raise TypeError(f"reset_mask must be an array of bool, not {chosen.dtype}")
             if chosen.shape != (self.num_envs,):
                 raise ValueError(f"reset_mask must be ({self.num_envs},), not {chosen.shape}")
-        result = self._reset(seed, options, None if chosen is None else chosen.tolist())
-        super().reset(seed=seed)
+        result = self._reset(seeds, given.get("setup"), chosen)
+        super().reset(seed=int(seeds) if isinstance(seeds, (int, np.integer)) else None)
         return result
 
     def step(
@@ -116,7 +129,8 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
             seconds: With a clock, what the step cost: one number, or one for each board.
         """
         costs = None if self._clock is None and seconds is None else self._costs(seconds)
-        result = self._batch.step(as_actions(actions, self.num_envs), costs, self._opponent)
+        opponent = self._opponent and self._opponent.ready()
+        result = self._batch.step(as_actions(actions, self.num_envs), costs, opponent)
         if self._must_warn and result[4]["illegal"].any():
             self._warn_of_illegal()
         return result
@@ -157,6 +171,38 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
     def render(self) -> Any:
         """A tuple with each board as `render_mode` asks, or ``None`` without one."""
         return tuple(map(self._frame, range(self.num_envs))) if self.render_mode else None
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """For each board, what that method or attribute of an `Env` gives."""
+        boards = range(self.num_envs)
+        if name in ("encode", "decode", "board"):
+            return tuple(getattr(self, name)(*args, **kwargs, i=i) for i in boards)
+        if name in ("render", "action_masks"):
+            rows = getattr(self, name)(*args, **kwargs)
+            return tuple(None for _ in boards) if rows is None else tuple(rows)
+        if name in (own := vars(self).get("_of_boards", {})):
+            return tuple(
+                value(*args, **kwargs) if callable(value) else value for value in own[name]
+            )
+        value = getattr(self, f"single_{name}" if name.endswith("_space") else name)
+        if callable(value):
+            raise AttributeError(f"the boards share {name}(): call it on the VectorEnv itself")
+        return (value,) * self.num_envs
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """The same as `call`."""
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Keep a value of your own for each board: one for all, or a list or tuple."""
+        if hasattr(type(self), name) or name in vars(self) or name in self._options:
+            raise AttributeError(
+                f"{name} belongs to the whole batch, and cannot be set for a board"
+            )
+        each = tuple(values) if isinstance(values, (list, tuple)) else (values,) * self.num_envs
+        if len(each) != self.num_envs:
+            raise ValueError(f"set_attr needs {self.num_envs} values, not {len(each)}")
+        vars(self).setdefault("_of_boards", {})[name] = each
 
     def close_extras(self, **kwargs: Any) -> None:
         self._close()

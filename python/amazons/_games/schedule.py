@@ -9,7 +9,7 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from .. import _core
 from .._support.stopping import check_stop, obey
 from .._values.game import Game
-from ..agents._protocol import Agent, batches
+from ..agents._protocol import Agent, batches, members
 from .referee import Referee
 
 Begin = Callable[[int], Referee]
@@ -25,6 +25,7 @@ def play_all(
     """Each game with its number, as it ends. Closing the generator stops the open games."""
     # Threads can share this, as they could not a generator.
     todo = iter(numbers)
+    agents = [member for agent in agents for member in members(agent)]
     unbatched = [agent for agent in agents if not batches(agent)]
     # A player that needs closing holds something, such as a process, too costly to have many of.
     light = all(hasattr(agent, "for_game") and not hasattr(agent, "close") for agent in unbatched)

@@ -2,7 +2,9 @@
 
 import enum
 from collections.abc import Iterable, Sequence
-from typing import Any, Final, Protocol, runtime_checkable
+from typing import Any, Final, Protocol, TypeGuard, runtime_checkable
+
+from numpy.typing import ArrayLike, NDArray
 
 from .._core import Move
 from .._support import checks
@@ -48,6 +50,21 @@ class Agent(Protocol):
         ...
 
 
+class Policy(Protocol):
+    """An environment's opponent that acts on many boards at once."""
+
+    def act(self, obs: NDArray[Any], mask: NDArray[Any]) -> ArrayLike: ...
+
+
+def is_policy(opponent: object) -> TypeGuard[Policy]:
+    return hasattr(opponent, "act") and not isinstance(opponent, type)
+
+
+def members(agent: Agent) -> list[Any]:
+    """Those of a `Pool`, or else the agent itself."""
+    return list(getattr(agent, "_pooled", [agent]))
+
+
 def batches(agent: object) -> bool:
     """Whether it has `select_many`, and no `select` that overrides the one which that goes with."""
     if not callable(getattr(agent, "select_many", None)):
@@ -85,7 +102,7 @@ def for_game(agent: Agent, seed: int) -> Agent:
 
 def dismiss(player: Agent, agent: Agent) -> None:
     """End a player that `for_game` made."""
-    if player is not agent and hasattr(player, "close"):
+    if hasattr(player, "close") and all(player is not kept for kept in members(agent)):
         player.close()
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
+from ._packing import board_shape, pack, unpack
 
 
 class Transformed(NamedTuple):
@@ -26,6 +27,7 @@ def transform(
     action: ArrayLike | None = None,
     policy: ArrayLike | None = None,
     whole_turns: bool | None = None,
+    shape: tuple[int, int] | None = None,
 ) -> Transformed:
     """Reflect or rotate observations, and whatever goes with them.
 
@@ -38,13 +40,20 @@ def transform(
         action: ``(...)``.
         whole_turns: Whether the ids are those of ``actions="turn"``. A mask or policy shows that
             by its width; with an action alone the default is no.
+        shape: For packed observations, the board's height and width. They stay packed. A mask
+            must be unpacked first.
 
     Returns:
         A named tuple of new arrays: ``obs``, ``mask``, ``action`` and ``policy``.
     """
     planes = np.asarray(obs)
-    if planes.ndim < 3:
-        raise ValueError(f"obs must be (..., planes, height, width), not {planes.shape}")
+    if is_packed := shape is not None and planes.shape[-2:] != board_shape(shape):
+        planes = unpack(planes, shape)
+    elif planes.ndim < 3 or (shape is None and _looks_packed(planes)):
+        raise ValueError(
+            f"obs must be (..., planes, height, width), not {planes.shape}: "
+            "if they are packed, pass shape=(height, width)"
+        )
     *batch, depth, height, width = planes.shape
     cells = planes.reshape(int(np.prod(batch)), depth, height * width)
     squares = _core.symmetry_squares(width, height)
@@ -71,7 +80,19 @@ def transform(
     turned = np.empty(cells.shape, cells.dtype)
     for index in np.unique(chosen):
         turned[chosen == index] = cells[chosen == index].take(np.argsort(squares[index]), axis=2)
+    if is_packed:
+        return Transformed(pack(turned).reshape(np.shape(obs)), **moved)
     return Transformed(turned.reshape(planes.shape), **moved)
+
+
+def _looks_packed(obs: NDArray[Any]) -> bool:
+    """Whether its rows are planes of bits, of which the first four cover a board exactly once."""
+    if obs.dtype != np.uint8 or obs.shape[-2] not in (7, 10, 11, 14) or not obs.size:
+        return False
+    four = obs.reshape(-1, *obs.shape[-2:])[:64, :4]
+    covered = four.sum(axis=1)
+    whole = (covered[:, :-1] == 255).all() and covered.max() > 1
+    return bool(whole and (covered == np.bitwise_or.reduce(four, axis=1)).all())
 
 
 def _ids(name: str, ids: ArrayLike, batch: list[int], limit: int, where: str) -> NDArray[np.int64]:

@@ -36,6 +36,8 @@ class _Seats(AECEnv):  # type: ignore[misc]
 
     def __init__(self, setup: Board | str, options: dict[str, Any]) -> None:
         super().__init__()
+        if options.get("packed_mask"):
+            raise TypeError("env takes no packed_mask=: PettingZoo samples from a plain mask")
         self.native = Env(setup, **options)
         self.render_mode = self.native.render_mode
         self._self_play = options.get("opponent") is None

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._envs import VectorEnv
+from .._envs.resets import as_options
 from .._support import checks
 from .._support.extras import needs
 from .._values.board import Board
@@ -53,29 +54,34 @@ class VecEnv(base_vec_env.VecEnv):
         seed, options = self._seeds[0], self._options
         self._reset_seeds()
         self._reset_options()
+        if len(options) != self.num_envs:
+            raise ValueError(f"set_options needs {self.num_envs} dicts, not {len(options)}")
         if options == options[:1] * self.num_envs:
             obs, info = self.native.reset(seed=seed, options=options[0])
-        elif len(options) != self.num_envs:
-            raise ValueError(f"set_options needs {self.num_envs} dicts, not {len(options)}")
         else:
-            obs, info = self.native.reset(seed=seed)
-            for board, own in enumerate(options):
-                if own:
-                    chosen = np.arange(self.num_envs) == board
-                    obs, info = self.native.reset(options={**own, "reset_mask": chosen})
-        self.reset_infos = _by_board(info)
+            setups = [as_options(own, ["setup"]).get("setup") for own in options]
+            like = self.native._options["setup"]
+            starts = [
+                Board(s, misere=like.misere, teams=like.teams) for s in setups if s is not None
+            ]
+            chosen = np.array([setup is not None for setup in setups])
+            self.native.reset(seed=seed)
+            obs, info = self.native.reset(options={"setup": starts, "reset_mask": chosen})
+        self.reset_infos = self.native._batch.by_board()
         return obs
 
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        obs, rewards, dones, _, info = self.native.step(self._actions)
-        infos = _by_board(info)
-        for board in dones.nonzero()[0].tolist():
+        obs, rewards, over, truncated, info = self.native.step(self._actions)
+        infos = self.native._batch.by_board()
+        if "final_obs" not in info:
+            return obs, rewards, over, infos
+        for board in info["_final_obs"].nonzero()[0].tolist():
             infos[board]["terminal_observation"] = info["final_obs"][board]
-            infos[board]["TimeLimit.truncated"] = False
-        return obs, rewards, dones, infos
+            infos[board]["TimeLimit.truncated"] = not over[board]
+        return obs, rewards, over | truncated, infos
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The legal actions, ``(num_envs, actions)``."""
@@ -93,6 +99,8 @@ class VecEnv(base_vec_env.VecEnv):
         if method_name not in ("action_masks", "render"):
             raise AttributeError(f"one board has no method {method_name!r}: see VecEnv.native")
         results = getattr(self.native, method_name)(*args, **kwargs)
+        if results is not None and indices is None:
+            return list(results)
         return [None if results is None else results[i] for i in self._get_indices(indices)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
@@ -114,16 +122,6 @@ class VecEnv(base_vec_env.VecEnv):
 
     def close(self) -> None:
         self.native.close()
-
-
-def _by_board(info: dict[str, Any]) -> list[dict[str, Any]]:
-    """From a dict of arrays to a dict for each board, less the masks."""
-    infos: list[dict[str, Any]] = [{} for _ in range(len(info["player"]))]
-    for key, column in info.items():
-        if not key.startswith(("_", "final_", "action_mask")):
-            for own, value in zip(infos, column.tolist(), strict=True):
-                own[key] = value
-    return infos
 
 
 class BoardCNN(BaseFeaturesExtractor):

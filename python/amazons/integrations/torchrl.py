@@ -10,6 +10,7 @@ from .._envs import VectorEnv
 from .._support import checks
 from .._support.extras import needs
 from .._values.board import Board
+from ..agents import Pool
 
 with needs("torchrl"):
     import torch
@@ -18,6 +19,27 @@ with needs("torchrl"):
     from torchrl.envs import EnvBase
 
 __all__ = ["Env"]
+
+
+class _Actions(Categorical):  # type: ignore[misc]
+    """A spec whose copies draw from the latest mask too. A collector's random policy holds one."""
+
+    latest: list[torch.Tensor] | None = None
+
+    def _linked(self, copy: "_Actions") -> "_Actions":
+        copy.latest = self.latest
+        return copy
+
+    def clone(self) -> "_Actions":
+        return self._linked(super().clone())
+
+    def to(self, dest: Any) -> "_Actions":
+        return self._linked(super().to(dest))
+
+    def rand(self, shape: torch.Size | None = None) -> Any:
+        if self.latest:
+            self.update_mask(self.latest[0])
+        return super().rand(shape)
 
 
 class Env(EnvBase):  # type: ignore[misc]
@@ -42,6 +64,10 @@ class Env(EnvBase):  # type: ignore[misc]
         for name in ("autoreset_mode", "copy"):
             if name in options:
                 raise TypeError(f"Env takes no {name}=: TorchRL resets boards and keeps tensors")
+        if options.get("packed_mask"):
+            raise TypeError("Env takes no packed_mask=: TorchRL samples from a plain mask")
+        if options.get("max_episode_steps") is not None:
+            raise TypeError("Env takes no max_episode_steps=: use TorchRL's StepCounter")
         # TorchRL resets a finished board before this mode would. The mode gives that board a mask
         # of all ones, which a loss or a sampler can use where an empty one would break it.
         native = VectorEnv(num_envs, setup, autoreset_mode=AutoresetMode.NEXT_STEP, **options)
@@ -63,6 +89,8 @@ class Env(EnvBase):  # type: ignore[misc]
             columns["illegal"] = Categorical(2, one, dtype=torch.bool)
         if options.get("clock") is not None:
             columns["time_left"] = Unbounded((count, 2), dtype=torch.float32)
+        if isinstance(options.get("opponent"), Pool):
+            columns["opponent"] = Unbounded(one, dtype=torch.int64)
         self._dtypes = {key: _as_numpy(spec.dtype) for key, spec in columns.items()}
 
         planes, actions = native._single_spaces()
@@ -73,7 +101,10 @@ class Env(EnvBase):  # type: ignore[misc]
             **columns,
             shape=(count,),
         )
-        self.action_spec = Categorical(size, (count,))
+        self._latest_mask: list[torch.Tensor] = []
+        action_spec = _Actions(size, (count,))
+        action_spec.latest = self._latest_mask
+        self.action_spec = action_spec
         self.reward_spec = Unbounded(one, dtype=torch.float32)
         self.done_spec = Categorical(2, one, dtype=torch.bool)
 
@@ -131,6 +162,7 @@ class Env(EnvBase):  # type: ignore[misc]
         for key, dtype in self._dtypes.items():
             arrays[key] = info[key].astype(dtype).reshape(len(obs), -1)
         tensors = {key: torch.from_numpy(array) for key, array in arrays.items()}
+        self._latest_mask[:] = [tensors["action_mask"]]
         self.full_action_spec["action"].update_mask(tensors["action_mask"])
         return TensorDict(tensors, self.batch_size, self.device)
 
