@@ -58,6 +58,10 @@ def batch_of_positions():
     return amazons.Positions(["1q2t1/6/2*3/1Q4/6/4T1 b", "1q2t1/6/6/6/6/1Q2T1 w2"], misere=True)
 
 
+def league(pool):
+    return VectorEnv(3, TINY, opponent=pool, opening_turns=2, max_episode_steps=7, record=True)
+
+
 def game_facts(game):
     start = repr(game.start)
     return [start, game.moves, game.winner, game.reason, dict(game.headers), game.times]
@@ -121,6 +125,9 @@ def main():
             nodes=9, evaluation=train.Evaluation.load(DATA / "evaluation-1.safetensors")
         )
         path.write_bytes(pickle.dumps({"positions": batch_of_positions(), "search": search}, 4))
+    if not (path := DATA / f"league-{PICKLE_VERSION}.pickle").exists():
+        envs = in_mid_turn(league(pool := agents.Pool(["random", "greedy"], [1, 2])), 11)
+        path.write_bytes(pickle.dumps((pool, envs.get_state()), 4))
     if not (path := DATA / f"run-{_folder.VERSION}-td").exists():
         train.td(TINY, out=path, steps=1, hidden=2)
     if not (path := DATA / f"run-{_folder.VERSION}").exists():

@@ -142,7 +142,13 @@ def test_one_board_branches_in_mid_turn():
 
 @pytest.mark.parametrize(
     "change",
-    [{"num_envs": 3}, {"misere": True}, {"territory": True}, {"starts": "6x6-4"}, {"opponent": "greedy"}],
+    [
+        {"num_envs": 3},
+        {"misere": True},
+        {"territory": True},
+        {"starts": "6x6-4"},
+        {"opponent": "greedy"},
+    ],
     ids=str,
 )
 def test_a_state_of_another_configuration_is_refused(change):

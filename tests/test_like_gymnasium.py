@@ -108,7 +108,9 @@ def test_a_packed_mask_unpacks_to_the_plain_one(setup, actions):
 @pytest.mark.parametrize("setup", ["standard", "8x8", "Q3q/5/5 w"])
 @pytest.mark.parametrize("count", [1, 7, 40])
 def test_packed_observations_are_transformed_given_their_shape_and_else_refused(setup, count):
-    plain, bits = (VectorEnv(count, setup, packed=p, opening_turns=5).reset(seed=0)[0] for p in (False, True))
+    plain, bits = (
+        VectorEnv(count, setup, packed=p, opening_turns=5).reset(seed=0)[0] for p in (False, True)
+    )
     shape, symmetry = plain.shape[-2:], np.arange(count) % 4
     turned = arrays.transform(bits, symmetry, shape=shape).obs
     assert np.array_equal(arrays.unpack(turned, shape), arrays.transform(plain, symmetry).obs)

@@ -53,6 +53,16 @@ def test_pickled_positions_and_evaluations_of_version_1_open_whole():
     assert next(values) == pytest.approx(next(values))
 
 
+def test_a_pickled_state_and_pool_of_version_1_play_on():
+    pool, state = pickle.loads((DATA / "league-1.pickle").read_bytes())
+    old, new = stored.league(pool), stored.in_mid_turn(stored.league(pool), 11)
+    old.set_state(state)
+    assert pool.weights == (1, 2)
+    assert (
+        len({stored.digest(e.step(e.sample_actions()) for _ in range(30)) for e in (old, new)}) == 1
+    )
+
+
 def test_a_pickle_from_a_later_release_is_refused(monkeypatch):
     monkeypatch.setattr("amazons._support.pickles.PICKLE_VERSION", 2)
     later = [pickle.dumps(value) for value in (Board(), Board().territory(), amazons.Env())]

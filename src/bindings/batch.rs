@@ -16,7 +16,7 @@ use crate::env::{
 use crate::notation::picture;
 use crate::positions::{Positions, Starts};
 use crate::rules::{Color, NamedMove, State};
-use numpy::{Element, PyReadonlyArray1};
+use numpy::{Element, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::{PyIndexError, PyRuntimeError};
 use pyo3::types::{PyDict, PyTuple};
 use pyo3::{intern, prelude::*};
@@ -155,7 +155,7 @@ impl PySaved {
         self.0.snapshot()
     }
 
-    fn last_member(&self) -> Option<u32> {
+    fn last_member(&self) -> u32 {
         self.0.last_member()
     }
 }
@@ -267,16 +267,21 @@ impl PyBatch {
         Ok(PySaved(self.lock()?.batch.read(snapshot)?.0))
     }
 
-    /// Nothing else may hold `actions` or `costs`, since they are read without the GIL.
+    /// Does nothing unless `actions` are just what it reads: contiguous `int64`, one for each board.
     fn step<'py>(
         &self,
         py: Python<'py>,
-        actions: PyReadonlyArray1<i64>,
+        actions: &Bound<'py, PyAny>,
         costs: Option<PyReadonlyArray1<f64>>,
         opponent: Option<Kind>,
-    ) -> PyResult<Bound<'py, PyTuple>> {
+    ) -> PyResult<Option<Bound<'py, PyTuple>>> {
+        let array = actions.cast::<PyArray1<i64>>().ok().and_then(|a| a.try_readonly().ok());
+        let actions = array.as_ref().and_then(|array| array.as_slice().ok());
+        let Some(actions) = actions.filter(|actions| self.axis == [actions.len()]) else {
+            return Ok(None);
+        };
         let costs = costs.as_ref().map(|costs| costs.as_slice()).transpose()?;
-        self.lock()?.call(py, Call::Step { actions: actions.as_slice()?, costs }, opponent)
+        self.lock()?.call(py, Call::Step { actions, costs }, opponent).map(Some)
     }
 
     fn step_one<'py>(

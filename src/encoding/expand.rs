@@ -11,7 +11,7 @@ use bytemuck::Pod;
 const AHEAD: usize = 1024;
 
 /// A number type in which planes can be written.
-pub trait Cell: Pod + Default + Send + Sync {
+pub trait Cell: Pod + Default + From<u8> + Send + Sync {
     /// Writes one plane of `area` cells for each set: 1 for a square in the set, and 0 for the
     /// rest.
     ///
@@ -24,14 +24,25 @@ pub trait Cell: Pod + Default + Send + Sync {
 #[inline(always)]
 pub(super) fn pack<const P: usize>(sets: [Bitboard; P], length: usize, bytes: &mut [u8]) {
     const WHOLE: usize = size_of::<Bitboard>();
-    let roomy = length <= WHOLE && bytes.len() >= P * WHOLE;
-    for (plane, set) in sets.into_iter().enumerate() {
-        if roomy {
-            bytes[plane * length..][..WHOLE].copy_from_slice(&set.0.to_le_bytes());
-        } else {
-            bytes[plane * length..][..length].copy_from_slice(&set.0.to_le_bytes()[..length]);
+    match bytes.get_mut(..P * WHOLE) {
+        Some(room) if length <= WHOLE => {
+            for (plane, set) in sets.into_iter().enumerate() {
+                room[plane * length..][..WHOLE].copy_from_slice(&set.0.to_le_bytes());
+            }
+        }
+        _ => {
+            for (set, plane) in sets.into_iter().zip(bytes.chunks_mut(length)) {
+                put_some(set.0.to_le_bytes(), plane);
+            }
         }
     }
+}
+
+/// Fills `room` with the front of a block. Inlined, its loop would replace the whole-block stores.
+#[cold]
+#[inline(never)]
+pub(super) fn put_some<const N: usize>(block: [u8; N], room: &mut [u8]) {
+    room.iter_mut().zip(block).for_each(|(cell, byte)| *cell = byte);
 }
 
 /// A cell for each bit of a word.
@@ -62,7 +73,9 @@ impl Cell for u8 {
     #[inline(always)]
     fn expand<const P: usize>(cpu: Cpu, sets: [Bitboard; P], area: usize, cells: &mut [u8]) {
         match cpu.level() {
-            Level::Portable => in_blocks(sets, area, cells, |bits| by_table(&BYTES, bits)),
+            Level::Portable => {
+                in_blocks(sets, area, cells, |set, first| by_table(&BYTES, set.0 >> first))
+            }
             // SAFETY: a `Cpu` of this level proves that the machine has the kernel's features.
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 => in_blocks(
@@ -70,7 +83,7 @@ impl Cell for u8 {
                 area,
                 cells,
                 #[inline(always)]
-                |bits| unsafe { x86::bytes_avx2(bits) },
+                |set, first| unsafe { x86::bytes_avx2(set.0, first) },
             ),
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
@@ -79,7 +92,7 @@ impl Cell for u8 {
                 area,
                 cells,
                 #[inline(always)]
-                |bits| unsafe { x86::bytes_avx512(bits) },
+                |set, first| unsafe { x86::bytes_avx512((set.0 >> first) as u64) },
             ),
         }
     }
@@ -96,22 +109,28 @@ impl Cell for f32 {
                 area,
                 cells,
                 #[inline(always)]
-                |bits| unsafe { x86::floats_avx512(bits) },
+                |set, first| unsafe { x86::floats_avx512((set.0 >> first) as u64) },
             ),
             // With AVX2 a row of the table is already one load and one store.
-            _ => in_blocks(sets, area, cells, |bits| by_table(&FLOATS, bits)),
+            _ => in_blocks(
+                sets,
+                area,
+                cells,
+                #[inline(always)]
+                |set, first| by_table(&FLOATS, set.0 >> first),
+            ),
         }
     }
 }
 
-/// Writes each plane in whole blocks of `N` cells, each made from the low bits of a word. A
+/// Writes each plane in whole blocks of `N` cells, each made from a set and a first square. A
 /// plane's last block spills into the next plane, which then overwrites it.
 #[inline(always)]
 fn in_blocks<T: Cell, const N: usize, const P: usize>(
     sets: [Bitboard; P],
     area: usize,
     cells: &mut [T],
-    block: impl Fn(u64) -> [T; N],
+    block: impl Fn(Bitboard, usize) -> [T; N],
 ) {
     match cells.get_mut(..P * Square::LIMIT) {
         Some(room) if area <= 64 => write_planes::<T, N, P, 0>(sets, area, room, block),
@@ -132,7 +151,7 @@ fn write_planes<T: Cell, const N: usize, const P: usize, const ABOVE: usize>(
     sets: [Bitboard; P],
     area: usize,
     room: &mut [T],
-    block: impl Fn(u64) -> [T; N],
+    block: impl Fn(Bitboard, usize) -> [T; N],
 ) {
     for (plane, set) in sets.into_iter().enumerate() {
         let room = &mut room[plane * area..][..Square::LIMIT];
@@ -142,7 +161,7 @@ fn write_planes<T: Cell, const N: usize, const P: usize, const ABOVE: usize>(
                 if (index * size_of_val(cells)).is_multiple_of(LINE) {
                     prefetch(cells.as_ptr().wrapping_byte_add(AHEAD), 1);
                 }
-                cells.copy_from_slice(&block((set.0 >> (index * N)) as u64));
+                cells.copy_from_slice(&block(set, index * N));
             }
         }
     }
@@ -150,14 +169,14 @@ fn write_planes<T: Cell, const N: usize, const P: usize, const ABOVE: usize>(
 
 /// The portable kernel, and the safe twin of the others.
 #[inline(always)]
-fn by_table<T: Cell>(table: &[[T; 8]; 256], bits: u64) -> [T; 16] {
+fn by_table<T: Cell>(table: &[[T; 8]; 256], bits: u128) -> [T; 16] {
     let mut block = [T::default(); 16];
     block[..8].copy_from_slice(&table[bits as usize % 256]);
     block[8..].copy_from_slice(&table[(bits >> 8) as usize % 256]);
     block
 }
 
-/// These touch no memory: each turns the low bits of a word into one vector.
+/// These touch no memory: each turns some bits into one vector.
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use bytemuck::must_cast;
@@ -165,11 +184,14 @@ mod x86 {
 
     #[target_feature(enable = "avx2")]
     #[inline]
-    pub fn bytes_avx2(bits: u64) -> [u8; 32] {
+    pub fn bytes_avx2(set: u128, first: usize) -> [u8; 32] {
         const ONES: i64 = 0x0101_0101_0101_0101;
         const OWN_BITS: i64 = i64::from_le_bytes([1, 2, 4, 8, 16, 32, 64, 128]);
-        let sources = _mm256_setr_epi64x(0, ONES, 2 * ONES, 3 * ONES);
-        let copies = _mm256_shuffle_epi8(_mm256_set1_epi32(bits as i32), sources);
+        // The four blocks of a plane share this broadcast.
+        let (whole, byte) =
+            (_mm256_broadcastsi128_si256(must_cast(set)), (first / 8) as i64 * ONES);
+        let sources = _mm256_setr_epi64x(byte, byte + ONES, byte + 2 * ONES, byte + 3 * ONES);
+        let copies = _mm256_shuffle_epi8(whole, sources);
         let own = _mm256_and_si256(copies, _mm256_set1_epi64x(OWN_BITS));
         must_cast(_mm256_min_epu8(own, _mm256_set1_epi8(1)))
     }
@@ -193,7 +215,7 @@ mod tests {
     use crate::rules::testing::random_bits;
     use crate::support::Rng;
 
-    fn check_every_area<T: Cell + From<u8> + PartialEq + std::fmt::Debug>() {
+    fn check_every_area<T: Cell + PartialEq + std::fmt::Debug>() {
         let mut rng = Rng::new(0, 0);
         for cpu in Cpu::available() {
             for area in 1..=Square::LIMIT {

@@ -10,18 +10,17 @@ use std::sync::OnceLock;
 
 const SIDE: usize = Name::LIMIT;
 
-/// For each set of empty places on a line, what a queen reaches from each place.
-pub(super) type LineReach = [[u16; SIDE]];
+/// For each place on a line, and then each set of empty places: what a queen there reaches.
+pub(super) type LineReach = [u16];
 
 /// The rules fill the table, on a board of one row.
 pub(super) fn line_reach(side: usize) -> &'static LineReach {
-    static BUILT: [OnceLock<Vec<[u16; SIDE]>>; SIDE] = [const { OnceLock::new() }; SIDE];
+    static BUILT: [OnceLock<Vec<u16>>; SIDE] = [const { OnceLock::new() }; SIDE];
     BUILT[side - 1].get_or_init(|| {
         let row = Geometry::of(side, 1).expect("a side of a board is a board");
-        let reach = |empty, from| row.reach(Cpu::PORTABLE, Square::new(from), Bitboard(empty));
-        (0..1 << side)
-            .map(|empty| std::array::from_fn(|from| reach(empty, from).0 as u16))
-            .collect()
+        let reach =
+            |n: usize| row.reach(Cpu::PORTABLE, Square::new(n >> side), Bitboard(n as u128));
+        (0..side << side).map(|entry| reach(entry).0 as u16).collect()
     })
 }
 
@@ -58,13 +57,16 @@ impl Lines {
             let cells = (rest as u32 & ((1 << width) - 1)) as u16;
             (lines.rows[row], rest) = (cells, rest >> width);
             // The fence makes the compiler vectorise along the lines, not across the rows.
-            let [falling, rising] = std::hint::black_box([&CROSSINGS[0][row], &CROSSINGS[1][row]]);
+            let [falling, rising] =
+                std::hint::black_box(&CROSSINGS).each_ref().map(|all| &all[row]);
+            let own = &std::hint::black_box(&CROSSINGS)[1][0];
             for line in 0..2 * SIDE {
                 lines.diagonals[line] |= cells & falling[line];
                 lines.antidiagonals[line] |= cells & rising[line];
             }
-            for (column, own) in lines.columns.iter_mut().zip(CROSSINGS[1][0]) {
-                *column |= if cells & own == 0 { 0 } else { 1 << row };
+            let bit = 1 << row;
+            for column in 0..SIDE {
+                lines.columns[column] |= (cells & own[column]).min(1) * bit;
             }
         }
         lines
@@ -91,10 +93,10 @@ impl Lines {
 
     /// A bit for each slot that a queen on this square reaches.
     #[inline(always)]
-    fn reach(&mut self, ids: &TurnIds, square: (usize, usize)) -> u64 {
+    fn reach(&mut self, table: &LineReach, side: usize, square: (usize, usize)) -> u64 {
         let mut slots = 0;
-        for (index, (line, place)) in self.through(square).into_iter().enumerate() {
-            slots |= u64::from(ids.reach[usize::from(*line)][place]) << (index * ids.side);
+        for (line, place) in self.through(square).into_iter().rev() {
+            slots = slots << side | u64::from(table[place << side | usize::from(*line)]);
         }
         slots
     }
@@ -103,18 +105,18 @@ impl Lines {
 /// For each legal move of an amazon, in ascending order: its first id, and a bit for each arrow.
 #[inline(always)]
 pub(super) fn each_block(ids: &TurnIds, state: &State, mut block: impl FnMut(usize, u64)) {
-    let (position, slots) = (state.pieces(), ids.slots());
-    let geometry = position.geometry();
+    let (position, TurnIds { side, reach, targets, .. }) = (state.pieces(), *ids);
+    let (geometry, slots) = (position.geometry(), 4 * side);
     let mut lines = Lines::new(geometry, position.empty());
     for origin in state.legal() {
         let first = position.amazons(position.turn()).count_before(origin) as usize * slots;
-        let mut destinations = lines.reach(ids, geometry.place(origin));
+        let mut destinations = lines.reach(reach, side, geometry.place(origin));
         lines.toggle(geometry.place(origin));
         while destinations != 0 {
             let slot = destinations.trailing_zeros() as usize;
             destinations &= destinations - 1;
-            let destination = Square::new(ids.targets[origin.index()][slot].into());
-            block((first + slot) * slots, lines.reach(ids, geometry.place(destination)));
+            let destination = Square::new(targets[origin.index()][slot].into());
+            block((first + slot) * slots, lines.reach(reach, side, geometry.place(destination)));
         }
         lines.toggle(geometry.place(origin));
     }

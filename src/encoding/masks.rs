@@ -1,6 +1,6 @@
 //! The masks of legal actions, with a byte or a bit for each action.
 
-use super::expand::{expand_word, pack};
+use super::expand::{expand_word, pack, put_some};
 use super::lines::each_block;
 use super::{ActionSpace, Cell};
 use crate::rules::State;
@@ -32,7 +32,7 @@ impl Masks {
 
     /// Blocks come in ascending order and spill only zeros, so each is one whole store.
     #[inline(never)]
-    fn write_turns(&self, cpu: Cpu, state: &State, mask: &mut [u8]) {
+    fn write_turns(self, cpu: Cpu, state: &State, mask: &mut [u8]) {
         let ActionSpace::Turns(ids) = self.actions else { return };
         mask[..self.bytes()].fill(0);
         if self.packed {
@@ -58,7 +58,8 @@ impl Masks {
     }
 
     /// Writes a mask that allows every action.
-    pub fn write_full(&self, mask: &mut [u8]) {
+    #[cold]
+    pub fn write_full(self, mask: &mut [u8]) {
         let mask = &mut mask[..self.bytes()];
         mask.fill(if self.packed { u8::MAX } else { 1 });
         if self.packed {
@@ -72,7 +73,7 @@ impl Masks {
 fn put<const N: usize>(block: [u8; N], room: &mut [u8]) {
     match room.first_chunk_mut() {
         Some(whole) => *whole = block,
-        None => room.copy_from_slice(&block[..room.len()]),
+        None => put_some(block, room),
     }
 }
 

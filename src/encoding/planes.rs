@@ -3,7 +3,7 @@
 use super::Cell;
 use super::expand::pack;
 use crate::regions::Nearer;
-use crate::rules::{Bitboard, Geometry, Phase, Position, State};
+use crate::rules::{Bitboard, Geometry, Phase, Position, Square, State};
 use crate::support::{Cpu, vectorised};
 
 /// The layout of the observations of one kind of game.
@@ -54,7 +54,13 @@ impl Planes {
         }
     }
 
+    #[inline(always)]
+    pub fn geometry(&self) -> &'static Geometry {
+        self.geometry
+    }
+
     /// The number of squares.
+    #[inline(always)]
     pub fn area(&self) -> usize {
         self.geometry.area()
     }
@@ -89,13 +95,15 @@ impl Planes {
     pub fn write_pieces<T: Cell>(&self, cpu: Cpu, state: &State, cells: &mut [T]) {
         let (pieces, turn, none) = (state.pieces(), state.turn(), Bitboard::EMPTY);
         let (ours, theirs) = (pieces.amazons(turn), pieces.amazons(!turn));
-        let [arrows, empty, legal] = [pieces.arrows(), pieces.empty(), state.legal()];
-        let (picked, shooter) = match state.phase() {
-            Phase::Pick => (none, none),
-            Phase::Move { origin } => (Bitboard::of(origin), none),
-            Phase::Shoot { destination, .. } => (none, Bitboard::of(destination)),
-        };
-        self.put(cpu, 0, [ours, theirs, arrows, empty, picked, shooter, legal], cells);
+        let (empty, legal) = (pieces.empty(), state.legal());
+        let arrows = self.geometry.all() ^ empty ^ ours ^ theirs;
+        // Planes 4 and 5 mark at most one square between them.
+        self.put(cpu, 0, [ours, theirs, arrows, empty, none, none, legal], cells);
+        match state.phase() {
+            Phase::Pick => {}
+            Phase::Move { origin } => self.mark(4, origin, cells),
+            Phase::Shoot { destination, .. } => self.mark(5, destination, cells),
+        }
         if self.teams {
             let (seat, due) = (state.seat(), pieces.due());
             let standing_in = if seat == due { none } else { self.geometry.all() };
@@ -108,6 +116,17 @@ impl Planes {
     pub fn write_territory<T: Cell>(&self, cpu: Cpu, nearer: &Nearer, cells: &mut [T]) {
         let Nearer { queen: [a, b], king: [c, d] } = *nearer;
         self.put(cpu, self.count() - 4, [a, b, c, d], cells);
+    }
+
+    /// Sets one square of an empty plane.
+    #[inline(always)]
+    fn mark<T: Cell>(&self, plane: usize, square: Square, cells: &mut [T]) {
+        let (first, square) = (plane * self.stride, square.index());
+        if self.packed {
+            bytemuck::cast_slice_mut(cells)[first + square / 8] = 1_u8 << (square % 8);
+        } else {
+            cells[first + square] = T::from(1);
+        }
     }
 
     /// Writes some planes, from number `first` on.

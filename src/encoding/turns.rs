@@ -53,7 +53,7 @@ impl TurnIds {
     }
 
     #[inline(always)]
-    pub(super) fn slots(&self) -> usize {
+    fn slots(&self) -> usize {
         4 * self.side
     }
 

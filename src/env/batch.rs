@@ -48,6 +48,8 @@ pub struct Batch {
     pub(super) games: Vec<Game>,
     pub(super) started: bool,
     starts: Starts,
+    /// Those of this step, once they are accepted. The caller's could change meanwhile.
+    actions: Vec<u32>,
     reports: Vec<Report>,
     /// For each board, if the planes or the rewards need it.
     territory: Vec<Nearer>,
@@ -85,6 +87,7 @@ impl Batch {
             games: Vec::new(),
             started: false,
             starts,
+            actions: vec![0; count],
             reports: vec![Report::QUIET; count],
             territory: vec![Nearer::default(); if surveyed { count } else { 0 }],
             members: Vec::new(),
@@ -203,7 +206,7 @@ impl Batch {
 
     fn note_members(&mut self) {
         if self.config.opponent == OpponentKind::Pool {
-            self.members = self.slots.iter().map(|slot| slot.member.unwrap_or(0)).collect();
+            self.members = self.slots.iter().map(Slot::member).collect();
         }
     }
 
@@ -228,11 +231,11 @@ impl Batch {
         self.check_actions(actions)?;
         self.finished.iter_mut().for_each(Vec::clear);
         if let Some(opponent) = opponent {
-            self.advance_in_stages(actions, costs, opponent)?;
+            self.advance_in_stages(costs, opponent)?;
             self.show_after(outputs, |chunk, config| chunk.survey(config, false));
         } else {
             self.show_after(outputs, |chunk, config| {
-                chunk.advance(config, actions, costs);
+                chunk.advance(config, costs);
                 chunk.survey(config, false);
             });
             self.collect_games();
@@ -243,12 +246,16 @@ impl Batch {
     /// A batched opponent sees all its boards together, so each stage covers the whole batch.
     fn advance_in_stages(
         &mut self,
-        actions: &[i64],
         costs: Option<&[f64]>,
         opponent: &mut dyn Opponent,
     ) -> Result<(), EnvError> {
         for (board, slot) in self.slots.iter_mut().enumerate() {
-            slot.act(Cpu::current(), &self.config, actions[board], costs.map(|c| c[board]));
+            slot.act(
+                Cpu::current(),
+                &self.config,
+                self.actions[board].into(),
+                costs.map(|c| c[board]),
+            );
         }
         self.consult(opponent)?;
         self.note_members();
@@ -313,12 +320,21 @@ impl Batch {
         let (length, config) = (self.chunk_length(), &self.config);
         let observations = outputs.observations.chunks_mut(length * config.planes.cells());
         let masks = outputs.masks.chunks_mut(length * config.masks().bytes());
-        let (starts, mut territory) = (&self.starts, self.territory.chunks_mut(length));
+        let (starts, actions, mut territory) =
+            (&self.starts, &self.actions, self.territory.chunks_mut(length));
         let boards = self.slots.chunks_mut(length).zip(self.reports.chunks_mut(length));
         let chunks = boards.zip(observations.zip(masks)).zip(&mut self.finished).enumerate().map(
             |(index, (((slots, reports), (observations, masks)), finished))| {
                 let (first, territory) = (index * length, territory.next().unwrap_or_default());
-                let chunk = Chunk { first, starts, slots, reports, territory, finished };
+                let chunk = Chunk {
+                    first,
+                    starts,
+                    actions: &actions[first..],
+                    slots,
+                    reports,
+                    territory,
+                    finished,
+                };
                 (chunk, Outputs { observations, masks })
             },
         );
@@ -351,9 +367,10 @@ impl Batch {
         self.check_length("actions", actions.len())?;
         let (length, config) = (self.chunk_length(), &self.config);
         let refused = AtomicUsize::new(usize::MAX);
-        let chunks = self.slots.chunks(length).zip(actions.chunks(length)).enumerate();
-        self.workers.share(chunks, |(chunk, (slots, actions))| {
-            if let Some(index) = first_refusal(config, slots, actions) {
+        let chunks = self.slots.chunks(length).zip(actions.chunks(length));
+        let chunks = chunks.zip(self.actions.chunks_mut(length)).enumerate();
+        self.workers.share(chunks, |(chunk, ((slots, actions), accepted))| {
+            if let Some(index) = first_refusal(config, slots, actions, accepted) {
                 refused.fetch_min(chunk * length + index, Ordering::Relaxed);
             }
         });
@@ -373,8 +390,8 @@ mod tests {
     use crate::notation::parse_position;
 
     #[test]
-    fn a_board_takes_at_most_256_bytes() {
-        assert!(size_of::<Slot>() + size_of::<Report>() <= 256);
+    fn a_board_takes_three_cache_lines() {
+        assert_eq!(size_of::<Slot>(), 192);
     }
 
     #[test]

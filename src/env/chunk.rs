@@ -4,7 +4,7 @@ use super::{Config, FinishedGame, OpponentKind, Report, Slot};
 use crate::encoding::Cell;
 use crate::positions::Starts;
 use crate::regions::{LANES, Nearer};
-use crate::rules::Phase;
+use crate::rules::{Phase, Square};
 use crate::support::{Cpu, vectorised};
 
 /// Where observations and masks go, board after board.
@@ -21,6 +21,7 @@ pub(super) struct Chunk<'a> {
     /// The index in the batch of this chunk's first board.
     pub first: usize,
     pub starts: &'a Starts,
+    pub actions: &'a [u32],
     pub slots: &'a mut [Slot],
     pub reports: &'a mut [Report],
     /// Empty unless the planes or the rewards need it.
@@ -28,49 +29,64 @@ pub(super) struct Chunk<'a> {
     pub finished: &'a mut FinishedGames,
 }
 
-/// The first of some boards that does not accept its action.
-pub(super) fn first_refusal(config: &Config, slots: &[Slot], actions: &[i64]) -> Option<usize> {
-    vectorised!(|cpu| {
-        let config = &{ *config };
-        for (index, (slot, &action)) in slots.iter().zip(actions).enumerate() {
-            if !slot.accepts(cpu, config, action) {
-                return Some(index);
-            }
+/// The first of some boards that does not accept its action. Those before it are noted.
+pub(super) fn first_refusal(
+    config: &Config,
+    slots: &[Slot],
+    actions: &[i64],
+    accepted: &mut [u32],
+) -> Option<usize> {
+    if config.is_plain() {
+        vectorised!(|cpu| refusal_with(
+            cpu,
+            &config.plain(OpponentKind::None),
+            slots,
+            actions,
+            accepted
+        ))
+    } else {
+        vectorised!(|cpu| refusal_with(cpu, &{ *config }, slots, actions, accepted))
+    }
+}
+
+#[inline(always)]
+fn refusal_with(
+    cpu: Cpu,
+    config: &Config,
+    slots: &[Slot],
+    actions: &[i64],
+    accepted: &mut [u32],
+) -> Option<usize> {
+    for (index, ((slot, &action), accepted)) in slots.iter().zip(actions).zip(accepted).enumerate()
+    {
+        *accepted = action as u32;
+        if !slot.accepts(cpu, config, action) {
+            return Some(index);
         }
-        None
-    },)
+    }
+    None
 }
 
 // The rules and the planes are separate passes. In one, the planes push the rules' tables out of
 // the cache, and the two wait for each other's stores.
 impl Chunk<'_> {
-    /// The first three stages of a step. `actions` and `costs` cover the whole batch.
-    pub fn advance(&mut self, config: &Config, actions: &[i64], costs: Option<&[f64]>) {
+    /// The first three stages of a step. `costs` cover the whole batch.
+    pub fn advance(&mut self, config: &Config, costs: Option<&[f64]>) {
         let plain = |opponent| config.is_plain() && config.opponent == opponent;
         if plain(OpponentKind::None) {
-            vectorised!(|cpu| self.advance_with(
-                cpu,
-                &config.plain(OpponentKind::None),
-                actions,
-                None
-            ));
+            vectorised!(|cpu| self.advance_with(cpu, &config.plain(OpponentKind::None), None));
         } else if plain(OpponentKind::Random) {
-            vectorised!(|cpu| self.advance_with(
-                cpu,
-                &config.plain(OpponentKind::Random),
-                actions,
-                None
-            ));
+            vectorised!(|cpu| self.advance_with(cpu, &config.plain(OpponentKind::Random), None));
         } else {
-            vectorised!(|cpu| self.advance_with(cpu, &{ *config }, actions, costs));
+            vectorised!(|cpu| self.advance_with(cpu, &{ *config }, costs));
         }
     }
 
     #[inline(always)]
-    fn advance_with(&mut self, cpu: Cpu, config: &Config, actions: &[i64], costs: Option<&[f64]>) {
-        let boards = self.slots.iter_mut().zip(&mut *self.reports).zip(&actions[self.first..]);
+    fn advance_with(&mut self, cpu: Cpu, config: &Config, costs: Option<&[f64]>) {
+        let boards = self.slots.iter_mut().zip(&mut *self.reports).zip(self.actions);
         for (board, ((slot, report), &action)) in (self.first..).zip(boards) {
-            slot.act(cpu, config, action, costs.map(|costs| costs[board]));
+            slot.act(cpu, config, action.into(), costs.map(|costs| costs[board]));
             slot.reply_at_random(cpu, config);
             if slot.score(config, report, |game| self.finished.push((board, game))) {
                 slot.restart(config, self.starts);
@@ -114,29 +130,47 @@ impl Chunk<'_> {
     }
 
     /// The last stage: the observations, the masks, and the part of each report that describes them.
-    pub fn show<T: Cell>(self, config: &Config, outputs: Outputs<T>) {
+    pub fn show<T: Cell>(mut self, config: &Config, mut outputs: Outputs<T>) {
+        let mut shown = 0;
         if config.shows_basics(false) {
-            vectorised!(|cpu| self.show_with(cpu, &config.basics(false), outputs));
+            shown = vectorised!(|cpu| self.show_basics::<T, 128>(cpu, config, &mut outputs));
         } else if config.shows_basics(true) {
-            vectorised!(|cpu| self.show_with(cpu, &config.basics(true), outputs));
-        } else {
-            vectorised!(|cpu| self.show_with(cpu, &{ *config }, outputs));
+            shown = vectorised!(|cpu| self.show_basics::<T, 16>(cpu, config, &mut outputs));
         }
+        vectorised!(|cpu| {
+            let config = &{ *config };
+            for board in shown..self.slots.len() {
+                let observation = &mut outputs.observations[board * config.planes.cells()..];
+                let mask = &mut outputs.masks[board * config.masks().bytes()..];
+                self.slots[board].show(cpu, config, &mut self.reports[board], observation, mask);
+                if config.planes.has_territory() {
+                    config.planes.write_territory(cpu, &self.territory[board], observation);
+                }
+            }
+        });
     }
 
+    /// Shows the boards that have `ROOM` cells for each plane to spill into, and returns how many.
+    /// With that known, no store needs a bounds check.
     #[inline(always)]
-    fn show_with<T: Cell>(self, cpu: Cpu, config: &Config, outputs: Outputs<T>) {
-        let Outputs { mut observations, mut masks } = outputs;
-        let (cells, bytes) = (config.planes.cells(), config.masks().bytes());
-        for (board, (slot, report)) in self.slots.iter().zip(self.reports).enumerate() {
-            config.planes.write_pieces(cpu, &slot.state, observations);
-            if config.planes.has_territory() {
-                config.planes.write_territory(cpu, &self.territory[board], observations);
-            }
-            slot.write_mask(cpu, config, config.masks(), masks);
-            report.seat = slot.state.seat().index() as i8;
-            report.phase = slot.state.phase().index() as i8;
-            (observations, masks) = (&mut observations[cells..], &mut masks[bytes..]);
+    fn show_basics<T: Cell, const ROOM: usize>(
+        &mut self,
+        cpu: Cpu,
+        config: &Config,
+        outputs: &mut Outputs<T>,
+    ) -> usize {
+        let config = &config.basics(ROOM < Square::LIMIT);
+        let (mut observations, mut masks) = (&mut *outputs.observations, &mut *outputs.masks);
+        for (board, (slot, report)) in self.slots.iter().zip(&mut *self.reports).enumerate() {
+            let (Some(observation), Some(mask)) =
+                (observations.get_mut(..7 * ROOM), masks.get_mut(..ROOM))
+            else {
+                return board;
+            };
+            slot.show(cpu, config, report, observation, mask);
+            observations = &mut observations[config.planes.cells()..];
+            masks = &mut masks[config.masks().bytes()..];
         }
+        self.slots.len()
     }
 }

@@ -118,7 +118,7 @@ impl Config {
     /// This configuration with that as a constant, as in [`Config::plain`].
     #[inline(always)]
     pub(super) fn basics(&self, packed: bool) -> Self {
-        let actions = ActionSpace::Phases(self.start.geometry());
+        let actions = ActionSpace::Phases(self.planes.geometry());
         Self { actions, planes: self.planes.basic(packed), packed_mask: packed, ..*self }
     }
 

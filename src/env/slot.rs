@@ -1,13 +1,14 @@
 //! One board of an environment, and the stages of its step.
 
 use super::{Autoreset, Config, Failure, Opponent, OpponentKind, Request, Shaping};
-use crate::encoding::{ActionSpace, Masks};
+use crate::encoding::{ActionSpace, Cell, Masks};
 use crate::frozen::{lead, prove};
 use crate::positions::Starts;
 use crate::regions::Nearer;
 use crate::rules::{Clocks, Color, Game, History, Move, Outcome, Phase, Reason, State};
 use crate::support::{Cpu, Rng};
 use serde::{Deserialize, Serialize};
+use std::num::NonZero;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -58,6 +59,8 @@ pub struct Slot {
     pub(super) status: Status,
     /// Who took the last action. Against an opponent this is always the learner.
     pub(super) actor: Color,
+    /// For shaping: the lead at the start of the turn that the caller was last shown.
+    pub(super) potential: f32,
     /// The game so far, if it is recorded or a batched opponent needs it.
     pub(super) record: Option<Box<Game>>,
     /// Decides sides and the opponent's moves.
@@ -66,12 +69,10 @@ pub struct Slot {
     pub(super) sampler: Rng,
     pub(super) opponent_seed: u64,
     pub(super) clocks: Clocks,
-    /// For shaping: the lead at the start of the turn that the caller was last shown.
-    pub(super) potential: f32,
     /// The caller's steps in this game, if they are limited.
     pub(super) steps: u32,
-    /// Of the pool, once it is drawn for this game.
-    pub(super) member: Option<u32>,
+    /// Of the pool, once it is drawn for this game. It counts from 1, so that `None` takes no room.
+    pub(super) member: Option<NonZero<u32>>,
 }
 
 impl Slot {
@@ -97,6 +98,11 @@ impl Slot {
 
     pub fn clocks(&self) -> Clocks {
         self.clocks
+    }
+
+    /// The index of its opponent in the pool; 0 without one.
+    pub(super) fn member(&self) -> u32 {
+        self.member.map_or(0, |member| member.get() - 1)
     }
 
     pub(super) fn seed(&mut self, seed: u64, board: u64) {
@@ -141,7 +147,8 @@ impl Slot {
     /// Whether a step may go ahead with this action.
     #[inline(always)]
     pub(super) fn accepts(&self, cpu: Cpu, config: &Config, action: i64) -> bool {
-        config.actions.is_legal(cpu, &self.state, action) && self.status != Status::Truncated
+        config.actions.is_legal(cpu, &self.state, action)
+            && (config.last_step.is_none() || self.status != Status::Truncated)
             || config.actions.contains(action)
                 && (self.is_idle(config) || config.illegal_loses && self.status == Status::Playing)
     }
@@ -188,7 +195,7 @@ impl Slot {
 
     pub(super) fn request(&self, board: usize) -> Option<Request<'_>> {
         let game = self.record.as_ref().filter(|_| self.awaits_opponent())?;
-        let (seed, member) = (self.opponent_seed, self.member.unwrap_or(0) as usize);
+        let (seed, member) = (self.opponent_seed, self.member() as usize);
         Some(Request { board, history: &game.history, seed, member })
     }
 
@@ -198,7 +205,7 @@ impl Slot {
             && let Some((member, name)) = opponent.draw(self.opponent_seed)
             && let Some(game) = &mut self.record
         {
-            self.member = Some(member as u32);
+            self.member = NonZero::new(member as u32 + 1);
             let named = |side: Color| {
                 let player = if side == self.actor { "learner" } else { name };
                 (side.to_string().to_lowercase(), player.to_string())
@@ -312,6 +319,22 @@ impl Slot {
                     weight * (gamma * f32::from(report.discount) * self.potential - before);
             }
         }
+    }
+
+    /// The last stage, but for the planes of territory.
+    #[inline(always)]
+    pub(super) fn show<T: Cell>(
+        &self,
+        cpu: Cpu,
+        config: &Config,
+        report: &mut Report,
+        observation: &mut [T],
+        mask: &mut [u8],
+    ) {
+        config.planes.write_pieces(cpu, &self.state, observation);
+        self.write_mask(cpu, config, config.masks(), mask);
+        report.seat = self.state.seat().index() as i8;
+        report.phase = self.state.phase().index() as i8;
     }
 
     #[inline(always)]

@@ -38,7 +38,7 @@ struct SavedSlot {
     clocks: Clocks,
     #[serde(default)]
     steps: u32,
-    member: Option<u32>,
+    member: Option<std::num::NonZero<u32>>,
 }
 
 impl SavedSlot {
@@ -108,8 +108,8 @@ impl Saved {
     }
 
     /// The highest member of a pool that a board plays.
-    pub fn last_member(&self) -> Option<u32> {
-        self.0.iter().filter_map(|slot| slot.member).max()
+    pub fn last_member(&self) -> u32 {
+        self.0.iter().map(Slot::member).max().unwrap_or(0)
     }
 }
 

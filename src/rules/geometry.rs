@@ -85,9 +85,10 @@ impl Geometry {
         self.height
     }
 
+    /// The limit is applied for the compiler's sake, which can then drop bounds checks.
     #[inline(always)]
     pub fn area(&self) -> usize {
-        self.area
+        self.area.min(Square::LIMIT)
     }
 
     #[inline(always)]

@@ -27,7 +27,7 @@ def as_action(action: Any) -> int:
 
 
 def as_actions(actions: Any, count: int) -> NDArray[np.int64]:
-    """A private copy, which the core can read while other Python threads run."""
+    """A new array, in the one form that the core reads."""
     try:
         array = np.asarray(actions)
     except ValueError:

@@ -153,8 +153,7 @@ class NativeEnv:
             raise checks.wrong_type("state", "what get_state() returned", state)
         boards = state._for(self._arguments, self._batch)
         if opponent := self._opponent:
-            last = boards.last_member()
-            if last is not None and last >= len(self._options["opponent"]):
+            if (last := boards.last_member()) and last >= len(self._options["opponent"]):
                 raise ValueError(f"the state has games against member {last}, which the pool lacks")
             opponent.load(copy.deepcopy(state._players) if state._players else {})
         obs, _, _, _, info = self._batch.load(boards)

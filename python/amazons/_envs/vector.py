@@ -130,7 +130,8 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
         """
         costs = None if self._clock is None and seconds is None else self._costs(seconds)
         opponent = self._opponent and self._opponent.ready()
-        result = self._batch.step(as_actions(actions, self.num_envs), costs, opponent)
+        while not (result := self._batch.step(actions, costs, opponent)):
+            actions = as_actions(actions, self.num_envs)
         if self._must_warn and result[4]["illegal"].any():
             self._warn_of_illegal()
         return result
