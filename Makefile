@@ -5,7 +5,7 @@ BIN := .venv/bin
 export PYO3_PYTHON := $(abspath $(BIN)/python)
 
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -type f)
-EXTRAS := train,notebook,ray,pettingzoo,sb3,torchrl
+EXTRAS := train,notebook,ray,pettingzoo,sb3,torchrl,tensorboard
 
 .PHONY: run lab test lint bench format docs notebooks chromium
 
@@ -19,7 +19,7 @@ lab: .venv/lab.stamp  ## Open the notebooks in JupyterLab.
 
 test: lint chromium  ## Everything that CI checks.
 	cargo test --locked --quiet
-	$(BIN)/pytest -q $(ARGS)
+	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
 lint: .venv/dev.stamp
 	cargo fmt --check

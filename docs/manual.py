@@ -29,7 +29,7 @@ def sections() -> Iterator[tuple[str, str, dict[str, Any]]]:
         objects = {name: value for name, value in found.items() if not inspect.ismodule(value)}
         yield module.__name__, inspect.getdoc(module) or "", objects
     returned = [amazons.Board.territory, amazons.analyse, amazons.solve, amazons.match]
-    returned += [amazons.tournament, arrays.transform, arrays.from_games]
+    returned += [amazons.tournament, arrays.transform, arrays.from_games, agents.Neural.analyse]
     classes = [typing.get_type_hints(function)["return"] for function in returned]
     classes += [amazons._values.territory.Region, amazons._analysis.Line, selfplay._load.Batch]
     summary = "Calls return these. They are not imported or constructed."

@@ -13,9 +13,9 @@ from pathlib import Path
 import amazons
 import numpy as np
 from amazons import Board, Clock, Color, Env, Move, VectorEnv, _core, agents, train
-from amazons._nn.network import CHECKPOINT_VERSION
+from amazons._nn.checkpoints import CHECKPOINT_VERSION
 from amazons._support.pickles import PICKLE_VERSION
-from amazons.train import _alphazero, _folder
+from amazons.train import _folder
 
 DATA = Path(__file__).parent / "data"
 TINY = "Q3/4/4/3q w"
@@ -131,8 +131,9 @@ def main():
     if not (path := DATA / f"run-{_folder.VERSION}-td").exists():
         train.td(TINY, out=path, steps=1, hidden=2)
     if not (path := DATA / f"run-{_folder.VERSION}").exists():
-        _alphazero.CHANNELS, _alphazero.GAMES_PER_SHARD = 4, 8
-        train.alphazero(TINY, out=path, steps=1, simulations=4)
+        train.alphazero(TINY, out=path, steps=1, simulations=4, channels=2, games=8)
+    if not (path := DATA / f"run-{_folder.VERSION}-ppo").exists():
+        train.ppo(TINY, out=path, steps=1, channels=2, boards=4)
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ def test_a_run_learns_and_keeps_its_settings_checkpoints_data_and_curve(run):
     assert result.score > 0.6
 
 
-@pytest.mark.parametrize("victim", ["shard-000000.parquet", "00002.safetensors", "curve.csv"])
+@pytest.mark.parametrize("victim", ["shard-000000.parquet", "00002.safetensors", "progress.json"])
 def test_a_run_killed_in_the_middle_of_a_write_resumes(tmp_path, victim):
     script = f"""
 import os, pathlib, amazons.train
@@ -145,7 +145,7 @@ def test_imitation_comes_first_and_its_targets_favour_the_moves_that_win(tmp_pat
     assert (players[0], players[-1]) == ("engine", "gumbel")
     kept = []
     for row in shards[0].to_pylist()[:30]:
-        game = amazons.Game(amazons.Board(TINY, misere=misere), row["moves"])
-        winners = [amazons.solve(game.board(n)).winner for n in range(4, len(game.moves) + 1)]
+        game = amazons.Game(amazons.Board(row["start"], misere=misere), row["moves"])
+        winners = [amazons.solve(game.board(n)).winner for n in range(4 - row["start"].count("*"), len(game.moves) + 1)]
         kept += [before == after for before, after in itertools.pairwise(winners)]
     assert sum(kept) > 0.9 * len(kept)

@@ -10,6 +10,7 @@ import pytest
 import torch
 from amazons import VectorEnv, train
 from amazons.cli import main
+from amazons.train._ppo_learner import LOSSES
 
 
 def test_an_advantage_keeps_its_sign_inside_a_turn_and_flips_after_the_arrow():
@@ -38,10 +39,10 @@ def test_the_command_learns_and_leaves_a_checkpoint_and_a_curve(tmp_path, capsys
     assert "against a random player" in capsys.readouterr().out
     with (tmp_path / "curve.csv").open() as file:
         rows = list(csv.DictReader(file))
-    assert list(rows[0]) == ["steps", "seconds", "win_rate", "elo"]
+    assert list(rows[0]) == ["steps", "seconds", "win_rate", "elo", "elo_search", *LOSSES]
     assert float(rows[-1]["win_rate"]) > max(float(rows[0]["win_rate"]), 0.75)
     assert len(rows) == len(list(tmp_path.glob("checkpoints/*"))) == 21
-    assert len([int(row["elo"]) for row in rows if row["elo"]]) == 8
+    assert int(rows[-1]["elo"]) < 0
     assert json.loads((tmp_path / "settings.json").read_text())["steps"] == 60000
     assert train.Network.load(tmp_path / "model.safetensors").shape == (11, 4, 4)
     assert main(arguments) == 1

@@ -78,7 +78,7 @@ def test_a_checkpoint_of_version_1_gives_the_answers_that_it_gave():
     assert [*logits[0], *value] == pytest.approx(np.loadtxt(DATA / "checkpoint-1.txt"), abs=1e-5)
 
 
-@pytest.mark.parametrize("sample", ["run-1", "run-2", "run-2-td"])
+@pytest.mark.parametrize("sample", ["run-1", "run-2", "run-2-td", "run-2-ppo"])
 def test_a_run_folder_of_each_version_resumes(tmp_path, sample):
     out = shutil.copytree(DATA / sample, tmp_path / "run")
     assert main(["train", "--resume", "--out", str(out), "--steps", "500"]) == 0
@@ -86,7 +86,8 @@ def test_a_run_folder_of_each_version_resumes(tmp_path, sample):
         list(csv.DictReader((run / "curve.csv").read_text().splitlines()))
         for run in (DATA / sample, out)
     )
-    assert after[: len(before)] == before != after
+    assert len(after) > len(before)
+    assert all(old.items() <= new.items() for old, new in zip(before, after, strict=False))
 
 
 @pytest.mark.parametrize("setup", ["6x6", "standard"])

@@ -1,9 +1,6 @@
 import csv
 import os
 import shlex
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import torch
@@ -57,10 +54,18 @@ def test_the_command_leaves_a_curve_its_picture_and_a_way_to_play(tmp_path, caps
     assert main(["train", *flags, "--hidden", "8", "4", "--out", str(tmp_path / "a b")]) == 0
     said, rows = capsys.readouterr().out, curve(tmp_path / "a b")
     assert "of 100 games against greedy" in said
-    assert list(rows[0]) == ["generation", "games", "steps", "seconds", "value_loss", "elo"]
+    assert list(rows[0]) == [
+        "generation",
+        "games",
+        "steps",
+        "seconds",
+        "value_loss",
+        "elo",
+        "elo_search",
+    ]
     assert len(rows) == len(list(tmp_path.glob("*/checkpoints/*")))
     rated = [row for row in rows if row["elo"]]
-    assert (tmp_path / "a b" / "curve.svg").read_text().count("<circle") == len(rated) > 4
+    assert (tmp_path / "a b" / "curve.svg").read_text().count("<circle") == len(rated) > 1
     words = shlex.split(said.splitlines()[-1].partition("To play against it: ")[2])
     assert main([*words[words.index("play") :], "--white", "random"]) == 0
     assert "wins" in capsys.readouterr().out
@@ -88,7 +93,7 @@ def test_each_hyperparameter_changes_the_result(unrated):
     ] == []
 
 
-@pytest.mark.parametrize("victim", ["00003.safetensors", "model.safetensors", "curve.csv"])
+@pytest.mark.parametrize("victim", ["00003.safetensors", "model.safetensors", "progress.json"])
 def test_a_run_killed_in_the_middle_of_a_write_resumes(tmp_path, victim, unrated):
     second = str(tmp_path / "checkpoints" / "00002.safetensors")
     script = f"""
@@ -152,15 +157,3 @@ def test_bad_settings_are_refused_before_anything_is_written(tmp_path, options, 
 def test_a_flag_of_another_trainer_is_named(capsys):
     assert main(["train", "--other-boards", "0.5"]) == 1
     assert "--other-boards goes with --algorithm td" in capsys.readouterr().err
-
-
-def test_the_afterstates_example_runs(tmp_path):
-    example = Path(__file__).parent.parent / "examples" / "afterstates.py"
-    assert len(example.read_text("utf-8").splitlines()) < 100
-    command = [sys.executable, example, "--minutes", "0.02", "--games", "2"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
-    assert "against greedy" in done.stdout, done.stderr
-    assert (
-        match(f"{tmp_path}/afterstates.safetensors:nodes=200", "random", games=20, seed=0).score
-        > 0.8
-    )

@@ -44,7 +44,7 @@ mod _core {
         records::{read_records, write_record},
         regions::{counted_regions, distances, mobility, nearer},
         search::{PyBackground, PyEngine, PyEvaluator, is_evaluation, seconds_on_clock, solve},
-        selfplay::{PyPool, PyReplay, demonstrate, practise},
+        selfplay::{PyPool, PyReplay, demonstrate, draw_starts, practise},
     };
 
     #[pymodule_init]

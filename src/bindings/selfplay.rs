@@ -3,10 +3,12 @@
 use super::buffers::{empty, filled};
 use super::history::PyHistory;
 use super::moves::PyMove;
+use super::positions::Part;
 use super::search::PyEvaluator;
 use super::signals::{Work, interruptible};
 use crate::notation::NotationError;
-use crate::rules::{Color, NamedMove};
+use crate::positions::Starts;
+use crate::rules::{Color, NamedMove, Position};
 use crate::selfplay::{self, Episode, Pool, Replay, Samples, Settings, Targets};
 use crate::support::{Rng, in_parallel};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
@@ -24,6 +26,7 @@ impl FromPyObject<'_, '_> for Settings {
             algorithm: object.getattr("algorithm")?.extract()?,
             territory: object.getattr("territory")?.extract()?,
             training: object.getattr("training")?.extract()?,
+            temperature: object.getattr("temperature")?.extract()?,
             batch_size: object.getattr("batch_size")?.extract()?,
             threads: object.getattr("threads")?.extract()?,
         })
@@ -37,19 +40,49 @@ fn played(Episode { history, winner, policies, values }: Episode) -> Played {
     (history.named_moves().map(PyMove).collect(), winner, policies, values)
 }
 
-/// One game of the engine's, on stream `index` of the seed.
+/// A start, and the seed and number of its game's random stream.
+type Game<'py> = (PyRef<'py, PyHistory>, u64, u64);
+
+fn starts(games: &[Game]) -> Vec<(Position, Rng)> {
+    games.iter().map(|(start, seed, index)| (*start.0.end(), Rng::new(*seed, *index))).collect()
+}
+
+/// For each of some streams of a seed, the position that it draws.
+#[pyfunction]
+pub fn draw_starts(
+    parts: Vec<Part>,
+    opening_turns: u32,
+    seed: u64,
+    streams: Vec<u64>,
+) -> Vec<PyHistory> {
+    let starts = Starts { positions: Part::flatten(&parts), opening_turns };
+    let draw = |&stream: &u64| PyHistory::at(*starts.draw(&mut Rng::new(seed, stream)).end());
+    if starts.positions.is_empty() { Vec::new() } else { streams.iter().map(draw).collect() }
+}
+
+/// The engine's games.
 #[pyfunction]
 pub fn demonstrate(
     py: Python,
     evaluator: &PyEvaluator,
-    start: &PyHistory,
+    games: Vec<Game>,
     nodes: u64,
-    seed: u64,
-    index: u64,
-) -> Played {
-    played(py.detach(|| {
-        selfplay::demonstrate(&*evaluator.0, *start.0.end(), nodes, Rng::new(seed, index))
-    }))
+    work: Work,
+) -> PyResult<Vec<Played>> {
+    let ((threads, poll), starts) = (work, starts(&games));
+    let mut episodes = vec![None; starts.len()];
+    interruptible(py, &poll, |watch| {
+        in_parallel(
+            starts.into_iter().zip(&mut episodes),
+            threads,
+            watch,
+            |((start, rng), episode), watch| {
+                selfplay::demonstrate(&*evaluator.0, start, nodes, rng, watch)
+                    .map(|game| *episode = Some(game))
+            },
+        )
+    })?;
+    Ok(episodes.into_iter().flatten().map(played).collect())
 }
 
 /// Flat features, and their targets.
@@ -85,18 +118,18 @@ pub struct PyPool(Pool);
 
 #[pymethods]
 impl PyPool {
-    /// Game `i` draws on stream `first + i` of the seed.
     #[new]
-    fn new(
-        starts: Vec<PyRef<PyHistory>>,
-        settings: Settings,
-        seed: u64,
-        first: u64,
-    ) -> PyResult<Self> {
-        let start =
-            |(start, index): (&PyRef<PyHistory>, _)| (*start.0.end(), Rng::new(seed, index));
-        let starts = starts.iter().zip(first..).map(start).collect();
-        Pool::new(starts, settings).map(Self).map_err(PyValueError::new_err)
+    fn new(games: Vec<Game>, settings: Settings) -> PyResult<Self> {
+        Pool::new(starts(&games), settings).map(Self).map_err(PyValueError::new_err)
+    }
+
+    #[getter]
+    fn width(&self) -> usize {
+        self.0.width()
+    }
+
+    fn take_turns(&mut self, width: usize) -> bool {
+        self.0.take_turns(width)
     }
 
     #[getter]
@@ -127,8 +160,7 @@ impl PyPool {
         values: PyReadonlyArray1<f32>,
     ) -> PyResult<()> {
         let (logits, values) = (logits.as_slice()?, values.as_slice()?);
-        if values.len() != self.0.leaves() || logits.len() != values.len() * self.0.planes().area()
-        {
+        if values.len() != self.0.leaves() || logits.len() != values.len() * self.0.width() {
             return Err(PyValueError::new_err("there must be one evaluation for each leaf"));
         }
         py.detach(|| self.0.apply(logits, values));

@@ -85,6 +85,22 @@ impl Planes {
         }
     }
 
+    /// [`Planes::write`] for up to [`LANES`](crate::regions::LANES) states, whose territory is found together.
+    #[inline(always)]
+    pub fn write_group<T: Cell>(&self, cpu: Cpu, states: &[State], cells: &mut [T]) {
+        let mut nearer = None;
+        if self.territory {
+            nearer = Some(Nearer::of_each(self.geometry, states.iter().map(State::pieces)));
+        }
+        for (lane, state) in states.iter().enumerate() {
+            let cells = &mut cells[lane * self.cells()..];
+            self.write_pieces(cpu, state, cells);
+            if let Some(nearer) = &nearer {
+                self.write_territory(cpu, &nearer.get(lane), cells);
+            }
+        }
+    }
+
     #[inline(always)]
     pub fn has_territory(&self) -> bool {
         self.territory

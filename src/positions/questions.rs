@@ -4,6 +4,7 @@ use super::Positions;
 use crate::encoding::{Cell, Planes};
 use crate::eval::{Evaluator, write_features};
 use crate::frozen::{Features, Placement};
+use crate::regions::LANES;
 use crate::rules::{Position, State};
 use crate::search::Engine;
 use crate::solver::solve;
@@ -45,9 +46,12 @@ impl Positions {
         watch: Watch,
     ) -> Done {
         self.fill(cells, planes.cells(), threads, watch, |positions, cells| {
-            vectorised!(|cpu| for (row, &position) in positions.iter().enumerate() {
-                planes.write(cpu, &State::new(position), &mut cells[row * planes.cells()..]);
-            });
+            let states: Vec<_> = positions.iter().map(|&position| State::new(position)).collect();
+            vectorised!(
+                |cpu| for (first, group) in (0..).step_by(LANES).zip(states.chunks(LANES)) {
+                    planes.write_group(cpu, group, &mut cells[first * planes.cells()..]);
+                }
+            );
         })
     }
 

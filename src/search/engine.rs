@@ -18,7 +18,7 @@ const SOLVABLE_SQUARES: u32 = 12;
 const MOST_TREE_BYTES: usize = 256 << 20;
 
 /// Nodes for each thread between two looks at the memory and at Ctrl-C: a few milliseconds.
-const NODES_PER_ROUND: u64 = 30_000;
+pub(super) const NODES_PER_ROUND: u64 = 30_000;
 
 /// What a search has found.
 #[derive(Clone, Debug, Default)]

@@ -1,10 +1,11 @@
 //! What the engine thinks of each option of a turn, for a network to learn from.
 
+use super::engine::NODES_PER_ROUND;
 use super::tree::{ROOT, Tree};
 use super::worker::{Worker, lock};
 use crate::eval::{Evaluator, Rater};
 use crate::rules::{Position, Square};
-use crate::support::Budget;
+use crate::support::{Budget, Interrupted, Watch};
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 
@@ -14,10 +15,20 @@ pub struct Opinion<'e>(Mutex<Tree>, &'e dyn Evaluator);
 
 impl<'e> Opinion<'e> {
     /// The game must not be over.
-    pub fn new(evaluator: &'e dyn Evaluator, position: Position, nodes: u64, seed: u64) -> Self {
-        let (tree, budget) = (Mutex::new(Tree::new(position)), Budget::new(Some(nodes), None));
-        Worker::new(evaluator, seed).work(&tree, budget, &AtomicU64::new(0));
-        Self(tree, evaluator)
+    pub fn new(
+        evaluator: &'e dyn Evaluator,
+        position: Position,
+        nodes: u64,
+        seed: u64,
+        watch: Watch,
+    ) -> Result<Self, Interrupted> {
+        let (tree, spent) = (Mutex::new(Tree::new(position)), AtomicU64::new(0));
+        let mut worker = Worker::new(evaluator, seed);
+        for round in 1..=nodes.div_ceil(NODES_PER_ROUND) {
+            worker.work(&tree, Budget::new(Some(nodes.min(round * NODES_PER_ROUND)), None), &spent);
+            watch()?;
+        }
+        Ok(Self(tree, evaluator))
     }
 
     /// As [`Rater::options`], with the search's value for each option that it looked into.

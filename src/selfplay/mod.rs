@@ -2,6 +2,7 @@
 
 mod episode;
 mod game;
+mod marginals;
 mod pool;
 mod replay;
 mod td;

@@ -2,8 +2,10 @@
 
 use super::Episode;
 use super::game::GuidedGame;
-use crate::encoding::Planes;
-use crate::rules::Position;
+use super::marginals::marginals;
+use crate::encoding::{Planes, TurnIds};
+use crate::regions::LANES;
+use crate::rules::{Position, State};
 use crate::search::guided::{Algorithm, Style};
 use crate::support::{Cpu, Rng, Workers, prefetch, vectorised};
 
@@ -17,6 +19,7 @@ pub struct Settings {
     pub territory: bool,
     /// Whole games with noise, or else one turn without.
     pub training: bool,
+    pub temperature: f32,
     /// Games at once.
     pub batch_size: usize,
     pub threads: usize,
@@ -28,6 +31,8 @@ pub struct Settings {
 pub struct Pool {
     settings: Settings,
     planes: Planes,
+    /// If the network gives a logit for each whole turn, and so sees each turn's start.
+    turns: Option<TurnIds>,
     waiting: std::iter::Enumerate<std::vec::IntoIter<(Position, Rng)>>,
     /// Each game in progress, with its index and whether it has a leaf out.
     playing: Vec<(usize, GuidedGame, bool)>,
@@ -45,6 +50,7 @@ impl Pool {
         let mut pool = Self {
             settings,
             planes: planes.ok_or("the boards must be of one kind")?,
+            turns: None,
             waiting: starts.into_iter().enumerate(),
             playing: Vec::new(),
             episodes: Vec::new(),
@@ -57,6 +63,22 @@ impl Pool {
 
     pub fn planes(&self) -> &Planes {
         &self.planes
+    }
+
+    /// The logits that it takes for each leaf.
+    pub fn width(&self) -> usize {
+        self.turns.map_or(self.planes.area(), |ids| ids.size())
+    }
+
+    /// Takes logits over whole turns from now on, if there are `width` ids for enough amazons.
+    pub fn take_turns(&mut self, width: usize) -> bool {
+        let block = TurnIds::new(self.planes.geometry(), 1).size();
+        let playing = self.playing.iter().map(|(_, game, _)| *game.episode.history.start());
+        let waiting = self.waiting.clone().map(|(_, (start, _))| start);
+        let fits = playing.chain(waiting).all(|start| start.most_amazons() <= width / block);
+        let fits = fits && width.is_multiple_of(block);
+        self.turns = fits.then(|| TurnIds::new(self.planes.geometry(), width / block));
+        fits
     }
 
     /// The leaves that wait for [`Pool::apply`]. There are none once all games are over.
@@ -75,8 +97,9 @@ impl Pool {
 
     /// Starts games until the batch is full.
     fn fill(&mut self) {
-        let Settings { algorithm, simulations, training, batch_size, .. } = self.settings;
-        let style = Style { algorithm, simulations, explore: training };
+        let Settings { algorithm, simulations, training, temperature, batch_size, .. } =
+            self.settings;
+        let style = Style { algorithm, simulations, explore: training, temperature };
         loop {
             for (index, game, _) in self.playing.extract_if(.., |game| !game.2) {
                 self.simulations += game.search.simulations();
@@ -96,25 +119,35 @@ impl Pool {
 
     /// Writes the observation of each leaf.
     pub fn observe(&mut self, cells: &mut [u8]) {
-        let (planes, share) = (self.planes, self.share());
-        self.workers.share(
-            self.playing.chunks(share).zip(cells.chunks_mut(share * planes.cells())),
-            |(games, cells)| {
-                vectorised!(|cpu| {
-                    for (row, (_, game, _)) in games.iter().enumerate() {
-                        if let Some((_, later, _)) = games.get(row + 2) {
+        let (planes, whole, share) = (self.planes, self.turns.is_some(), self.share());
+        let jobs = self.playing.chunks(share).zip(cells.chunks_mut(share * planes.cells()));
+        self.workers.share(jobs, |(games, cells)| {
+            let mut shown = [*games[0].1.search.leaf(); LANES];
+            vectorised!(
+                |cpu| for (first, group) in (0..).step_by(LANES).zip(games.chunks(LANES)) {
+                    for (lane, (_, game, _)) in group.iter().enumerate() {
+                        if let Some((_, later, _)) = games.get(first + LANES + lane) {
                             prefetch(later.search.leaf(), 1);
                         }
-                        planes.write(cpu, game.search.leaf(), &mut cells[row * planes.cells()..]);
+                        let leaf = game.search.leaf();
+                        shown[lane] = if whole { State::new(leaf.position()) } else { *leaf };
                     }
-                },);
-            },
-        );
+                    planes.write_group(
+                        cpu,
+                        &shown[..group.len()],
+                        &mut cells[first * planes.cells()..],
+                    );
+                }
+            );
+        });
     }
 
     /// Takes a row of logits and a value for each leaf, and plays on to the next leaves.
     pub fn apply(&mut self, logits: &[f32], values: &[f32]) {
-        let (area, training, share) = (self.planes.area(), self.settings.training, self.share());
+        let Settings { training, simulations, temperature, .. } = self.settings;
+        let (area, turns, share) = (self.width(), self.turns, self.share());
+        // With neither search nor chance, the move should be the one with the highest logit.
+        let greedy = simulations == 0 && temperature == 0.0;
         let jobs = self
             .playing
             .chunks_mut(share)
@@ -127,7 +160,12 @@ impl Pool {
                         next.1.search.warm();
                     }
                     let (_, game, asks) = &mut games[row];
-                    game.search.apply(logits, value);
+                    match turns {
+                        Some(ids) => game
+                            .search
+                            .apply(&marginals(&ids, game.search.leaf(), logits, greedy), value),
+                        None => game.search.apply(logits, value),
+                    }
                     *asks = game.advance(cpu, training);
                 }
             },);

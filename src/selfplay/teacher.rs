@@ -4,7 +4,7 @@ use super::Episode;
 use crate::eval::Evaluator;
 use crate::rules::{Phase, Position, Square, State};
 use crate::search::{Opinion, doubt};
-use crate::support::{Cpu, Rng};
+use crate::support::{Cpu, Interrupted, Rng, Watch};
 
 /// An action this far below the best is e times less likely. It is about the gap between the
 /// engine's first few choices, so a target ranks them and the games vary.
@@ -16,10 +16,11 @@ pub fn demonstrate(
     start: Position,
     nodes: u64,
     mut rng: Rng,
-) -> Episode {
+    watch: Watch,
+) -> Result<Episode, Interrupted> {
     let (mut episode, mut state) = (Episode::new(start), State::new(start));
     while episode.winner.is_none() {
-        let opinion = Opinion::new(evaluator, state.position(), nodes, rng.seed());
+        let opinion = Opinion::new(evaluator, state.position(), nodes, rng.seed(), watch)?;
         for _ in 0..3 {
             let (square, policy, value) = match state.forced() {
                 Some(square) => (square, Vec::new(), f32::NAN),
@@ -28,7 +29,7 @@ pub fn demonstrate(
             episode.play(Cpu::current(), &mut state, square, policy, value);
         }
     }
-    episode
+    Ok(episode)
 }
 
 /// A square drawn from the target, the target, and the value of the best action.

@@ -3,7 +3,6 @@
 import copy
 import dataclasses
 import functools
-import hashlib
 import logging
 from collections.abc import Mapping
 from typing import Any
@@ -13,6 +12,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from .. import _core
+from .._analysis.starts import as_starts, fingerprint
 from .._pictures.board import draw
 from .._pictures.pixels import as_pixels
 from .._pictures.scene import Scene
@@ -24,7 +24,7 @@ from .._values.color import Color, as_color
 from .._values.game import Game
 from ..agents._protocol import name_of
 from . import opponents
-from .resets import as_seed, as_setups, as_starts
+from .resets import as_seed, as_setups
 from .state import State
 
 RENDER_MODES = ["ansi", "rgb_array"]
@@ -135,7 +135,7 @@ class NativeEnv:
             opponent = name_of(opponent)
         return given | {
             "setup": repr(setup),
-            "starts": starts and hashlib.sha256(starts.keys()).hexdigest()[:12],
+            "starts": fingerprint(starts),
             "opponent": opponent,
             "side": side if side is None else str(side),
             "dtype": str(self._dtype),

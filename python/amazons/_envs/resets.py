@@ -1,17 +1,15 @@
 """From the seeds, options and starts that a caller passes to what the core takes."""
 
 import warnings
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 
 from .. import _core
-from .._analysis.positions import Positions
+from .._analysis.starts import as_parts, is_many
 from .._support import checks
 from .._values.board import Board
-
-Starts = Board | str | Positions | Iterable[Board | str | Positions]
 
 
 def as_seed(seed: Any) -> int:
@@ -39,32 +37,4 @@ def as_setups(
     """One start for all the boards of a reset, or a list with one for each."""
     if setup is None:
         return None
-    return as_parts(setup, like) if _is_many(setup) else Board(setup)._history
-
-
-def as_starts(starts: Any, like: Board) -> Positions | None:
-    """A copy that pickles. The core checks them, when they can be `Positions` at all."""
-    if starts is None or isinstance(starts, Positions):
-        return starts
-    parts = as_parts(starts if _is_many(starts) else [starts], like)
-    _core.check_starts(like._history, parts)
-    return Positions._of(_core.Positions(parts, (None, None, None))) if parts else Positions([])
-
-
-def as_parts(items: Any, like: Board) -> list[_core.History | _core.Positions]:
-    """Text does not say whether play is misère, so it takes the variant of `like`."""
-    parts: list[_core.History | _core.Positions] = []
-    for index, item in enumerate([items] if isinstance(items, Positions) else items):
-        if not isinstance(item, (Positions, Board, str)):
-            raise checks.wrong_type(f"start {index}", "a Board, a FEN or Positions", item)
-        try:
-            if isinstance(item, str):
-                item = Board(item, misere=like.misere, teams=like.teams or None)
-        except _core.InvalidPositionError as error:
-            raise _core.InvalidPositionError(f"start {index}: {error}") from None
-        parts.append(item._batch if isinstance(item, Positions) else item._history)
-    return parts
-
-
-def _is_many(setup: Any) -> bool:
-    return isinstance(setup, Iterable) and not isinstance(setup, (str, bytes))
+    return as_parts(setup, like) if is_many(setup) else Board(setup)._history

@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from .._analysis.starts import Starts
 from .._core import Move
 from .._support import checks
 from .._support.pickles import exported
@@ -16,7 +17,7 @@ from .._values.color import Color
 from .actions import as_action
 from .native import RENDER_MODES, NativeEnv, options_of
 from .opponents import OpponentLike
-from .resets import Starts, as_options
+from .resets import as_options
 
 
 @exported("amazons")

@@ -11,6 +11,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .._analysis.positions import Positions
+from .._analysis.starts import Starts
 from .._core import Move
 from .._support import checks
 from .._support.pickles import exported
@@ -20,7 +21,7 @@ from .._values.color import Color
 from .actions import as_action, as_actions
 from .native import NativeEnv, options_of
 from .opponents import OpponentLike
-from .resets import Starts, as_options
+from .resets import as_options
 from .single import Env
 
 Array = NDArray[Any]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from .._envs import Env
 from .._values.board import Board
 from ..agents import Neural
-from ..selfplay._guided import checked_answer
+from ..selfplay._guided import answer_of
 
 
 def policy(agent: Neural, board: Board, chosen: Sequence[str]) -> NDArray[np.float64]:
@@ -18,7 +18,11 @@ def policy(agent: Neural, board: Board, chosen: Sequence[str]) -> NDArray[np.flo
     obs, info = env.reset(seed=0)
     for square in chosen:
         obs, _, _, _, info = env.step(squares.index(square))
-    logits, _ = checked_answer(evaluate(obs[None]), (1, len(squares)))
+    logits, _ = answer_of(evaluate, obs[None])
+    if logits.shape[1] != len(squares):
+        raise ValueError(
+            f"the policy can be shown only with {len(squares)} logits, one for each square"
+        )
     legal = np.where(info["action_mask"], logits.astype(np.float64).clip(-1e30), -np.inf)
     weights = np.exp(legal - legal.max())
     chances: NDArray[np.float64] = weights / weights.sum()

@@ -4,27 +4,25 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import json
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TypeVar, cast
 
 import numpy as np
-import safetensors
-import safetensors.torch
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .._core import ENCODING_VERSION
 from .._support import checks
-from .._support.files import StrPath, replacing
+from .._support.files import StrPath
 from .._support.pickles import exported
 from .._trained import CHECKPOINTS
 from .._values.board import Board
+from .checkpoints import read_checkpoint, write_checkpoint
 
-CHECKPOINT_VERSION = 1
+N = TypeVar("N", bound="Network")
 
 
 @exported("amazons.train")
@@ -39,6 +37,8 @@ class Network(nn.Module):
 
     # Whether the trunk runs in bfloat16 on devices that have instructions for it.
     _bfloat16 = False
+    # The rule of winning that it was trained for, if that is known.
+    _misere: bool | None = None
 
     def __init__(self, shape: tuple[int, ...], *, channels: int = 32, blocks: int = 1) -> None:
         super().__init__()
@@ -102,52 +102,55 @@ class Network(nn.Module):
         shapes = [board.observation(territory).shape for territory in (False, True)]
         if self.shape not in shapes:
             raise ValueError(
-                f"the network is for another size or variant: it takes observations of "
-                f"{self.shape}, and this board gives {shapes[0]}"
+                f"the network is for another size or variant: it takes {self.shape}, and this "
+                f"board's observations are {shapes[0]}, or {shapes[1]} with the territory planes"
+            )
+        if self._misere not in (None, board.misere):
+            ours, theirs = ("misère", "normal play")[:: 1 if self._misere else -1]
+            warnings.warn(
+                f"the network was trained for {ours}, and this game is {theirs}", stacklevel=2
             )
         return self.shape == shapes[1]
 
     def save(self, path: StrPath) -> None:
         """Write a safetensors checkpoint, replacing any file there in one step."""
-        about = {
-            "version": CHECKPOINT_VERSION,
-            "encoding": ENCODING_VERSION,
-            "network": {
-                "shape": self.shape,
-                "channels": self.policy.in_features,
-                "blocks": len(self.blocks),
-            },
+        sizes = {
+            "shape": self.shape,
+            "channels": self.stem.out_channels,
+            "blocks": len(self.blocks),
         }
-        weights = {name: tensor.cpu().contiguous() for name, tensor in self.state_dict().items()}
-        with replacing(path) as file:
-            file.write(safetensors.torch.save(weights, {"amazons": json.dumps(about)}))
+        with torch.device("meta"):
+            plain = Network(**sizes)  # type: ignore[arg-type]
+        methods = ("forward", "evaluate", "_heads", "_trunk")
+        is_plain = all(getattr(type(self), name) is getattr(Network, name) for name in methods)
+        is_plain &= repr([*self.children()]) == repr([*plain.children()])
+        is_plain &= self.state_dict().keys() == plain.state_dict().keys()
+        own = {} if is_plain else {"module": type(self).__name__}
+        write_checkpoint(path, self, {"network": sizes, "misere": self._misere, **own})
 
-    @staticmethod
-    def load(path: StrPath, device: str | torch.device = "cpu") -> Network:
-        """Read a checkpoint, or ``trained-6x6`` or ``trained-standard``. Nothing is unpickled."""
+    @classmethod
+    def load(cls: type[N], path: StrPath, device: str | torch.device = "cpu") -> N:
+        """Read a checkpoint, or ``trained-6x6`` or ``trained-standard``. Nothing is unpickled.
+
+        A subclass that answers differently loads its files itself: ``Mine.load(path)``.
+        """
         path = CHECKPOINTS.get(path, path) if isinstance(path, str) else Path(path)
+        about, tensors = read_checkpoint(path)
         try:
-            with safetensors.safe_open(path, "pt") as file:
-                about: dict[str, Any] = json.loads((file.metadata() or {})["amazons"])
-            if about.get("kind") == "evaluation":
+            if (name := about.get("module", cls.__name__)) != cls.__name__:
                 raise ValueError(
-                    "it is an evaluation, for Search(evaluation=...) or Evaluation.load"
+                    f"it holds the weights of {name!r}, your own module, and needs that module "
+                    "again: call module.load_state_dict(safetensors.torch.load_file(path)), and "
+                    "pass the module"
                 )
-            if about["version"] > CHECKPOINT_VERSION or about["encoding"] != ENCODING_VERSION:
-                raise ValueError("a later release wrote it, so upgrade amazons")
-            with torch.device("meta"):
-                network = Network(**about["network"])
-            network.load_state_dict(safetensors.torch.load_file(path), assign=True)
-        except (
-            safetensors.SafetensorError,
-            KeyError,
-            TypeError,
-            ValueError,
-            RuntimeError,
-        ) as error:
-            why = "it is not from amazons" if isinstance(error, KeyError) else error
-            raise ValueError(f"cannot load the checkpoint {path}: {why}") from error
-        return network.to(as_device(device))
+            kind = cls if "module" in about else Network
+            with torch.device("meta") if kind is Network else contextlib.nullcontext():
+                network = kind(**about["network"])
+            network.load_state_dict(tensors, assign=True)
+        except (KeyError, TypeError, ValueError, RuntimeError) as error:
+            raise ValueError(f"cannot load the checkpoint {path}: {error}") from error
+        network._misere = about.get("misere")
+        return cast(N, network.to(as_device(device)))
 
 
 @functools.cache
@@ -162,6 +165,13 @@ def _has_bfloat16(device: torch.device) -> bool:
 def masked(logits: Tensor, mask: Tensor) -> Tensor:
     """Log-probabilities of the legal actions. A finite floor keeps ``p * log(p)`` a number."""
     return logits.masked_fill(mask == 0, -1e9).log_softmax(1)
+
+
+def sample(logits: Tensor, mask: Tensor, random: torch.Generator) -> Tensor:
+    """A legal action for each row. On some devices `torch.multinomial` can pick a masked one."""
+    noise = torch.rand(logits.shape, generator=random, device=logits.device).clamp_(min=1e-20)
+    scores = (logits.float() - noise.log_().neg_().log_()).nan_to_num_(-1e30, neginf=-1e30)
+    return scores.masked_fill_(mask == 0, -torch.inf).argmax(1)
 
 
 @contextlib.contextmanager

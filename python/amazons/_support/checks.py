@@ -48,9 +48,9 @@ def positive(name: str, value: Any, most: float = math.inf) -> float:
     return number
 
 
-def share(name: str, value: Any) -> float:
-    if not 0 <= (number := real(name, value)) <= 1:
-        raise ValueError(f"{name} must be from 0 to 1, not {value}")
+def between(name: str, value: Any, least: float, most: float) -> float:
+    if not least <= (number := real(name, value)) <= most:
+        raise ValueError(f"{name} must be from {least:g} to {most:g}, not {value}")
     return number
 
 

@@ -1,4 +1,4 @@
-"""Writing files so that a reader never sees half of one."""
+"""Writing files so that a reader never sees half of one, and no two jobs mix theirs."""
 
 import contextlib
 import os
@@ -6,6 +6,8 @@ import secrets
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
+
+import filelock
 
 StrPath = str | os.PathLike[str]
 
@@ -27,3 +29,32 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def locked(lock: Path, what: StrPath) -> Iterator[None]:
+    """Hold the file `lock` for the block. The system releases it if the process is killed."""
+    try:
+        held = filelock.FileLock(lock).acquire(timeout=0)
+    except filelock.Timeout:
+        raise FileExistsError(f"another job is writing to {what}") from None
+    with held:
+        try:
+            yield
+        finally:
+            with contextlib.suppress(OSError):
+                lock.unlink()
+
+
+@contextlib.contextmanager
+def own_folder(folder: Path, advice: str | None) -> Iterator[None]:
+    """Make and lock a folder. Given `advice` for the error, it must be empty."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder / ".lock", folder):
+        if advice and any(
+            file.suffix != ".part" and file.name != ".lock" for file in folder.iterdir()
+        ):
+            raise FileExistsError(f"{folder} is not empty: {advice}")
+        for draft in folder.rglob(".*.part"):
+            draft.unlink()
+        yield

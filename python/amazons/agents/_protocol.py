@@ -77,13 +77,18 @@ def ask(players: Sequence[Any], boards: Sequence[Board]) -> list[Any]:
     """Each player's choice or `ForfeitError`. One that batches is asked once for all its boards."""
     waiting: dict[int, list[int]] = {}
     for index, player in enumerate(players):
-        waiting.setdefault(id(player), []).append(index)
+        # The players that one `Neural` sends to its games are batched together.
+        waiting.setdefault(id(getattr(player, "_sender", player)), []).append(index)
     choices: dict[int, Any] = {}
     for group in waiting.values():
         player, own = players[group[0]], [boards[index] for index in group]
         try:
-            many = batches(player)
-            answer = player.select_many(own) if many else [player.select(b, None) for b in own]
+            if not batches(player):
+                answer = [players[index].select(boards[index], None) for index in group]
+            elif hasattr(player, "_sender"):
+                answer = player._select_for([players[index] for index in group], own)
+            else:
+                answer = player.select_many(own)
             if isinstance(answer, str) or not isinstance(answer, Iterable):
                 raise checks.wrong_type(f"the choices of {name_of(player)}", "a list", answer)
             if len(answer := list(answer)) != len(group):

@@ -1,19 +1,21 @@
 """From a short text or a plain function to an agent."""
 
-import contextlib
 import dataclasses
 import functools
 import inspect
 import os
 import shlex
 from collections.abc import Callable
+from typing import Any, cast
 
 from .._analysis.evaluators import Module, holds_evaluation
 from .._core import Move
 from .._support import checks
+from .._support.options import parse_options
 from .._trained import CHECKPOINTS
 from .._values.board import Board
 from .._values.clock import Clock
+from ..selfplay._modules import is_module
 from ._external import External
 from ._neural import Neural
 from ._protocol import Agent, Resign
@@ -52,6 +54,8 @@ def as_agent(agent: AgentLike) -> Agent:
         return agent
     if isinstance(agent, Module):
         raise TypeError("an Evaluation is not an agent: pass Search(nodes=..., evaluation=it)")
+    if is_module(agent):
+        return Neural(cast(Any, agent))
     if callable(agent):
         return _Function(agent)
     raise checks.wrong_type("an agent", "an object with select(), a function or a text", agent)
@@ -62,9 +66,11 @@ def _from_text(text: str) -> Agent:
     if name in _NAMED:
         make = _NAMED[name]
     else:
-        # A path may have a colon of its own.
-        name, rest = (text, "") if os.path.exists(text) else text.rpartition(":")[::2]
-        if not os.path.isfile(name):
+        # A path may have colons of its own, and so may an option, such as device=cuda:0.
+        ends = [len(text), *(end for end in reversed(range(len(text))) if text[end] == ":")]
+        name = next((text[:end] for end in ends if os.path.isfile(text[:end])), "")
+        rest = text[len(name) + 1 :]
+        if not name:
             names = ", ".join(_NAMED)
             raise ValueError(f"unknown agent {text!r}: it is none of {names}, and no checkpoint")
         if holds_evaluation(name):
@@ -74,20 +80,10 @@ def _from_text(text: str) -> Agent:
     known = inspect.signature(make).parameters
     # A command takes the rest of the text, commas and all.
     rest, has_command, command = rest.partition("command=")
-    options: dict[str, object] = {"command": shlex.split(command)} if has_command else {}
-    for option in filter(None, rest.split(",")):
-        key, _, value = (part.strip() for part in option.partition("="))
-        if key not in known:
-            raise ValueError(f"{text!r}: {name} has no option {key!r}; it has {', '.join(known)}")
-        options[key] = value if key == "evaluation" else _number_or_word(value)
     try:
+        options = parse_options(rest, known, name)
+        if has_command:
+            options["command"] = shlex.split(command)
         return make(**options)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{text!r}: {error}") from None
-
-
-def _number_or_word(text: str) -> object:
-    for number in (int, float):
-        with contextlib.suppress(ValueError):
-            return number(text)
-    return text

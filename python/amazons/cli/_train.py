@@ -1,6 +1,7 @@
 """Train an agent by self-play: with PPO on 6x6, unless the flags say otherwise."""
 
 import argparse
+import dataclasses
 import shlex
 import shutil
 import sys
@@ -11,42 +12,30 @@ from typing import Any
 from .. import train
 from .._values.board import Board
 from ..train._folder import read_settings
+from ..train._settings import RUNS
 from . import _options
 
-_ALGORITHMS = "ppo", "alphazero", "td"
-_SHARE: dict[str, Any] = {"type": float, "metavar": "SHARE"}
-_COUNT: dict[str, Any] = {"type": int, "metavar": "N"}
-# Flags that only some trainers have, by the trainers' names.
-_SPECIAL: dict[str, dict[str, dict[str, Any]]] = {
-    "alphazero or td": {
-        "resume": {"action": "store_true", "default": None, "help": "go on with the run in --out"},
-        "ray": {"metavar": "ADDRESS", "help": "play the games on this Ray cluster"},
-    },
-    "alphazero": {
-        "simulations": {**_COUNT, "help": "for each search (default: 16)"},
-        "imitation": {**_SHARE, "help": "imitate the engine for this part of the run"},
-    },
-    "td": {
-        "evaluation": {"help": "start from classic or a saved one (default: random weights)"},
-        "hidden": {**_COUNT, "nargs": "+", "help": "the units of each layer (default: 32)"},
-        "learning-rate": {"type": float, "metavar": "RATE", "help": "at the start (default: 0.01)"},
-        "batch-size": {**_COUNT, "help": "samples in each update (default: 512)"},
-        "nodes": {**_COUNT, "help": "for each turn's search (default: 150)"},
-        "lam": {**_SHARE, "help": "of a target that comes from later turns (default: 0.7)"},
-        "exploration": {**_SHARE, "help": "of a winning side's turns are random (default: 0.2)"},
-        "opening-turns": {**_COUNT, "help": "the most random turns at the start (default: 4)"},
-        "other-boards": {**_SHARE, "help": "of games on random rectangles (default: 0)"},
-        "games": {**_COUNT, "help": "in each generation (default: 64)"},
-        "window": {**_COUNT, "help": "generations from which samples are drawn (default: 8)"},
-        "reuse": {"type": float, "metavar": "N", "help": "draws of each sample (default: 4)"},
-    },
+# Flags that are no hyperparameters, with the trainers that have them.
+_OTHERS = {
+    "network": (["ppo", "alphazero"], "a checkpoint to fine-tune (default: random weights)"),
+    "evaluation": (["td"], "start from classic or a saved one (default: random weights)"),
+    "ray": (["alphazero", "td"], "play the games on the Ray cluster at this address"),
 }
+
+
+def _hyperparameters() -> dict[str, dict[str, dataclasses.Field[Any]]]:
+    """By name, and then by the trainers that have each."""
+    found: dict[str, dict[str, dataclasses.Field[Any]]] = {}
+    for algorithm, settings in RUNS.items():
+        for field in settings.hyperparameters():
+            found.setdefault(field.name, {})[algorithm] = field
+    return found
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--algorithm",
-        choices=_ALGORITHMS,
+        choices=list(RUNS),
         help="td learns fastest, and its default board is standard (default: ppo)",
     )
     _options.add_start(parser, default=None)
@@ -59,10 +48,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, help="(default: 0)")
     parser.add_argument("--device", default="cpu", help="a PyTorch device (default: cpu)")
     parser.add_argument("--out", type=Path, help="the run's folder (default: a new one in runs/)")
-    for title, flags in _SPECIAL.items():
-        group = parser.add_argument_group(title)
-        for flag, details in flags.items():
-            group.add_argument(f"--{flag}", **details)
+    parser.add_argument("--resume", action="store_true", help="go on with the run in --out")
+    parser.add_argument("--tensorboard", action="store_true", help="write its files in --out too")
+    for name, (algorithms, meaning) in _OTHERS.items():
+        parser.add_argument(f"--{name}", help=f"{' and '.join(algorithms)}: {meaning}")
+    group = parser.add_argument_group(
+        "hyperparameters, with the trainers that have each and their defaults"
+    )
+    for name, fields in _hyperparameters().items():
+        about = next(iter(fields.values())).metadata
+        usual = ", ".join(
+            f"{a} {'by size' if f.default is None else f.default}" for a, f in fields.items()
+        )
+        forms: dict[type, dict[str, Any]] = {
+            bool: {"action": argparse.BooleanOptionalAction},
+            tuple: {"type": int, "nargs": "+", "metavar": "N"},
+        }
+        form = forms.get(about["kind"], {"type": about["kind"], "metavar": "N"})
+        group.add_argument(
+            f"--{name.replace('_', '-')}", help=f"{about['meaning']} ({usual})", **form
+        )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -72,10 +77,16 @@ def run(args: argparse.Namespace) -> None:
     given = {name: value for name, value in vars(args).items() if value is not None}
     usual = read_settings(args.out).get("algorithm", "alphazero") if args.resume else "ppo"
     algorithm, _ = given.pop("algorithm", usual), given.pop("command")
-    for title, flags in _SPECIAL.items():
-        for flag in flags:
-            if flag.replace("-", "_") in given and algorithm not in title.split():
-                raise ValueError(f"--{flag} goes with --algorithm {title}")
+    if algorithm not in RUNS:
+        raise ValueError(
+            f"the run's settings.json is damaged: it names the algorithm {algorithm!r}"
+        )
+    owners = {name: found[0] for name, found in _OTHERS.items()} | _hyperparameters()
+    for name in given.keys() & owners.keys():
+        if algorithm not in owners[name]:
+            raise ValueError(
+                f"--{name.replace('_', '-')} goes with --algorithm {' or '.join(owners[name])}"
+            )
     getattr(train, algorithm)(**given)
     if algorithm == "td":
         _say_how_to_play(args.out)

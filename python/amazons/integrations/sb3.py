@@ -57,7 +57,7 @@ class VecEnv(base_vec_env.VecEnv):
         if len(options) != self.num_envs:
             raise ValueError(f"set_options needs {self.num_envs} dicts, not {len(options)}")
         if options == options[:1] * self.num_envs:
-            obs, info = self.native.reset(seed=seed, options=options[0])
+            obs, _ = self.native.reset(seed=seed, options=options[0])
         else:
             setups = [as_options(own, ["setup"]).get("setup") for own in options]
             like = self.native._options["setup"]
@@ -66,7 +66,7 @@ class VecEnv(base_vec_env.VecEnv):
             ]
             chosen = np.array([setup is not None for setup in setups])
             self.native.reset(seed=seed)
-            obs, info = self.native.reset(options={"setup": starts, "reset_mask": chosen})
+            obs, _ = self.native.reset(options={"setup": starts, "reset_mask": chosen})
         self.reset_infos = self.native._batch.by_board()
         return obs
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _core
 from .._support import checks
 from .._support.stopping import check_stop
+from ._modules import as_array
 
 # From observations (batch, planes, height, width) to logits (batch, squares) and values (batch,).
 Evaluate = Callable[[NDArray[np.uint8]], tuple[ArrayLike, ArrayLike]]
@@ -29,40 +30,54 @@ class Settings:
     batch_size: int
     algorithm: str = "gumbel"
     threads: int = 1
+    temperature: float = 0.0
+    # Whether each batch is filled up to `batch_size` rows.
+    pad: bool = False
 
 
 def simulation_count(simulations: Any, least: int) -> int:
     return checks.integer("simulations", simulations, least, _MOST_SIMULATIONS)
 
 
-def drive(pool: _core.Pool, evaluate: Evaluate, tick: Callable[[], object] = check_stop) -> None:
-    """Evaluate leaves until every game of the pool is over."""
-    while pool.leaves:
+def drive(
+    pool: _core.Pool, evaluate: Evaluate, tick: Callable[[], object] = check_stop, pad: int = 0
+) -> None:
+    """Evaluate leaves until every game of the pool is over, in batches of at least `pad` rows."""
+    while count := pool.leaves:
         obs = pool.observe()
-        shape = len(obs), obs.shape[2] * obs.shape[3]
-        try:
-            answer = evaluate(obs)
-        except Exception as error:
-            raise RuntimeError(f"the evaluator raised {error!r}") from error
-        pool.apply(*checked_answer(answer, shape))
+        if count < pad:
+            obs = np.pad(obs, [(0, pad - count), (0, 0), (0, 0), (0, 0)], mode="edge")
+        logits, value = answer_of(evaluate, obs)
+        if logits.shape[1] == pool.width:
+            pool.apply(logits[:count].ravel(), value[:count])
+        elif not pool.take_turns(logits.shape[1]):
+            raise ValueError(
+                f"the evaluator's logits must be {(len(obs), obs[0, 0].size)}, or have one for "
+                f"each whole turn, not {logits.shape}"
+            )
         tick()
 
 
-def checked_answer(
-    answer: Any, shape: tuple[int, int]
+def answer_of(
+    evaluate: Evaluate, obs: NDArray[np.uint8]
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Flat private copies of an evaluator's logits and values."""
+    """Private copies of an evaluator's logits ``(batch, actions)`` and values ``(batch,)``."""
     try:
-        logits, value = (np.asarray(part).astype(np.float32, order="C") for part in answer)
+        answer = evaluate(obs)
+    except Exception as error:
+        raise RuntimeError(f"the evaluator raised {error!r}") from error
+    try:
+        logits, value = map(as_array, answer)
     except (TypeError, ValueError, RuntimeError) as error:
         raise TypeError(
             f"the evaluator must return two arrays, logits and value: {error}"
         ) from None
-    if logits.shape != shape:
-        raise ValueError(f"the evaluator's logits must be {shape}, not {logits.shape}")
-    if value.shape not in (shape[:1], (shape[0], 1)):
-        raise ValueError(f"the evaluator's value must be {shape[:1]}, not {value.shape}")
+    if logits.ndim != 2 or len(logits) != len(obs) or not logits.size:
+        expected = len(obs), obs[0, 0].size
+        raise ValueError(f"the evaluator's logits must be {expected}, not {logits.shape}")
+    if value.shape not in ((len(obs),), (len(obs), 1)):
+        raise ValueError(f"the evaluator's value must be {(len(obs),)}, not {value.shape}")
     # A logit of minus infinity is a usual way to mask an action.
     if not (logits.max() < np.inf and np.isfinite(value).all()):
         raise ValueError("the evaluator returned NaN or infinity")
-    return logits.ravel(), value.ravel()
+    return logits, value.ravel()

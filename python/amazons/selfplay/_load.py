@@ -33,6 +33,7 @@ def load(
     territory: bool = False,
     augment: bool = True,
     buffer_size: int = 200_000,
+    shard: tuple[int, int] = (0, 1),
 ) -> Iterator[Batch]:
     """Go once through some shards, in shuffled batches. Only a buffer and a shard are in memory.
 
@@ -43,6 +44,7 @@ def load(
         territory: Whether observations have the territory planes.
         augment: Whether each row gets a random symmetry.
         buffer_size: The rows among which each is drawn, at about 300 bytes a row.
+        shard: ``(index, count)``: take only that part of the games, for one of `count` workers.
 
     Yields:
         Named tuples: ``obs`` ``(rows, planes, height, width)``; ``mask`` and ``policy``
@@ -53,16 +55,20 @@ def load(
     rows = checks.integer("batch_size", batch_size)
     least = checks.integer("buffer_size", buffer_size) + rows
     options = checks.flag("territory", territory), checks.flag("augment", augment)
-    paths, stream = _shard_paths(source), _core.Rng(checks.seed(seed), 1)
+    if not isinstance(shard, (tuple, list)) or len(shard) != 2:
+        raise checks.wrong_type("shard", "a pair, index and count", shard)
+    count = checks.integer("shard's count", shard[1])
+    index = checks.integer("shard's index", shard[0], 0, count - 1)
+    paths, stream = _shard_paths(source), _core.Rng(checks.seed(seed), 1 + index)
     paths.sort(key=lambda _: stream.seed())
 
     def batches() -> Iterator[Batch]:
         replay = None
-        for shard in map(Shard.read, paths):
-            if replay is None and (start := next(shard.starts(), None)):
+        for file in (Shard.read(path).part(index, count) for path in paths):
+            if replay is None and (start := next(file.starts(), None)):
                 replay = _core.Replay(start._history, *options, stream.seed())
             if replay is not None:
-                shard.pour(replay)
+                file.pour(replay)
                 while len(replay) >= least:
                     yield Batch(*replay.draw(rows))
         while replay:

@@ -8,11 +8,16 @@ from typing import Any, Protocol
 from tqdm import tqdm
 
 from .. import _core
-from .._support.files import StrPath, replacing
+from .._analysis.positions import Positions
+from .._analysis.starts import fingerprint
+from .._support.files import StrPath, own_folder, replacing
 from .._support.stopping import check_stop
 from .._values.board import Board
 from . import _shards
 from ._guided import Evaluate, Settings, drive
+
+# A start, and the seed and number of its game's random stream.
+Seeded = tuple[_core.History, int, int]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Plan:
     settings: Settings
     # Each game starts after up to this many random turns.
     opening_turns: int = 0
+    starts: Positions | None = None
 
     def numbers(self, shard: int) -> range:
         return range(self.games)[shard * self.games_per_shard :][: self.games_per_shard]
@@ -40,6 +46,9 @@ class Plan:
             "seed": self.seed,
             "simulations": self.settings.simulations,
             "algorithm": self.settings.algorithm,
+            "opening_turns": self.opening_turns,
+            "starts": fingerprint(self.starts),
+            "territory": self.settings.territory,
         }
 
     def play(
@@ -47,37 +56,56 @@ class Plan:
     ) -> bytes:
         """The file of one shard. `report` is told often how many of its games are over."""
         numbers = self.numbers(shard)
-        starts = list(map(self._opening, numbers))
-        games = self._games(starts, numbers.start, evaluate, report)
+        # A game's search draws on the stream of its number, so its start counts from the other end.
+        among = self.start._history if self.starts is None else self.starts._batch
+        streams = [2**64 - 1 - number for number in numbers]
+        starts = _core.draw_starts([among], self.opening_turns, self.seed, streams)
+        seeded = [(start, self.seed, number) for start, number in zip(starts, numbers, strict=True)]
+        games = self._games(seeded, evaluate, report)
         return _shards.encode(starts, numbers.start, games, self.identity())
 
     def on_one_thread(self) -> "Plan":
         return dataclasses.replace(self, settings=dataclasses.replace(self.settings, threads=1))
 
-    def _opening(self, number: int) -> _core.History:
-        # A game's search draws on the stream of its number, so this counts from the other end.
-        start, rng = self.start._history, _core.Rng(self.seed, 2**64 - 1 - number)
-        for _ in range(number % (self.opening_turns + 1)):
-            move = _core.Player.random().choose(start, rng)
-            if move and start.after(move).winner is None:
-                start = start.after(move)
-        return start.restart(None, None, None)
-
     def _games(
-        self,
-        starts: list[_core.History],
-        first: int,
-        evaluate: Evaluate,
-        report: Callable[[int], object],
+        self, games: list[Seeded], evaluate: Evaluate, report: Callable[[int], object]
     ) -> list[_shards.Played]:
-        pool = _core.Pool(starts, self.settings, self.seed, first)
+        pool = _core.Pool(games, self.settings)
 
         def tick() -> None:
             check_stop()
             report(pool.finished)
 
-        drive(pool, evaluate, tick)
+        drive(pool, evaluate, tick, self.settings.batch_size * self.settings.pad)
         return pool.take()
+
+
+@dataclasses.dataclass(frozen=True)
+class EnginePlan(Plan):
+    """The engine plays, with as many nodes a turn as the settings have simulations. Its targets
+    are its opinions. In place of an evaluator it takes `Weights`."""
+
+    evaluation: str | None = None
+
+    def identity(self) -> dict[str, Any]:
+        return {**super().identity(), "algorithm": "engine", "evaluation": self.evaluation}
+
+    def _games(
+        self, games: list[Seeded], evaluate: Any, report: Callable[[int], object]
+    ) -> list[_shards.Played]:
+        played: list[_shards.Played] = []
+
+        def poll() -> None:
+            check_stop()
+            report(len(played))
+
+        nodes, threads = self.settings.simulations, self.settings.threads
+        for first in range(0, len(games), some := 32 * threads):
+            played += _core.demonstrate(
+                evaluate.native, games[first:][:some], nodes, (threads, poll)
+            )
+            poll()
+        return played
 
 
 class Job(Protocol):
@@ -99,35 +127,40 @@ def run_here(
 
 
 def carry_out(
-    plan: Plan, evaluate: Evaluate, out: StrPath, resume: bool, progress: bool, runner: Runner
+    plan: Plan, model: Any, out: StrPath, resume: bool, progress: bool, runner: Runner
 ) -> list[Path]:
     """Have the shards that `out` lacks played, and write each as it comes."""
     _shards.require()
     count = -(-plan.games // plan.games_per_shard)
     paths = [Path(out, f"shard-{shard:06}.parquet") for shard in range(count)]
-    _prepare(Path(out), plan, resume)
-    missing = [shard for shard, path in enumerate(paths) if not path.exists()]
-    done = plan.games - sum(len(plan.numbers(shard)) for shard in missing)
-    with tqdm(total=plan.games, initial=done, unit="game", delay=1, disable=not progress) as bar:
+    with own_folder(Path(out), None if resume else "choose another folder, or pass resume=True"):
+        _check_same_job(Path(out), plan.identity())
+        missing = [shard for shard, path in enumerate(paths) if not path.exists()]
+        done = plan.games - sum(len(plan.numbers(shard)) for shard in missing)
+        with tqdm(
+            total=plan.games, initial=done, unit="game", delay=1, disable=not progress
+        ) as bar:
 
-        def report(games: int) -> None:
-            bar.update(done + games - bar.n)
+            def report(games: int) -> None:
+                bar.update(done + games - bar.n)
 
-        for shard, content in runner(plan, evaluate, missing, report):
-            with replacing(paths[shard]) as file:
-                file.write(content)
-            done += len(plan.numbers(shard))
-            report(0)
+            for shard, content in runner(plan, model, missing, report):
+                with replacing(paths[shard]) as file:
+                    file.write(content)
+                done += len(plan.numbers(shard))
+                report(0)
     return paths
 
 
-def _prepare(out: Path, plan: Plan, resume: bool) -> None:
-    out.mkdir(parents=True, exist_ok=True)
-    if not resume and any(out.iterdir()):
-        raise FileExistsError(f"{out} is not empty: choose another folder, or pass resume=True")
+def begun(out: StrPath) -> dict[str, Any]:
+    """The settings of the job that has shards in a folder, if one has."""
+    path = next(Path(out).glob("*.parquet"), None)
+    return _shards.Shard.read(path).settings if path else {}
+
+
+def _check_same_job(out: Path, identity: dict[str, Any]) -> None:
     for path in out.glob("*.parquet"):
-        found = _shards.Shard.read(path).settings
-        if other := [key for key, value in plan.identity().items() if found.get(key) != value]:
+        # Older shards do not record every setting.
+        found = {**identity, **_shards.Shard.read(path).settings}
+        if other := [key for key, value in identity.items() if found[key] != value]:
             raise FileExistsError(f"{out} holds another run, with a different {other[0]}")
-    for draft in out.glob(".shard-*.part"):
-        draft.unlink()

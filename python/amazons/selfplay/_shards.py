@@ -90,6 +90,13 @@ class Shard:
             why = "it is not from amazons" if isinstance(error, KeyError) else error
             raise ValueError(f"cannot read the shard {path}: {why}") from error
 
+    def part(self, index: int, count: int) -> "Shard":
+        """Every `count`th game."""
+        if count == 1:
+            return self
+        rows = np.flatnonzero(self.table["game"].to_numpy() % count == index)
+        return dataclasses.replace(self, table=self.table.take(rows))
+
     def starts(self) -> Iterator[Board]:
         fens, variants = (self.table[name].to_pylist() for name in ("start", "misere"))
         return (Board(fen, misere=misere) for fen, misere in zip(fens, variants, strict=True))

@@ -1,64 +1,106 @@
 """The folder of a run, kept so that a kill at any moment can be resumed.
 
-Every file is replaced in one step. Data and checkpoints are numbered by their row of the curve, and
-count only once that row is written, which comes last.
+Every file is replaced in one step. Data, checkpoints and the optimiser's state are numbered by
+their row of the curve, and count only once ``progress.json`` has that row. ``curve.csv`` is a copy
+of it, which people may edit or delete.
 """
 
+import contextlib
 import csv
 import io
 import json
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from .._pictures.curve import curve
-from .._support.files import StrPath, replacing
+from .._support import checks
+from .._support.files import StrPath, own_folder, replacing
 
 VERSION = 2
-_SETTINGS = "settings.json"
+_SETTINGS, _PROGRESS = "settings.json", "progress.json"
+
+Row = dict[str, Any]
 
 
-class Model(Protocol):
-    def save(self, path: StrPath) -> None: ...
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path} is damaged: {error}") from None
+
+
+def _write(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode())
 
 
 def read_settings(folder: Path) -> dict[str, Any]:
     """Those of the run in a folder, with its algorithm. There are none if it holds no run."""
     if not (path := folder / _SETTINGS).exists():
         return {}
-    settings = json.loads(path.read_text())
-    if settings.pop("version") > VERSION:
+    settings = _read_json(path)
+    if not isinstance(settings, dict) or type(version := settings.pop("version", None)) is not int:
+        raise ValueError(f"{path} is damaged: it has no version")
+    if version > VERSION:
         raise ValueError(f"a later release wrote the run in {folder}: upgrade amazons")
     # Version 1 names no algorithm, because only AlphaZero wrote it.
     return {"algorithm": "alphazero", **settings}
 
 
 class Folder:
-    def __init__(self, path: StrPath, algorithm: str, columns: list[str]) -> None:
-        self.path, self._algorithm, self._columns = Path(path), algorithm, columns
+    """`settings` and `rows` are those of the run that is resumed, if one is."""
+
+    def __init__(self, path: StrPath, algorithm: str, resume: bool) -> None:
+        self.path, self._algorithm = Path(path), algorithm
         self.model, self.curve = self.path / "model.safetensors", self.path / "curve.csv"
         self.picture = self.curve.with_suffix(".svg")
-        self.rows: list[dict[str, Any]] = []
-        self._reopened = False
+        self.settings: dict[str, Any] | None = None
+        self.rows: list[Row] = []
+        if resume:
+            self.settings = read_settings(self.path)
+            if self.settings.pop("algorithm", None) != algorithm:
+                raise FileNotFoundError(f"there is no {algorithm} run to resume in {self.path}")
+            self.rows = self._read_rows()
 
-    def reopen(self) -> dict[str, Any]:
-        """Read the curve so far, and return the settings."""
-        settings = read_settings(self.path)
-        if settings.pop("algorithm", None) != self._algorithm:
-            raise FileNotFoundError(f"there is no {self._algorithm} run to resume in {self.path}")
-        if self.curve.exists():
-            self.rows = list(csv.DictReader(self.curve.read_text().splitlines()))
-        for draft in self.path.rglob(".*.part"):
-            draft.unlink()
-        self._reopened = True
-        return settings
+    @staticmethod
+    def of(out: StrPath | None, algorithm: str, resume: bool) -> "Folder | None":
+        if checks.flag("resume", resume) and out is None:
+            raise ValueError("resume=True needs out=, the folder of the run")
+        return None if out is None else Folder(out, algorithm, resume)
 
-    def begin(self, settings: dict[str, Any]) -> None:
-        self.path.mkdir(parents=True, exist_ok=True)
-        if not self._reopened and any(file.suffix != ".part" for file in self.path.iterdir()):
-            raise FileExistsError(f"{self.path} is not empty: choose another folder for a new run")
-        about = {"version": VERSION, "algorithm": self._algorithm, **settings}
-        with replacing(self.path / _SETTINGS) as file:
-            file.write(json.dumps(about, indent=2).encode())
+    def _read_rows(self) -> list[Row]:
+        rows: list[Row] = []
+        if (path := self.path / _PROGRESS).exists():
+            rows = _read_json(path)
+        elif (path := self.curve).exists():
+            # Version 1 has only the curve. A last line that is cut short does not count.
+            lines = path.read_text("utf-8-sig", errors="replace").splitlines()
+            rows = [row for row in csv.DictReader(lines) if None not in row.values()]
+        try:
+            for row in rows:
+                _ = int(row["steps"]), float(row["seconds"]), float(row["elo"] or 0)
+        except (KeyError, TypeError, ValueError) as error:
+            raise ValueError(f"{path} is damaged: a row has no usable {error}") from None
+        # A kill can leave one checkpoint beyond the last row.
+        if self.checkpoint(len(rows) + 2).exists():
+            raise ValueError(
+                f"{path} is missing or cut short, and going on would overwrite checkpoints: "
+                f"restore it, or start a new run from {self.model}"
+            )
+        return rows
+
+    @contextlib.contextmanager
+    def owned(self, settings: dict[str, Any]) -> Iterator[None]:
+        resumed = self.settings is not None
+        with own_folder(self.path, None if resumed else "choose another folder for a new run"):
+            if resumed and self._read_rows() != self.rows:
+                raise FileExistsError(f"another job has just written to {self.path}")
+            about = {"version": VERSION, "algorithm": self._algorithm, **settings}
+            _write(self.path / _SETTINGS, json.dumps(about, indent=2))
+            if self.rows:
+                self._write_curve()
+            yield
 
     def data(self, row: int) -> Path:
         return self.path / "data" / f"{row:05}"
@@ -66,17 +108,35 @@ class Folder:
     def checkpoint(self, row: int) -> Path:
         return self.path / "checkpoints" / f"{row:05}.safetensors"
 
-    def commit(self, model: Model, row: dict[str, Any]) -> None:
-        self.checkpoint(0).parent.mkdir(exist_ok=True)
-        model.save(self.checkpoint(len(self.rows) + 1))
-        model.save(self.model)
-        writer = csv.DictWriter(text := io.StringIO(), self._columns)
-        writer.writeheader()
-        writer.writerows([*self.rows, row])
-        with replacing(self.curve) as file:
-            file.write(text.getvalue().encode())
+    def optimiser(self, row: int) -> Path:
+        return self.path / f"optimiser-{row:05}.safetensors"
+
+    def commit(
+        self, row: Row, save_model: Callable[[Path], None], save_optimiser: Callable[[Path], None]
+    ) -> None:
+        number = len(self.rows) + 1
+        self.checkpoint(number).parent.mkdir(exist_ok=True)
+        save_model(self.checkpoint(number))
+        save_optimiser(self.optimiser(number))
+        save_model(self.model)
+        _write(self.path / _PROGRESS, json.dumps([*self.rows, row]))
         self.rows.append(row)
-        if row["elo"] != "":
-            rated = [(float(r["seconds"]), float(r["elo"])) for r in self.rows if r["elo"] != ""]
-            with replacing(self.picture) as file:
-                file.write(curve(rated, "Elo against greedy").encode())
+        for old in set(self.path.glob("optimiser-*.safetensors")) - {self.optimiser(number)}:
+            old.unlink()
+        self._write_curve()
+
+    def _write_curve(self) -> None:
+        columns = dict.fromkeys(name for row in reversed(self.rows) for name in row)
+        writer = csv.DictWriter(text := io.StringIO(), list(columns))
+        writer.writeheader()
+        writer.writerows(self.rows)
+        # On Windows, a file that is open in a spreadsheet cannot be replaced.
+        with contextlib.suppress(PermissionError):
+            _write(self.curve, text.getvalue())
+        if rated := [row for row in self.rows if row["elo"] != ""]:
+            points = [(float(row["seconds"]), float(row["elo"])) for row in rated]
+            search = rated[-1].get("elo_search")
+            _write(
+                self.picture,
+                curve(points, "Elo against greedy" + f", with {search}" * bool(search)),
+            )

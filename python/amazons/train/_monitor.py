@@ -1,63 +1,132 @@
-"""Everything around a training loop: its budget, progress bar, rating and learning curve."""
+"""Everything around a training loop: its budget, progress bar, ratings, checkpoints and curve."""
 
+import contextlib
 import dataclasses
+import math
 import time
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Protocol
 
+import torch
 from tqdm import tqdm
 
 from .._games import elo
 from .._games.matches import match
 from .._support import checks
+from .._support.extras import needs
 from ..agents import Agent
-from ._folder import Folder, Model
+from ._folder import Folder, Row
+from ._optimiser import load_state, save_state
 from ._run import Run
 
-Callback = Callable[[dict[str, Any], Any], object]
+Callback = Callable[[Row, Any], object]
 
 _GAMES_PER_RATING = 64
 _EIGHTHS = tuple(part / 8 for part in range(1, 9))
+# Of a run's time. A rating that would take more is left out, unless it is the last.
+_MEASURING_SHARE = 0.1
+
+
+class Learner(Protocol):
+    """What a `Monitor` saves and rates."""
+
+    @property
+    def module(self) -> torch.nn.Module: ...
+    @property
+    def optimiser(self) -> torch.optim.Optimizer: ...
+    @property
+    def search(self) -> str:
+        """With how much of it `agent` plays, in words."""
+
+    def agent(self) -> Agent: ...
+    def save(self, path: Path) -> None: ...
+
+
+@dataclasses.dataclass(frozen=True)
+class Watchers:
+    """The arguments of a trainer that say who follows its run."""
+
+    progress: bool
+    callback: Callback | None
+    tensorboard: bool
+
+    def __post_init__(self) -> None:
+        if self.callback is not None and not callable(self.callback):
+            raise checks.wrong_type("callback", "a function of a row and the model", self.callback)
+        checks.flag("tensorboard", self.tensorboard)
 
 
 class Monitor:
-    """A `with` block around a training loop, which goes on from the folder's last row.
+    """Goes on from the folder's last row, which is `last`. Its `running` block holds the loop.
 
     The loop calls `advance` and `record` until `done`, the share of the budget that is spent, is 1.
-    It may set `status` for the bar, and `summary` for the end. Ctrl-C ends the block quietly.
-    `last` is the row that it goes on from, if any. `ratings` are the shares of the budget at which
-    the model plays `Greedy`.
+    It may set `status` for the bar, and `summary` for the end. `columns` are those of the curve,
+    and `ratings` are the shares of the budget at which the learner plays `Greedy`.
     """
 
     def __init__(
         self,
         run: Run,
+        learner: Learner,
         folder: Folder | None,
-        progress: bool,
-        callback: Callback | None = None,
+        watchers: Watchers,
+        columns: Sequence[str],
         ratings: Sequence[float] = _EIGHTHS,
     ) -> None:
-        if callback is not None and not callable(callback):
-            raise checks.wrong_type("callback", "a function of a row and the model", callback)
-        self._callback, self._ratings = callback, ratings
-        self._run, self._folder, self._progress = run, folder, progress
-        rows = [{"steps": 0, "seconds": 0, "elo": ""}, *(folder.rows if folder else [])]
-        self.steps, seconds = int(rows[-1]["steps"]), float(rows[-1]["seconds"])
+        self._run, self._learner, self._folder, self._watchers = run, learner, folder, watchers
+        rows = folder.rows if folder else []
+        self.last: Row = rows[-1] if rows else {}
+        self.steps, seconds = int(self.last.get("steps", 0)), float(self.last.get("seconds", 0))
         self.done = self._recorded = run.done(seconds, self.steps)
-        self.last: dict[str, Any] = rows[-1] if rows[1:] else {}
         self.status = self.summary = ""
+        self._row: Row = dict.fromkeys(columns, "")
+        self._ratings, self._measuring, self._rating_cost = ratings, 0.0, 0.0
         self._elo = next((row["elo"] for row in reversed(rows) if row["elo"] != ""), "unknown")
-        self._began = time.monotonic() - seconds
+        self._began, self._resumed_at = time.monotonic() - seconds, seconds
+        self._writer: Any = None
 
-    def __enter__(self) -> "Monitor":
-        if self._folder:
-            self._folder.begin(dataclasses.asdict(self._run))
-        layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-        quiet = not self._progress
-        self._bar = tqdm(total=1.0, initial=self.done, bar_format=layout, disable=quiet)
-        return self
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        """Ctrl-C ends the block quietly, with a last row for the work since the one before."""
+        folder, progress, ending = self._folder, self._watchers.progress, "Finished"
+        if self._watchers.tensorboard:
+            if not folder:
+                raise ValueError("tensorboard=True needs out=, a folder for its files")
+            with needs("tensorboard"):
+                from torch.utils.tensorboard import SummaryWriter
+        with contextlib.ExitStack() as stack:
+            if folder:
+                stack.enter_context(folder.owned(dataclasses.asdict(self._run)))
+                if (path := folder.optimiser(len(folder.rows))).exists():
+                    load_state(self._learner.optimiser, path)
+            if folder and self._watchers.tensorboard:
+                writer = SummaryWriter(folder.path / "tensorboard", purge_step=self.steps + 1)
+                self._writer = stack.enter_context(writer)
+            layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
+            bar = tqdm(total=1.0, initial=self.done, bar_format=layout, disable=not progress)
+            self._bar = stack.enter_context(bar)
+            try:
+                yield
+            except KeyboardInterrupt:
+                ending = "Stopped"
+                if self.steps > int(self.last.get("steps", 0)):
+                    self._commit()
+        if progress:
+            rated = f"Its Elo against greedy is {self._elo}, with {self._learner.search}."
+            print(f"{ending} after {self.steps:,} steps. {rated}\n{self.summary}".strip())
+        if progress and folder and folder.rows:
+            files = folder.model, folder.curve, folder.picture
+            print("Saved", ", ".join(str(file) for file in files if file.exists()))
 
-    def advance(self, steps: int) -> None:
+    def note(self, **columns: float) -> None:
+        """Set some columns of the next row."""
+        if bad := [name for name, value in columns.items() if not math.isfinite(value)]:
+            raise ValueError(self._diverged(bad[0]))
+        self._row.update({name: round(value, 5) for name, value in columns.items()})
+
+    def advance(self, steps: int, **columns: float) -> None:
+        self.note(**columns)
         self.steps += steps
         self.done = self._run.done(time.monotonic() - self._began, self.steps)
         self._show()
@@ -68,36 +137,65 @@ class Monitor:
 
     @property
     def rating_due(self) -> bool:
-        return any(self._recorded < share <= self.done for share in self._ratings)
+        due = any(self._recorded < share <= self.done for share in self._ratings)
+        return due and (self.done == 1 or self.can_spare(2 * self._rating_cost))
 
-    def record(self, model: Model, agent: Agent, **columns: float | str) -> None:
-        """Add a row to the curve, with a checkpoint. Some rows rate `agent`, the model's player."""
-        row: dict[str, Any] = {**columns, "steps": self.steps, "elo": ""}
+    def can_spare(self, seconds: float) -> bool:
+        """Whether so much more time may go on measuring the model."""
+        whole = (time.monotonic() - self._began) / max(self.done, 1e-9) - self._resumed_at
+        return self._measuring + seconds <= _MEASURING_SHARE * whole
+
+    @contextlib.contextmanager
+    def measuring(self) -> Iterator[None]:
+        began = time.monotonic()
+        yield
+        self._measuring += time.monotonic() - began
+
+    def record(self) -> None:
+        """Add a row to the curve, with a checkpoint, and with a rating if one is due."""
+        self._check_weights()
+        rating: Row = {}
         if self.rating_due:
-            row["elo"] = self._elo = _rating(agent, self._run)
-        row["seconds"] = round(time.monotonic() - self._began, 1)
-        if self._folder:
-            self._folder.commit(model, row)
-        self._recorded = self.done
-        self._show()
-        if self._callback and self._callback(dict(row), model) is False:
+            before = self._measuring
+            with self.measuring():
+                self._elo = _rating(self._learner.agent(), self._run)
+            self._rating_cost = self._measuring - before
+            rating = {"elo": self._elo, "elo_search": self._learner.search}
+        self._commit(**rating)
+        callback = self._watchers.callback
+        if callback and callback(dict(self.last), self._learner.module) is False:
             raise KeyboardInterrupt
+
+    def _commit(self, **rating: object) -> None:
+        self._check_weights()
+        seconds, learner = round(time.monotonic() - self._began, 1), self._learner
+        row = {**self._row, "steps": self.steps, "seconds": seconds, **rating}
+        if self._folder:
+            self._folder.commit(row, learner.save, lambda path: save_state(learner.optimiser, path))
+        if self._writer:
+            for name, value in row.items():
+                if name != "steps" and not isinstance(value, str):
+                    self._writer.add_scalar(name, value, self.steps)
+        self.last, self._recorded, self._row = row, self.done, dict.fromkeys(self._row, "")
+        self._show()
+
+    def _check_weights(self) -> None:
+        if not all(tensor.isfinite().all() for tensor in self._learner.module.parameters()):
+            raise ValueError(self._diverged("model"))
+
+    def _diverged(self, what: str) -> str:
+        kept = (
+            f" The last good checkpoint is {self._folder.model}."
+            if self._folder and self.last
+            else ""
+        )
+        return f"the {what} turned NaN or infinite: try a lower learning_rate.{kept}"
 
     def _show(self) -> None:
         speed = self.steps / max(time.monotonic() - self._began, 1e-3)
-        status = self.status or f"Elo {self._elo} against greedy"
+        status = self.status or f"Elo {self._elo} against greedy with {self._learner.search}"
         self._bar.set_postfix_str(f"{speed:,.0f} steps/s, {status}", refresh=False)
         self._bar.update(self.done - self._bar.n)
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
-        self._bar.close()
-        if self._progress and kind in (None, KeyboardInterrupt):
-            after = f"{'Stopped after' if kind else 'Finished after'} {self.steps:,} steps"
-            print(f"{after}. Its Elo against greedy is {self._elo}. {self.summary}".strip())
-        if self._progress and self._folder and self._folder.rows:
-            files = self._folder.model, self._folder.curve, self._folder.picture
-            print("Saved", ", ".join(str(file) for file in files if file.exists()))
-        return kind is KeyboardInterrupt
 
 
 def _rating(agent: Agent, run: Run) -> int:

@@ -1,8 +1,12 @@
-"""The AlphaZero trainer's optimiser: Muon for the residual blocks, and AdamW for the rest."""
+"""The optimiser of PPO and AlphaZero, and the file of any optimiser's state."""
 
+from pathlib import Path
+
+import safetensors.torch
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
+from .._nn.checkpoints import write_tensors
 from .._nn.network import Network
 
 _MOMENTUM = 0.9
@@ -14,31 +18,39 @@ _POLYNOMIAL = 3.4445, -4.775, 2.0315
 _STEP_SIZE = 0.2
 
 
-class Optimiser:
-    """It learned faster than AdamW alone. PyTorch's own Muon takes no convolutions."""
+class Optimiser(torch.optim.AdamW):
+    """Muon for the residual blocks of a `Network`, and AdamW for the rest, or for another module.
 
-    def __init__(self, network: Network) -> None:
-        self._network = network
-        self._kernels = [p for p in network.blocks.parameters() if p.ndim == 4]
-        rest = [p for p in network.parameters() if all(p is not k for k in self._kernels)]
-        self._adam = torch.optim.AdamW(rest, betas=(0.9, 0.99), weight_decay=_WEIGHT_DECAY)
-        self._momentum = torch.zeros(())
+    It learned faster than AdamW alone. PyTorch's own Muon takes no convolutions.
+    """
+
+    def __init__(self, module: nn.Module) -> None:
+        self._tensors = [tensor for tensor in module.parameters() if tensor.requires_grad]
+        blocks = module.blocks.parameters() if type(module) is Network else []
+        kernels = [tensor for tensor in blocks if tensor.ndim == 4 and tensor.requires_grad]
+        rest = [tensor for tensor in self._tensors if all(tensor is not k for k in kernels)]
+        groups = [{"params": rest}, {"params": kernels}]
+        super().__init__(groups, betas=(0.9, 0.99), weight_decay=_WEIGHT_DECAY, foreach=True)
 
     def descend(self, loss: Tensor, rate: float) -> None:
-        self._network.zero_grad()
+        self.zero_grad()
         torch.autograd.backward(loss)
-        torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
-        self._adam.param_groups[0]["lr"] = rate
-        self._adam.step()
-        self._muon_step(rate)
+        nn.utils.clip_grad_norm_(self._tensors, 1.0, foreach=True)
+        if kernels := self.param_groups[1]["params"]:
+            self._muon_step(kernels, rate)
+        self.param_groups[0]["lr"] = rate
+        self.step()
 
     @torch.no_grad()
-    def _muon_step(self, rate: float) -> None:
-        slopes = torch.stack([k.grad.flatten(1) for k in self._kernels if k.grad is not None])
-        self._momentum = slopes + _MOMENTUM * self._momentum
-        steps = _orthogonal(slopes + _MOMENTUM * self._momentum) * slopes.shape[2] ** 0.5
-        for kernel, step in zip(self._kernels, steps, strict=True):
+    def _muon_step(self, kernels: list[Tensor], rate: float) -> None:
+        slopes = torch.stack([k.grad.flatten(1) for k in kernels if k.grad is not None])
+        state = self.state[kernels[0]]
+        state["momentum"] = slopes + _MOMENTUM * state.get("momentum", 0)
+        steps = _orthogonal(slopes + _MOMENTUM * state["momentum"]) * slopes.shape[2] ** 0.5
+        for kernel, step in zip(kernels, steps, strict=True):
             kernel.sub_(_STEP_SIZE * step.view_as(kernel) + _WEIGHT_DECAY * kernel, alpha=rate)
+            # AdamW passes over a tensor without a gradient.
+            kernel.grad = None
 
 
 def _orthogonal(x: Tensor) -> Tensor:
@@ -49,3 +61,26 @@ def _orthogonal(x: Tensor) -> Tensor:
         square = x @ x.mT
         x = a * x + (b * square + c * square @ square) @ x
     return x
+
+
+def _tensors(optimiser: torch.optim.Optimizer) -> list[Tensor]:
+    return [tensor for group in optimiser.param_groups for tensor in group["params"]]
+
+
+def save_state(optimiser: torch.optim.Optimizer, path: Path) -> None:
+    states = enumerate(optimiser.state.get(tensor, {}) for tensor in _tensors(optimiser))
+    flat = {f"{index}.{name}": value for index, state in states for name, value in state.items()}
+    write_tensors(path, flat, {"kind": "optimiser"})
+
+
+def load_state(optimiser: torch.optim.Optimizer, path: Path) -> None:
+    try:
+        flat, tensors = safetensors.torch.load(path.read_bytes()), _tensors(optimiser)
+        for key, value in flat.items():
+            index, name = key.split(".")
+            tensor = tensors[int(index)]
+            optimiser.state[tensor][name] = value if name == "step" else value.to(tensor.device)
+    except (safetensors.SafetensorError, ValueError, IndexError) as error:
+        raise ValueError(
+            f"{path} is damaged: delete it to go on with a new optimiser ({error})"
+        ) from None

@@ -1,40 +1,27 @@
 """Masked PPO by self-play. One network plays both sides."""
 
-from collections.abc import Callable, Iterator
+from typing import Any
 
 import torch
-from torch import Tensor
+from torch import nn
 
-from .._envs import VectorEnv
-from .._nn.network import Network, as_device, masked, seeded
 from .._support import checks
 from .._support.files import StrPath
 from .._values.board import Board
 from .._values.color import Color
-from ..agents import Neural
-from ._advantages import advantages
 from ._folder import Folder
-from ._monitor import Monitor
-from ._run import Run
+from ._monitor import Callback, Monitor, Watchers
+from ._ppo_learner import LOSSES, Rollouts
+from ._settings import PpoRun
+from ._student import Student, enrol, reproducibly
 from ._win_rate import win_rate
 
-# Chosen by races to 95% against a random player. Steps cost so little that each is used once.
-BOARDS = 128
-HORIZON = 12
-MINIBATCH = 256
-CHANNELS = 16
-LEARNING_RATE = 5e-3
-LAMBDA = 0.85
-CLIP = 0.2
-# With much less, self-play settles on a few lines, and the network forgets the rest of the game.
-ENTROPY_BONUS = 0.15
-
-_COLUMNS = ["steps", "seconds", "win_rate", "elo"]
+_COLUMNS = ["steps", "seconds", "win_rate", "elo", "elo_search", *LOSSES]
 _POINTS, _GAMES_PER_POINT, _GAMES_AT_THE_END = 20, 200, 1000
 
 
 def ppo(
-    setup: Board | str = "6x6",
+    setup: Board | str | None = None,
     *,
     misere: bool | None = None,
     teams: bool | None = None,
@@ -45,100 +32,81 @@ def ppo(
     device: str | torch.device = "cpu",
     out: StrPath | None = None,
     progress: bool = True,
-) -> Network:
+    network: nn.Module | StrPath | None = None,
+    resume: bool = False,
+    callback: Callback | None = None,
+    tensorboard: bool = False,
+    territory: bool | None = None,
+    channels: int | None = None,
+    blocks: int | None = None,
+    learning_rate: float | None = None,
+    batch_size: int | None = None,
+    boards: int | None = None,
+    horizon: int | None = None,
+    epochs: int | None = None,
+    gamma: float | None = None,
+    lam: float | None = None,
+    clip: float | None = None,
+    entropy: float | None = None,
+    value_weight: float | None = None,
+    shaping: float | None = None,
+    opening_turns: int | None = None,
+    pool: int | None = None,
+) -> Any:
     """Train a network, and return it. Ctrl-C stops early, and still saves and returns it.
 
     Args:
-        setup, misere, teams, first: As for `Board`.
+        setup, misere, teams, first: As for `Board`. The default is ``6x6``.
+        network: Any module from ``float32`` observations to ``(logits, value)``, or a checkpoint's
+            path. It is trained from the weights that it has. By default it is a new `Network`.
         minutes, steps: Stop at whichever comes first. With neither, train for two minutes.
-        seed: With `steps` alone, a run repeats exactly on the same machine.
+        seed: With `steps` alone, a run on a CPU repeats exactly on the same machine.
         device: Where PyTorch runs the network.
-        out: A new or empty folder for the settings, checkpoints and ``curve.csv``.
+        out: A new or empty folder for the settings, the checkpoints and the curve.
+        resume: Go on from the last checkpoint in `out`, under its settings. Only the budget can
+            change, and it counts what is already spent. A module of your own must be passed again.
         progress: Show a progress bar and the result.
+        callback: Called with each row of ``curve.csv``, as a dict, and the module. Returning
+            ``False`` ends the run as Ctrl-C does.
+        tensorboard: Write the curve for TensorBoard too, in `out`.
+        territory: Whether observations have the territory planes (yes).
+        channels, blocks: Of a new `Network` (16 and 1).
+        learning_rate: At the start (0.005). It falls in a line to 0.
+        batch_size: Steps in each update (256).
+        boards, horizon: Each round plays this many games at once (128), for this many steps (12).
+        epochs: Passes over a round's steps (1).
+        gamma, lam: As for `advantages` (1 and 0.85).
+        clip: How far the chance of an action may move in a round, as a share (0.2).
+        entropy, value_weight: The weights of the entropy bonus (0.15) and of the value's loss (1).
+        shaping, opening_turns: As for `Env` (0 and 0).
+        pool: Play half the games against this many of the latest checkpoints, through
+            `agents.Pool`, and learn from one side only (0).
     """
-    start = Board(setup, misere=misere, teams=teams, first=first)
-    run = Run.asked(start, {}, minutes=minutes, steps=steps, seed=checks.seed(seed))
-    device = as_device(device)
-    folder = None if out is None else Folder(out, "ppo", _COLUMNS)
-    with seeded(run.seed):
-        network = Network(start.observation(territory=True).shape, channels=CHANNELS).to(device)
-    with Monitor(run, folder, progress) as monitor:
-        try:
-            _measure(network, start, monitor)
-            iterations = _iterations(network, start, run.seed, lambda: monitor.done)
-            while monitor.done < 1:
-                monitor.advance(next(iterations))
-                if monitor.passed(_POINTS):
-                    _measure(network, start, monitor)
-        finally:
-            if folder:
-                network.save(folder.model)
-    return network
+    arguments, folder = dict(locals()), Folder.of(out, "ppo", resume)
+    watchers = Watchers(progress, callback, tensorboard)
+    arguments["seed"] = (seed or None) if resume else checks.seed(seed)
+    run, student = enrol(PpoRun.asked(arguments, folder), arguments, folder)
+    monitor = Monitor(run, student, folder, watchers, _COLUMNS)
+    with reproducibly(run.seed + monitor.steps, student), monitor.running():
+        rollouts = Rollouts(student, run, monitor.steps)
+        if folder:
+            for row in range(max(0, len(folder.rows) - run.pool), len(folder.rows)):
+                rollouts.add_opponent(folder.checkpoint(row + 1))
+        if not monitor.last:
+            _record(student, run, monitor)
+        while monitor.done < 1:
+            monitor.advance(run.boards * run.horizon, **rollouts.learn(monitor.done))
+            if monitor.passed(_POINTS):
+                _record(student, run, monitor)
+                rollouts.add_opponent()
+    return student.module
 
 
-def _measure(network: Network, start: Board, monitor: Monitor) -> None:
+def _record(student: Student, run: PpoRun, monitor: Monitor) -> None:
     games = _GAMES_PER_POINT if monitor.done < 1 else _GAMES_AT_THE_END
-    rate = win_rate(network, start, games, seed=monitor.steps)
+    with monitor.measuring():
+        rate = win_rate(student.evaluate, run.board, run.territory, games, seed=monitor.steps)
     monitor.status = f"wins {rate:.0%} against random"
     monitor.summary = f"It won {rate:.1%} of {games:,} games against a random player."
-    monitor.record(network, Neural(network), win_rate=rate)
-
-
-def _iterations(
-    network: Network, start: Board, seed: int, done: Callable[[], float]
-) -> Iterator[int]:
-    """Play, learn, and yield the number of steps, for ever. The learning rate ends with `done`."""
-    device = network.policy.weight.device
-    # The territory planes make it learn about ten times as fast. Shaping ends no stronger, and
-    # without it the values are expected results, which a search needs.
-    envs = VectorEnv(BOARDS, start, territory=True, adjudicate=True)
-    obs, info = envs.reset(seed=seed)
-    random = torch.Generator(device).manual_seed(seed)
-    optimiser = torch.optim.Adam(network.parameters(), eps=1e-5)
-    while True:
-        seen, rewards, discounts = [], [], []
-        with torch.no_grad():
-            for _ in range(HORIZON):
-                planes = torch.from_numpy(obs).to(device)
-                mask = torch.from_numpy(info["action_mask"]).to(device)
-                logits, value = network(planes)
-                log_policy = masked(logits, mask)
-                action = torch.multinomial(log_policy.exp(), 1, generator=random)
-                seen.append((planes, mask, action, log_policy.gather(1, action), value))
-                obs, reward, _, _, info = envs.step(action.squeeze(1).cpu())
-                rewards.append(reward)
-                discounts.append(info["discount"])
-            _, last_value = network(torch.from_numpy(obs).to(device))
-
-        columns = [torch.stack(column) for column in zip(*seen, strict=True)]
-        gains = advantages(rewards, discounts, columns[-1].cpu(), last_value.cpu(), lam=LAMBDA)
-        columns = [c.flatten(0, 1) for c in (*columns, torch.from_numpy(gains).to(device))]
-
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - done())
-        order = torch.randperm(BOARDS * HORIZON, generator=random, device=device)
-        for rows in order.view(-1, MINIBATCH):
-            _update(network, optimiser, *(column[rows] for column in columns))
-        yield BOARDS * HORIZON
-
-
-def _update(
-    network: Network,
-    optimiser: torch.optim.Optimizer,
-    planes: Tensor,
-    mask: Tensor,
-    action: Tensor,
-    old_log_chance: Tensor,
-    old_value: Tensor,
-    gain: Tensor,
-) -> None:
-    logits, value = network(planes)
-    log_policy = masked(logits, mask)
-    ratio = (log_policy.gather(1, action) - old_log_chance).exp().squeeze(1)
-    scaled = (gain - gain.mean()) / (gain.std() + 1e-8)
-    policy_loss = -torch.min(ratio * scaled, ratio.clamp(1 - CLIP, 1 + CLIP) * scaled).mean()
-    value_loss = (value - (old_value + gain)).square().mean()
-    entropy = -(log_policy.exp() * log_policy).sum(1).mean()
-    optimiser.zero_grad()
-    torch.autograd.backward(policy_loss + value_loss - ENTROPY_BONUS * entropy)
-    torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-    optimiser.step()
+    monitor.note(win_rate=rate)
+    monitor.record()

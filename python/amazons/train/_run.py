@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from .._support import checks
 from .._values.board import Board, playable
+from ._folder import Folder
 
 _R = TypeVar("_R", bound="Run")
 _BUDGET = {"minutes", "steps"}
@@ -29,23 +30,34 @@ class Run:
             minutes=None if self.minutes is None else checks.positive("minutes", self.minutes),
             steps=None if self.steps is None else checks.integer("steps", self.steps),
         )
+        for field in self.hyperparameters():
+            if (value := vars(self)[field.name]) is not None:
+                kind, limits = field.metadata["kind"], field.metadata["limits"]
+                vars(self)[field.name] = _checked(field.name, value, kind, limits)
+
+    @classmethod
+    def hyperparameters(cls) -> list[dataclasses.Field[Any]]:
+        return [field for field in dataclasses.fields(cls) if field.metadata]
 
     @property
     def board(self) -> Board:
         return Board(self.start, misere=self.misere)
 
     @classmethod
-    def asked(
-        cls: type[_R],
-        setup: Board | str | None,
-        variant: dict[str, Any],
-        before: dict[str, Any] | None = None,
-        **settings: Any,
-    ) -> _R:
-        """A caller's settings. ``None`` keeps that of the run `before`, or else the default."""
-        usual = cls(**before or {})
+    def asked(cls: type[_R], arguments: dict[str, Any], folder: Folder | None) -> _R:
+        """From a trainer's arguments. ``None`` keeps the resumed run's, or else the default."""
+        before = folder.settings if folder else None
+        try:
+            usual = cls(**before or {})
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"the run's settings.json is damaged: {error}") from None
+        setup, names = (
+            arguments["setup"],
+            ["seed", *_BUDGET, *(f.name for f in cls.hyperparameters())],
+        )
+        variant = {name: arguments[name] for name in ("misere", "teams", "first")}
         start = Board(usual.board if setup is None else setup, **variant)
-        given = {name: value for name, value in settings.items() if value is not None}
+        given = {name: arguments[name] for name in names if arguments[name] is not None}
         if given.keys() & _BUDGET:
             given = dict.fromkeys(_BUDGET) | given
         run = dataclasses.replace(usual, start=start.fen(), misere=start.misere, **given)
@@ -61,3 +73,12 @@ class Run:
         """The share of the budget that is spent."""
         by_time = seconds / (60 * (self.minutes or math.inf))
         return min(1.0, max(by_time, steps / (self.steps or math.inf)))
+
+
+def _checked(name: str, value: Any, kind: type, limits: tuple[Any, Any]) -> Any:
+    if kind is tuple:
+        sizes = value if isinstance(value, (list, tuple)) else [value]
+        return tuple(checks.integer(name, size, *limits) for size in sizes)
+    if kind is bool:
+        return checks.flag(name, value)
+    return (checks.integer if kind is int else checks.between)(name, value, *limits)

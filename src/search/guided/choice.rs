@@ -5,7 +5,7 @@ use crate::rules::Square;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Choice {
     pub square: Square,
-    /// The network's probability, never quite 0.
+    /// The network's probability, never quite 0. It is a logit until [`softmax`] has run.
     pub prior: f32,
     pub visits: u32,
     /// The sum of the values found below, for the side that chooses.
@@ -20,6 +20,17 @@ impl Choice {
     pub fn mean(&self) -> Option<f32> {
         (self.visits > 0).then(|| self.total / self.visits as f32)
     }
+}
+
+/// Turns logits into probabilities.
+pub(super) fn softmax(choices: &mut [Choice]) {
+    let highest = choices.iter().map(|choice| choice.prior).fold(f32::MIN, f32::max);
+    let mut total = 0.0;
+    for choice in &mut *choices {
+        choice.prior = libm::expf(choice.prior - highest).max(1e-20);
+        total += choice.prior;
+    }
+    choices.iter_mut().for_each(|choice| choice.prior /= total);
 }
 
 /// The index of the first of the highest scores.

@@ -62,23 +62,23 @@ impl Sigma {
 /// Below the root: the action whose visits lag furthest behind the improved policy.
 pub(super) fn select(choices: &[Choice], value: f32, policy: &mut Vec<f32>) -> usize {
     let sigma = Sigma::new(choices, value);
-    // With no visits the improved policy is the prior, so it need not be computed.
-    if sigma.visits == 0 {
-        return best(choices.iter().map(|choice| choice.prior));
-    }
     sigma.improve(choices, policy);
     let all = 1.0 + sigma.visits as f32;
     best(choices.iter().zip(&*policy).map(|(choice, chance)| chance - choice.visits as f32 / all))
 }
 
-/// Sequential halving: for each simulation, how often the action that gets it has been tried.
-pub(super) fn schedule(actions: usize, simulations: usize) -> impl Iterator<Item = u32> {
+/// Sequential halving: the number of actions in each pass. A pass tries each of them once.
+pub(super) fn schedule(actions: usize, simulations: usize) -> impl Iterator<Item = usize> {
     let first = actions.clamp(2, CONSIDERED);
     let rounds = first.next_power_of_two().ilog2() as usize;
     let widths = std::iter::successors(Some(first), |width| Some((width / 2).max(2)));
     let passes = widths
         .flat_map(move |width| std::iter::repeat_n(width, (simulations / (rounds * width)).max(1)));
-    (0..).zip(passes).flat_map(|(tried, width)| std::iter::repeat_n(tried, width)).take(simulations)
+    passes.scan(simulations, |left, width| {
+        let width = width.min(*left);
+        *left -= width;
+        (width > 0).then_some(width)
+    })
 }
 
 #[cfg(test)]
@@ -109,12 +109,8 @@ mod tests {
 
     #[test]
     fn halving_spends_an_equal_share_on_each_round() {
-        let four: Vec<_> = schedule(4, 16).collect();
-        assert_eq!(four, [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5]);
-        assert_eq!(schedule(30, 8).collect::<Vec<_>>(), [0; 8]);
-        assert_eq!(
-            schedule(30, 26).skip(15).collect::<Vec<_>>(),
-            [0, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2]
-        );
+        assert_eq!(schedule(4, 16).collect::<Vec<_>>(), [4, 4, 2, 2, 2, 2]);
+        assert_eq!(schedule(30, 8).collect::<Vec<_>>(), [8]);
+        assert_eq!(schedule(30, 26).collect::<Vec<_>>(), [16, 8, 2]);
     }
 }

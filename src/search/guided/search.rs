@@ -1,6 +1,6 @@
 //! The search for one sub-action, and the tree that it shares with the rest of the turn.
 
-use super::choice::{Choice, best};
+use super::choice::{Choice, best, softmax};
 use super::gumbel::{self, Sigma};
 use super::puct;
 use crate::frozen::prove;
@@ -22,6 +22,8 @@ pub struct Style {
     pub simulations: u32,
     /// Whether the root has noise, as it needs for training.
     pub explore: bool,
+    /// Above 0, an action is drawn from the policy to the power of its inverse.
+    pub temperature: f32,
 }
 
 /// The result of a search.
@@ -38,9 +40,31 @@ pub struct Decision {
 struct Node {
     state: State,
     /// Empty if the result is proven.
-    choices: Range<usize>,
+    choices: Range<u32>,
     /// The network's value or the proven one, for White.
     value: f32,
+    /// Most nodes are passed through once or never, and need no probabilities.
+    passes: u32,
+}
+
+impl Node {
+    fn new(state: State, value: f32) -> Self {
+        Self { state, choices: 0..0, value, passes: 0 }
+    }
+
+    #[inline(always)]
+    fn choices(&self) -> Range<usize> {
+        self.choices.start as usize..self.choices.end as usize
+    }
+}
+
+/// One of the root's choices that is still in the running.
+#[derive(Clone, Copy, Debug)]
+struct Contender {
+    index: usize,
+    /// With any Gumbel noise.
+    logit: f32,
+    score: f32,
 }
 
 #[derive(Debug)]
@@ -49,11 +73,12 @@ pub struct Guided {
     nodes: Vec<Node>,
     choices: Vec<Choice>,
     root: usize,
-    /// For each of the root's choices: its logit with any Gumbel noise, and this search's visits.
-    /// Empty until the root has been evaluated.
-    openings: Vec<(f32, u32)>,
-    /// The simulations still to run, the next one last. See [`gumbel::schedule`].
-    schedule: Vec<u32>,
+    /// The best first. Empty until the root has been evaluated.
+    contenders: Vec<Contender>,
+    /// The passes still to run, the next one last. See [`gumbel::schedule`].
+    schedule: Vec<usize>,
+    /// The simulations of this pass that are still to run.
+    pass: Range<usize>,
     /// The way to the leaf that is out for evaluation: each choice, and who made it.
     trail: Vec<(usize, Color)>,
     policy: Vec<f32>,
@@ -62,8 +87,19 @@ pub struct Guided {
 
 impl Guided {
     pub fn new(style: Style) -> Self {
-        let (nodes, choices, openings, schedule, trail, policy) = Default::default();
-        Self { style, nodes, choices, root: 0, openings, schedule, trail, policy, simulations: 0 }
+        let (nodes, choices, contenders, schedule, pass, trail, policy) = Default::default();
+        Self {
+            style,
+            nodes,
+            choices,
+            root: 0,
+            contenders,
+            schedule,
+            pass,
+            trail,
+            policy,
+            simulations: 0,
+        }
     }
 
     /// All the simulations that it has run.
@@ -74,8 +110,7 @@ impl Guided {
     /// Begins a search of a state with several legal actions. Inside a turn, it keeps what the
     /// last search found below that state.
     pub fn begin(&mut self, state: &State) {
-        let below =
-            self.nodes.get(self.root).map_or(&[][..], |root| &self.choices[root.choices.clone()]);
+        let below = self.nodes.get(self.root).map_or(&[][..], |root| &self.choices[root.choices()]);
         let kept = below
             .iter()
             .map(|choice| choice.child as usize)
@@ -85,10 +120,10 @@ impl Guided {
             self.nodes.clear();
             self.choices.clear();
         }
-        self.openings.clear();
+        self.contenders.clear();
         self.trail.clear();
         if self.nodes.is_empty() {
-            self.nodes.push(Node { state: *state, choices: 0..0, value: 0.0 });
+            self.nodes.push(Node::new(*state, 0.0));
         }
     }
 
@@ -99,16 +134,15 @@ impl Guided {
         if self.nodes[self.root].choices.is_empty() {
             return true;
         }
-        if self.openings.is_empty() {
+        if self.contenders.is_empty() {
             self.prepare_root(rng);
         }
-        while let Some(tried) = self.schedule.pop() {
+        while let Some(mut index) = self.select_at_root() {
             self.simulations += 1;
             self.trail.clear();
-            let (mut id, mut index) = (self.root, self.select_at_root(tried));
-            self.openings[index].1 += 1;
+            let mut id = self.root;
             loop {
-                let at = self.nodes[id].choices.start + index;
+                let at = self.nodes[id].choices().start + index;
                 self.trail.push((at, self.nodes[id].state.turn()));
                 if self.choices[at].child == 0 && !self.grow(cpu, id, at) {
                     return true;
@@ -117,15 +151,28 @@ impl Guided {
                 if self.nodes[id].choices.is_empty() {
                     break self.back_up(self.nodes[id].value);
                 }
-                let (choices, value) =
-                    (&self.choices[self.nodes[id].choices.clone()], self.own_value(id));
-                index = match self.style.algorithm {
-                    Algorithm::Gumbel => gumbel::select(choices, value, &mut self.policy),
-                    Algorithm::Puct => puct::select(choices, value),
-                };
+                index = self.select_below(id);
             }
         }
         false
+    }
+
+    #[inline(always)]
+    fn select_below(&mut self, id: usize) -> usize {
+        let value = self.own_value(id);
+        let node = &mut self.nodes[id];
+        let choices = &mut self.choices[node.choices()];
+        node.passes += 1;
+        match node.passes {
+            // With no visits, either algorithm takes the likeliest action.
+            1 => return best(choices.iter().map(|choice| choice.prior)),
+            2 => softmax(choices),
+            _ => {}
+        }
+        match self.style.algorithm {
+            Algorithm::Gumbel => gumbel::select(choices, value, &mut self.policy),
+            Algorithm::Puct => puct::select(choices, value),
+        }
     }
 
     /// The state that [`Guided::gather`] wants evaluated.
@@ -138,12 +185,12 @@ impl Guided {
     #[inline(always)]
     pub fn warm(&self) {
         const USUAL_CHOICES: usize = 20;
-        let root = &self.nodes[self.root];
-        prefetch(self.choices.as_ptr().wrapping_add(root.choices.start), root.choices.len());
         prefetch(self.choices.as_ptr_range().end, USUAL_CHOICES);
         prefetch(self.nodes.as_ptr_range().end.wrapping_sub(1), 2);
-        prefetch(self.openings.as_ptr(), self.openings.len());
-        prefetch(self.schedule.as_ptr_range().end, 1);
+        if let Some(next) = self.contenders.get(self.pass.start) {
+            let first = self.nodes[self.root].choices().start;
+            prefetch(self.choices.as_ptr().wrapping_add(first + next.index), 1);
+        }
         self.trail.iter().for_each(|&(at, _)| prefetch(&self.choices[at], 1));
     }
 
@@ -151,49 +198,49 @@ impl Guided {
     #[inline(always)]
     pub fn warm_early(&self) {
         prefetch(self.nodes.as_ptr().wrapping_add(self.root), 1);
+        prefetch(self.contenders.as_ptr().wrapping_add(self.pass.start), 1);
         prefetch(self.trail.as_ptr(), 1);
     }
 
     /// Takes the leaf's logit for each square, and its value for the side to act.
+    #[inline(always)]
     pub fn apply(&mut self, logits: &[f32], value: f32) {
         let (id, first) = (self.nodes.len() - 1, self.choices.len());
-        let legal = || self.nodes[id].state.legal().into_iter();
-        let highest = legal().map(|square| logits[square.index()]).fold(f32::MIN, f32::max);
-        let prior = |square: Square| libm::expf(logits[square.index()] - highest).max(1e-20);
-        self.choices.extend(legal().map(|square| Choice {
-            square,
-            prior: prior(square),
-            ..Choice::default()
-        }));
-        let total: f32 = self.choices[first..].iter().map(|choice| choice.prior).sum();
-        self.choices[first..].iter_mut().for_each(|choice| choice.prior /= total);
         let node = &mut self.nodes[id];
-        node.choices = first..self.choices.len();
+        for square in node.state.legal() {
+            self.choices.push(Choice {
+                square,
+                prior: logits[square.index()],
+                ..Choice::default()
+            });
+        }
+        node.choices = first as u32..self.choices.len() as u32;
         node.value = value.clamp(-1.0, 1.0) * f32::from(node.state.turn().sign(Color::White));
         self.back_up(self.nodes[id].value);
     }
 
     /// What a finished search chooses.
     pub fn decide(&mut self, rng: &mut Rng) -> Decision {
+        self.rank();
         let (choices, own) =
-            (&self.choices[self.nodes[self.root].choices.clone()], self.own_value(self.root));
+            (&self.choices[self.nodes[self.root].choices()], self.own_value(self.root));
         let visits: u32 = choices.iter().map(|choice| choice.visits).sum();
-        let index = if self.style.algorithm == Algorithm::Gumbel || visits == 0 {
+        let mut temperature = self.style.temperature;
+        let favourite = if self.style.algorithm == Algorithm::Gumbel || visits == 0 {
             Sigma::new(choices, own).improve(choices, &mut self.policy);
-            self.best_tried(self.openings.iter().map(|opening| opening.1).max().unwrap_or(0))
+            self.contenders[0].index
         } else {
             self.policy.clear();
             self.policy.extend(choices.iter().map(|choice| choice.visits as f32 / visits as f32));
             // In the first third of a game, moves are drawn in proportion to their visits.
             let pieces = self.nodes[self.root].state.pieces();
-            let vary =
-                self.style.explore && 4 * pieces.arrows().len() < pieces.geometry().area() as u32;
-            best(
-                self.policy
-                    .iter()
-                    .map(|&share| if vary { share / -libm::logf(rng.fraction()) } else { share }),
-            )
+            if self.style.explore && 4 * pieces.arrows().len() < pieces.geometry().area() as u32 {
+                temperature = 1.0;
+            }
+            best(self.policy.iter().copied())
         };
+        let drawn = |&chance| libm::logf(chance) + temperature * gumbel_noise(rng);
+        let index = if temperature > 0.0 { best(self.policy.iter().map(drawn)) } else { favourite };
         let value = choices
             .iter()
             .zip(&self.policy)
@@ -207,20 +254,23 @@ impl Guided {
     }
 
     fn prepare_root(&mut self, rng: &mut Rng) {
-        let (root, Style { algorithm, simulations, explore }) =
-            (&self.nodes[self.root], self.style);
-        let choices = &mut self.choices[root.choices.clone()];
+        let (root, Style { algorithm, simulations, explore, .. }) =
+            (&mut self.nodes[self.root], self.style);
+        let choices = &mut self.choices[root.choices()];
+        let noisy = explore && algorithm == Algorithm::Gumbel;
+        let logits = choices
+            .iter()
+            .map(|c| if root.passes < 2 { c.prior.max(-1e30) } else { libm::logf(c.prior) });
+        self.contenders.extend(logits.enumerate().map(|(index, logit)| {
+            let logit = if noisy { logit + gumbel_noise(rng) } else { logit };
+            Contender { index, logit, score: logit }
+        }));
+        if std::mem::replace(&mut root.passes, 2) < 2 {
+            softmax(choices);
+        }
         if explore && algorithm == Algorithm::Puct {
             puct::add_noise(choices, rng);
         }
-        let mut noise = || {
-            if explore && algorithm == Algorithm::Gumbel {
-                -libm::logf(-libm::logf(rng.fraction()))
-            } else {
-                0.0
-            }
-        };
-        self.openings.extend(choices.iter().map(|choice| (libm::logf(choice.prior) + noise(), 0)));
         let budget =
             if root.state.phase() == Phase::Pick { simulations.div_ceil(2) } else { simulations };
         self.schedule.clear();
@@ -228,24 +278,35 @@ impl Guided {
         self.schedule.reverse();
     }
 
-    fn select_at_root(&self, tried: u32) -> usize {
-        match self.style.algorithm {
-            Algorithm::Gumbel => self.best_tried(tried),
+    /// The choice that gets the next simulation, if there is one.
+    #[inline(always)]
+    fn select_at_root(&mut self) -> Option<usize> {
+        if self.pass.is_empty() {
+            self.pass = 0..self.schedule.pop()?;
+            if self.style.algorithm == Algorithm::Gumbel {
+                self.rank();
+                self.contenders.truncate(self.pass.end);
+            }
+        }
+        let turn = self.pass.next()?;
+        Some(match self.style.algorithm {
+            Algorithm::Gumbel => self.contenders[turn].index,
             Algorithm::Puct => puct::select(
-                &self.choices[self.nodes[self.root].choices.clone()],
+                &self.choices[self.nodes[self.root].choices()],
                 self.own_value(self.root),
             ),
-        }
+        })
     }
 
-    /// The best of the root's choices that this search has tried just so often.
-    fn best_tried(&self, tried: u32) -> usize {
-        let choices = &self.choices[self.nodes[self.root].choices.clone()];
+    /// Sorts the contenders by their logits and what the search has found.
+    fn rank(&mut self) {
+        let choices = &self.choices[self.nodes[self.root].choices()];
         let sigma = Sigma::new(choices, self.own_value(self.root));
-        let score = |(choice, &(logit, visits))| {
-            if visits == tried { logit + sigma.of(choice) } else { f32::NEG_INFINITY }
-        };
-        best(choices.iter().zip(&self.openings).map(score))
+        for contender in &mut self.contenders {
+            contender.score = contender.logit + sigma.of(&choices[contender.index]);
+        }
+        self.contenders
+            .sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.index.cmp(&b.index)));
     }
 
     /// Adds the node after a choice and any forced actions, and returns whether it is proven.
@@ -263,11 +324,7 @@ impl Guided {
             }
         };
         self.choices[at].child = self.nodes.len() as u32;
-        self.nodes.push(Node {
-            state,
-            choices: 0..0,
-            value: winner.map_or(0, |side| side.sign(Color::White)).into(),
-        });
+        self.nodes.push(Node::new(state, winner.map_or(0, |side| side.sign(Color::White)).into()));
         winner.is_some()
     }
 
@@ -277,4 +334,8 @@ impl Guided {
             self.choices[at].total += white_value * f32::from(chooser.sign(Color::White));
         }
     }
+}
+
+fn gumbel_noise(rng: &mut Rng) -> f32 {
+    -libm::logf(-libm::logf(rng.fraction()))
 }

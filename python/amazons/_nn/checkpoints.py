@@ -1,0 +1,41 @@
+"""Checkpoints: safetensors files of a module's weights, with what they are for."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import safetensors
+import safetensors.torch
+from torch import Tensor, nn
+
+from .._core import ENCODING_VERSION
+from .._support.files import StrPath, replacing
+
+CHECKPOINT_VERSION = 1
+
+
+def write_tensors(path: StrPath, tensors: dict[str, Tensor], about: dict[str, Any]) -> None:
+    # The copies part tied weights, which the format refuses.
+    copies = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
+    with replacing(path) as file:
+        file.write(safetensors.torch.save(copies, {"amazons": json.dumps(about)}))
+
+
+def write_checkpoint(path: StrPath, module: nn.Module, about: dict[str, Any]) -> None:
+    versions = {"version": CHECKPOINT_VERSION, "encoding": ENCODING_VERSION}
+    write_tensors(path, module.state_dict(), versions | about)
+
+
+def read_checkpoint(path: StrPath) -> tuple[dict[str, Any], dict[str, Tensor]]:
+    """What a file says of itself, and its tensors. They are copies, so the file may change."""
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            about: dict[str, Any] = json.loads((file.metadata() or {})["amazons"])
+        if about.get("kind") == "evaluation":
+            raise ValueError("it is an evaluation, for Search(evaluation=...) or Evaluation.load")
+        if about["version"] > CHECKPOINT_VERSION or about["encoding"] != ENCODING_VERSION:
+            raise ValueError("a later release wrote it, so upgrade amazons")
+        return about, safetensors.torch.load(Path(path).read_bytes())
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError, AttributeError) as error:
+        why = "it is not from amazons" if isinstance(error, KeyError) else error
+        raise ValueError(f"cannot load the checkpoint {path}: {why}") from error

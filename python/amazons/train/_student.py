@@ -1,0 +1,146 @@
+"""The network that PPO or AlphaZero trains: a `Network`, or any module of the user's."""
+
+import contextlib
+import dataclasses
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from .._nn.checkpoints import read_checkpoint, write_checkpoint
+from .._nn.network import Network, as_device, seeded
+from .._support import checks
+from ..agents import Neural
+from ..selfplay._modules import ModuleEvaluator
+from ._folder import Folder
+from ._optimiser import Optimiser
+from ._settings import NetworkRun
+
+R = TypeVar("R", bound=NetworkRun)
+
+
+class Student:
+    """A `Learner`. It is rated with `simulations`."""
+
+    def __init__(
+        self, module: nn.Module, run: NetworkRun, device: torch.device, simulations: int
+    ) -> None:
+        self.module, self.device, self._run = module.to(device), device, run
+        self._simulations, self.evaluate = simulations, ModuleEvaluator(module)
+        self.search = f"{simulations} simulations" if simulations else "no search"
+        if not any(tensor.requires_grad for tensor in module.parameters()):
+            raise ValueError(f"{type(module).__name__} has no parameters to train")
+        self._check_shapes()
+        self.optimiser = Optimiser(module)
+
+    def heads(self, obs: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
+        """The logits, the value, and who will own each square if the module says."""
+        module: Any = self.module
+        is_plain = type(module).forward is Network.forward
+        logits, value, *rest = module._heads(obs) if is_plain else module(obs.float())
+        return logits, value.flatten(), rest[0].flatten(1) if rest else None
+
+    def _check_shapes(self) -> None:
+        obs = torch.from_numpy(self._run.board.observation(self._run.territory))
+        obs, name = obs.expand(2, -1, -1, -1).float().to(self.device), type(self.module).__name__
+        was_training, area = self.module.training, obs[0, 0].numel()
+        try:
+            with torch.no_grad():
+                answer = self.module.eval()(obs)
+        except (RuntimeError, ValueError, TypeError, AssertionError, IndexError) as error:
+            planes = "with" if self._run.territory else "without"
+            raise ValueError(
+                f"{name} cannot read observations of {(*obs.shape[1:],)}, which are {planes} the "
+                f"territory planes: {error}"
+            ) from error
+        finally:
+            self.module.train(was_training)
+        parts = answer if isinstance(answer, (tuple, list)) else [answer]
+        shapes = [tuple(getattr(part, "shape", ())) for part in parts]
+        allowed: list[list[tuple[int, ...]]] = [
+            [(2, area)],
+            [(2,), (2, 1)],
+            [(2, area), (2, *obs.shape[2:])],
+        ]
+        if len(shapes) not in (2, 3) or any(
+            s not in a for s, a in zip(shapes, allowed, strict=False)
+        ):
+            raise ValueError(
+                f"{name} must return logits (batch, {area}) and values (batch,), and may add "
+                f"ownership (batch, {area}). For a batch of 2 it gave {', '.join(map(str, shapes))}"
+            )
+
+    def agent(self) -> Neural:
+        return Neural(self.evaluate, simulations=self._simulations, territory=self._run.territory)
+
+    def save(self, path: Path) -> None:
+        if isinstance(self.module, Network):
+            self.module.save(path)
+        else:
+            write_checkpoint(
+                path, self.module, {"module": self._run.module, "misere": self._run.misere}
+            )
+
+
+def enrol(
+    run: R, arguments: dict[str, Any], folder: Folder | None, simulations: int = 0
+) -> tuple[R, Student]:
+    """The student for a trainer's arguments, and the run with its network's settings."""
+    network, device = arguments["network"], as_device(arguments["device"])
+    resumed = folder is not None and folder.settings is not None
+    if isinstance(network, (str, os.PathLike)):
+        network = Network.load(network)
+    elif network is not None and not isinstance(network, nn.Module):
+        raise checks.wrong_type("network", "a PyTorch module or a checkpoint's path", network)
+    name = "Network" if network is None else type(network).__name__
+    if resumed and name != run.module:
+        raise ValueError(
+            f"the run trains a {run.module}: to resume it, pass such a module as network="
+        )
+    if network is not None and (arguments["channels"], arguments["blocks"]) != (None, None):
+        raise ValueError("channels= and blocks= are for a new network: the one given has its own")
+    if folder and folder.rows:
+        path = folder.checkpoint(len(folder.rows))
+        network = Network.load(path) if network is None else restored(network, path)
+    if network is None:
+        shape = run.board.observation(run.territory).shape
+        # By default, enough blocks for each square to see across the board.
+        blocks = max(2, max(shape[1:]) // 3) if run.blocks is None else run.blocks
+        with seeded(run.seed):
+            network = Network(shape, channels=run.channels, blocks=blocks)
+    run = dataclasses.replace(run, module=name)
+    if isinstance(network, Network):
+        territory = network._wants_territory(run.board)
+        if arguments["territory"] is None:
+            run = dataclasses.replace(run, territory=territory)
+    return run, Student(network, run, device, simulations)
+
+
+@contextlib.contextmanager
+def reproducibly(seed: int, student: Student) -> Iterator[None]:
+    """A block for training, in which a module's own chance, such as dropout, is seeded."""
+    module, was_training = student.module, student.module.training
+    own = vars(module) if isinstance(module, Network) else {}
+    # With instructions for it, bfloat16 trains about 1.7 times as fast.
+    own.update(_misere=student._run.misere, _bfloat16=True)
+    try:
+        with seeded(seed % 2**64):
+            yield
+    finally:
+        own.update(_bfloat16=False)
+        module.train(was_training)
+
+
+def restored(module: nn.Module, path: Path) -> nn.Module:
+    """The module, with the weights of a checkpoint. If they do not fit, it is left as it was."""
+    _, tensors = read_checkpoint(path)
+    ours, theirs = (
+        {name: t.shape for name, t in own.items()} for own in (module.state_dict(), tensors)
+    )
+    if odd := [name for name in ours | theirs if ours.get(name) != theirs.get(name)]:
+        raise ValueError(f"the network given is not the one in {path}: they differ in {odd[0]}")
+    module.load_state_dict(tensors)
+    return module

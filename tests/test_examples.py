@@ -1,0 +1,26 @@
+"""Each file in examples/ runs for a moment."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+BRIEFLY = {
+    "afterstates": "--minutes 0.02 --games 2",
+    "jax_selfplay": "--rounds 2 --games 64",
+    "masked_ppo": "--steps 30000",
+    "own_alphazero": "--steps 3000",
+}
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.stem)
+def test_an_example_is_short_uses_public_names_and_runs(path, tmp_path):
+    text = path.read_text("utf-8")
+    assert len(text.splitlines()) < 100
+    assert not re.search(r"[. ]_[a-z]", text)
+    command = [sys.executable, path, *BRIEFLY[path.stem].split()]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert re.search(r"against \w+: \d+-\d+", done.stdout), done.stderr
