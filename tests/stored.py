@@ -9,10 +9,12 @@ import hashlib
 import json
 import pickle
 from pathlib import Path
+from unittest import mock
 
 import amazons
 import numpy as np
 from amazons import Board, Clock, Color, Env, Move, VectorEnv, _core, agents, train
+from amazons._games import journal
 from amazons._nn.checkpoints import CHECKPOINT_VERSION
 from amazons._support.pickles import PICKLE_VERSION
 from amazons.train import _folder
@@ -128,6 +130,11 @@ def main():
     if not (path := DATA / f"league-{PICKLE_VERSION}.pickle").exists():
         envs = in_mid_turn(league(pool := agents.Pool(["random", "greedy"], [1, 2])), 11)
         path.write_bytes(pickle.dumps((pool, envs.get_state()), 4))
+    if not (path := DATA / f"match-{journal.VERSION}.sgf").exists():
+        with mock.patch.object(journal.Journal, "finish"):
+            amazons.match(
+                "random", "greedy", games=3, setup=TINY, opening_turns=0, seed=7, out=path
+            )
     if not (path := DATA / f"run-{_folder.VERSION}-td").exists():
         train.td(TINY, out=path, steps=1, hidden=2)
     if not (path := DATA / f"run-{_folder.VERSION}").exists():

@@ -146,6 +146,9 @@ def test_imitation_comes_first_and_its_targets_favour_the_moves_that_win(tmp_pat
     kept = []
     for row in shards[0].to_pylist()[:30]:
         game = amazons.Game(amazons.Board(row["start"], misere=misere), row["moves"])
-        winners = [amazons.solve(game.board(n)).winner for n in range(4 - row["start"].count("*"), len(game.moves) + 1)]
+        winners = [
+            amazons.solve(game.board(n)).winner
+            for n in range(4 - row["start"].count("*"), len(game.moves) + 1)
+        ]
         kept += [before == after for before, after in itertools.pairwise(winners)]
     assert sum(kept) > 0.9 * len(kept)

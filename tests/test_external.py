@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from amazons import Board, Clock, match, play
-from amazons.agents import External
+from amazons.agents import External, _resolve
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="looks for processes with ps")
 
@@ -35,15 +35,31 @@ def test_a_uci_engine_plays_whole_games(mock, clock):
 
 
 @pytest.mark.parametrize("first", ["white", "black"])
-def test_a_botzone_bot_that_keeps_running_is_started_once(mock, first):
+def test_a_botzone_bot_that_keeps_running_is_started_twice_in_a_game(mock, first):
     bot = External(mock("botzone", "stay"), "botzone")
     result = match(bot, "random", games=2, seed=0, setup="8x8", first=first)
     assert [game.reason for game in result.games] == ["no moves"] * 2
-    assert len(mock.started()) == 2
+    assert len(mock.started()) == 4
 
 
-def test_any_other_botzone_bot_is_started_for_each_turn(mock):
-    text = f"external:protocol=botzone,command={shlex.join(mock('botzone', 'good'))}"
+def test_fairy_stockfish_14_gets_its_own_fen_and_is_understood(mock):
+    assert play(External(mock("uci", "14")), "random", seed=0).reason == "no moves"
+
+
+def test_a_bot_that_stays_but_reads_no_data_lines_still_plays(mock):
+    bot = External(mock("botzone", "stay, careless"), "botzone")
+    assert play("random", bot, "8x8", seed=0).reason == "no moves"
+
+
+def test_a_windows_path_keeps_its_backslashes():
+    words = _resolve._words(r'C:\engines\new.exe "D:\my nets\a.nnue" #1')
+    assert words == [r"C:\engines\new.exe", r"D:\my nets\a.nnue", "#1"]
+    assert _resolve._words(r"./my\ engine 'a b'") == ["./my engine", "a b"]
+
+
+@pytest.mark.parametrize("behaviour", ["good", "data", "to the end"])
+def test_any_other_botzone_bot_is_started_for_each_turn(mock, behaviour):
+    text = f"external:protocol=botzone,command={shlex.join(mock('botzone', behaviour))}"
     game = play("greedy", text, "8x8", seed=0)
     assert (game.reason, len(mock.started())) == ("no moves", len(game.moves) // 2)
 

@@ -4,8 +4,18 @@ import threading
 
 import numpy as np
 import pytest
-from amazons import Clock, match, tournament
-from amazons._games import elo
+from amazons import (
+    Board,
+    Clock,
+    Game,
+    InvalidPositionError,
+    Positions,
+    match,
+    rate,
+    tournament,
+    write,
+)
+from amazons._games import elo, sprt
 from amazons.agents import Random, Search
 from amazons.cli import main
 
@@ -85,7 +95,10 @@ def test_ctrl_c_keeps_the_finished_games(workers):
                 threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
             return Random(seed=seed) if self.started < 6 else Search(seconds=600)
 
-    result = match(SlowLater(), "random", games=50, workers=workers, progress=False)
+    with pytest.warns(UserWarning, match="Ctrl-C stopped the match after 5 of 50 games"):
+        table = tournament([SlowLater(), "random"], games=50, workers=workers, progress=False)
+    (result,) = table.matches
+    assert table.interrupted
     assert (len(result.games), result.interrupted) == (5, True)
     assert "Interrupted" in str(result)
 
@@ -98,3 +111,77 @@ def test_an_exception_in_an_agent_is_passed_on():
 def test_the_command_plays_a_round_robin(capsys):
     assert main(["match", "random", "greedy", "random", "--games", "4", "--setup", "6x6"]) == 0
     assert "random #1 against greedy: 0-4" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_agent_that_won_or_lost_everything_has_a_one_sided_interval(order):
+    agents = ["random", "greedy", "search:nodes=300"][::order]
+    result = tournament(agents, games=20, setup="8x8", seed=0)
+    rows = {row["agent"]: (row["low"], row["high"]) for row in result.rows}
+    assert rows["random"][0] == -math.inf < rows["random"][1] <= 0
+    assert math.isfinite(rows["greedy"][0])
+    assert (rows["greedy"][1] == math.inf) == (order == 1)
+    assert "nan" not in result._repr_html_()
+
+
+@pytest.mark.parametrize("kind", ["fens", "positions", "games", "file"])
+def test_each_given_opening_starts_one_pair_in_order_going_round(kind, tmp_path):
+    lines = [Game("6x6", ["b1-b3/c4"]), Game("6x6", ["e1-e2/e1", "b6-c6/b6"]), Game("6x6-4")]
+    ends = [line.board().fen() for line in lines]
+    write(lines, tmp_path / "book.sgf")
+    given = {
+        "fens": ends,
+        "positions": Positions(ends),
+        "games": lines,
+        "file": tmp_path / "book.sgf",
+    }
+    games = match("random", "random", games=8, openings=given[kind], misere=True).games
+    turns = [len(line.moves) * (kind in ("games", "file")) for line in lines]
+    found = [game.board(turns[n // 2 % 3]).fen() for n, game in enumerate(games)]
+    assert found == [ends[n // 2 % 3] for n in range(8)]
+    assert all(game.start.misere for game in games)
+
+
+@pytest.mark.parametrize("bad", ["8x8", "6/6/6/6/6/5q w", "nonsense", Board("6x6", misere=True)])
+def test_a_bad_opening_is_named(bad):
+    with pytest.raises(InvalidPositionError, match="opening 1: "):
+        match("random", "random", openings=["6x6", bad])
+
+
+@pytest.mark.parametrize("colour_luck", [0, 0.35])
+@pytest.mark.parametrize("truth", [0, 40])
+def test_the_sequential_test_errs_about_5_times_in_100(truth, colour_luck):
+    rng, score, errors = np.random.default_rng(0), 1 / (1 + 10 ** (-truth / 400)), 0
+    for _ in range(800):
+        test = sprt.Sprt((0, 40))
+        pairs = iter((rng.random((4000, 2)) < [score + colour_luck, score - colour_luck]).sum(1))
+        while test.passed is None:
+            test.add(next(pairs))
+        errors += test.passed != bool(truth)
+    assert 0.025 < errors / 800 < 0.07
+
+
+def test_a_sequential_match_stops_early_at_the_same_game_whatever_the_workers():
+    options = {"games": 2000, "setup": "6x6", "seed": 0, "sprt": (0, 50)}
+    one, three = (match("greedy", "random", workers=n, **options) for n in (1, 3))
+    assert (one.passed, one.interrupted, one.games) == (True, False, three.games)
+    assert len(one.games) < 100
+    assert "+50 against +0 Elo: passed" in str(one)
+    assert match("random", "greedy", **options).passed is False
+    assert match("random", "random", **options | {"games": 4}).passed is None
+
+
+def test_rate_gives_a_tournaments_ratings_from_its_games(tmp_path, capsys):
+    result = tournament(["greedy", "random", "search:nodes=200"], games=12, setup="6x6", seed=0)
+    assert rate(result.games).rows == result.rows
+    moved = rate(result.games, anchor="random").ratings
+    assert moved["greedy"] == pytest.approx(-result.ratings["random"])
+    odd = Game(winner="white", reason="time", headers={"white": "\x1b[2J", "black": "greedy"})
+    write([*result.games, Game(), odd], tmp_path / "games.jsonl")
+    assert main(["rate", str(tmp_path / "games.jsonl"), "--anchor", "random"]) == 0
+    said = capsys.readouterr()
+    assert "1 of 38 games have no winner" in said.err
+    assert "\x1b" not in said.out
+    assert "\\x1b[2J" in said.out
+    with pytest.raises(ValueError, match="the anchor 'nobody' is none"):
+        rate(result.games, anchor="nobody")

@@ -18,6 +18,7 @@ from ._core import (
 from ._envs import Env, VectorEnv
 from ._games.matches import match, tournament
 from ._games.play import play
+from ._games.rate import rate
 from ._records import read, write
 from ._support.extras import needs as _needs
 from ._values.board import Board
@@ -45,6 +46,7 @@ __all__ = [
     "integrations",
     "match",
     "play",
+    "rate",
     "read",
     "selfplay",
     "solve",

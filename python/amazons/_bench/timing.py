@@ -4,8 +4,6 @@ import statistics
 import time
 from collections.abc import Callable, Mapping
 
-from tqdm import tqdm
-
 # Does some work, and returns how many steps it took and how many seconds they needed.
 Workload = Callable[[], tuple[int, float]]
 
@@ -32,8 +30,11 @@ def rates(workloads: Mapping[str, Workload], seconds: float) -> dict[str, float]
 
     They take turns in rounds, so a slow spell of the machine touches all of them alike.
     """
+    # Here, because benches/release.py imports this file on releases that lack it.
+    from .._support import terminal
+
     samples: dict[str, list[float]] = {name: [] for name in workloads}
     schedule = [name for _ in range(_ROUNDS) for name in workloads]
-    for name in tqdm(schedule, desc="measuring", leave=False, disable=None):
+    for name in terminal.bar(schedule, desc="measuring", leave=False):
         samples[name].append(rate(workloads[name], seconds / _ROUNDS))
     return {name: statistics.median(found) for name, found in samples.items()}

@@ -52,5 +52,27 @@ def ratings(wins: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.
         covariance = np.linalg.inv((np.diag(weights.sum(1)) - weights)[1:, 1:])
         step = covariance @ (wins - games * expected).sum(1)[1:]
         strength[1:] += step / max(1, np.abs(step).max())
+        if np.abs(step).max() < 1e-12:
+            break
     margins = Z * np.sqrt([0, *np.diag(covariance)])
     return ELO_PER_LOGIT * strength, ELO_PER_LOGIT * margins
+
+
+def bounds(
+    wins: NDArray[np.float64], ratings: NDArray[np.float64], margins: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The lowest and highest lead of each agent over the first.
+
+    Only a chain of wins from the first to an agent bounds it from above, and only one from the
+    agent to the first bounds it from below. The first itself needs just a loss, and a win.
+    """
+
+    def bounded(beats: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        reached: NDArray[np.bool_] = beats[0].copy()
+        while not np.array_equal(further := reached | beats[reached].any(axis=0), reached):
+            reached = further
+        reached[0] = beats[:, 0].any()
+        return reached
+
+    low = np.where(bounded(wins.T > 0), ratings - margins, -np.inf)
+    return low, np.where(bounded(wins > 0), ratings + margins, np.inf)

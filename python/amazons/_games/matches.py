@@ -1,20 +1,23 @@
 """`match` and `tournament`."""
 
 import contextlib
-import itertools
+import warnings
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from tqdm import tqdm
-
-from .. import _core
-from .._support import checks
+from .._support import checks, terminal
+from .._support.files import StrPath
 from .._values.board import Board, playable
 from .._values.clock import Clock, optional_clock
 from .._values.color import Color
-from ..agents import Random
-from .referee import Referee, Side, as_side, side_name
+from .._values.game import Game
+from .journal import Journal
+from .openings import Opener, Openings, given_openings, random_openings
+from .plan import Plan
+from .referee import Side, as_side, side_name
 from .results import MatchResult, TournamentResult
 from .schedule import play_all
+from .sprt import Sprt, as_bounds
 
 
 def match(
@@ -31,11 +34,16 @@ def match(
     opening_turns: int = 2,
     workers: int | None = None,
     progress: bool = True,
+    out: StrPath | None = None,
+    resume: bool = False,
+    openings: Openings | None = None,
+    sprt: tuple[float, float] | None = None,
 ) -> MatchResult:
     """Play two agents against each other. Each opening is played twice, with colours swapped.
 
     The result has ``wins``, ``losses``, ``score``, ``elo`` and ``interval`` for `a`, and ``games``
-    and ``rows``. Ctrl-C returns the games that have finished.
+    and ``rows``. Ctrl-C warns, and returns the games that have finished. An agent's exception is
+    passed on, with those games as its ``finished``.
 
     Args:
         a, b: As for `play`.
@@ -48,18 +56,15 @@ def match(
             ``for_game``. It does not change the games. Games that are batched, for an agent
             with ``select_many``, go in step on one thread instead.
         progress: Show a progress bar.
+        out: A record file, which gets each game as it ends. One that is replaced is kept as
+            ``NAME.bak``.
+        resume: Play only the games that `out` lacks. The result is that of an unbroken run.
+        openings: Positions, games, or a file of either, in place of random turns. Each starts one
+            pair of games, in order, going round.
+        sprt: ``(elo0, elo1)``: stop once a sequential test decides between those leads of `a`, with
+            both error rates 5%. The result's ``passed`` is ``None`` if `games` were too few.
     """
-    start = Board(setup, misere=misere, teams=teams, first=first)
-    return tournament(
-        [a, b],
-        games=games,
-        seed=seed,
-        setup=start,
-        clock=clock,
-        opening_turns=opening_turns,
-        workers=workers,
-        progress=progress,
-    ).matches[0]
+    return _run([a, b], locals(), None if sprt is None else as_bounds(sprt)).matches[0]
 
 
 def tournament(
@@ -75,63 +80,136 @@ def tournament(
     opening_turns: int = 2,
     workers: int | None = None,
     progress: bool = True,
+    out: StrPath | None = None,
+    resume: bool = False,
+    openings: Openings | None = None,
 ) -> TournamentResult:
     """Play a `match` of `games` games between every two agents, all on the same openings.
 
     The result has ``ratings``, with the first agent at 0, and ``rows``, ``matches`` and ``games``.
     `agents` is a list, or a dict that names them. The other arguments are those of `match`.
     """
-    start = playable(Board(setup, misere=misere, teams=teams, first=first))
+    return _run(agents, locals())
+
+
+def _run(
+    agents: Any, given: dict[str, Any], bounds: tuple[float, float] | None = None
+) -> TournamentResult:
+    plan, played, journal = _plan(agents, given), dict[int, Game](), None
+    workers = None if given["workers"] is None else checks.threads(given["workers"], "workers")
+    if checks.flag("resume", given["resume"]) and given["out"] is None:
+        raise ValueError("resume=True needs out=, the file of the match")
+    test = Sprt(bounds) if bounds else None
+    with contextlib.ExitStack() as stack:
+        if given["out"] is not None:
+            journal = Journal(given["out"], plan, given["resume"], given["seed"] is not None)
+            stack.enter_context(journal.open())
+            plan, played = journal.plan, journal.played
+        try:
+            _play(plan, played, journal, test, workers, given["progress"])
+        except KeyboardInterrupt:
+            pass
+        except Exception as error:
+            vars(error)["finished"] = [played[index] for index in plan.in_order(played)]
+            raise
+        finally:
+            if decided := test is not None and test.follow(played) is not None:
+                # Games that ended early on other threads would make the result depend on timing.
+                for index in [index for index in played if test and index >= test.games]:
+                    del played[index]
+            complete = decided or len(played) == plan.total
+            if journal:
+                journal.finish(complete)
+    if not complete:
+        warnings.warn(
+            f"Ctrl-C stopped the match after {len(played)} of {plan.total} games", stacklevel=3
+        )
+    return _result(plan, played, test)
+
+
+def _plan(agents: Any, given: dict[str, Any]) -> Plan:
+    variant = {name: given[name] for name in ("misere", "teams", "first")}
+    turns = checks.integer("opening_turns", given["opening_turns"], 0)
+    opener: Opener
+    if given["openings"] is None:
+        start = playable(Board(given["setup"], **variant))
+        opener = random_openings(start, turns)
+    else:
+        book = given_openings(given["openings"], given["setup"], variant)
+        start, opener = book[0].start, lambda _, pair: book[pair % len(book)]
     if isinstance(agents, str) or not isinstance(agents, (Sequence, Mapping)):
         raise checks.wrong_type("agents", "a list or a dict", agents)
     if len(agents) < 2:
         raise ValueError("a tournament needs at least two agents")
-    given = agents.values() if isinstance(agents, Mapping) else agents
-    sides = [as_side(side, start.teams) for side in given]
-    names = _distinct(
-        list(map(str, agents) if isinstance(agents, Mapping) else map(side_name, sides))
+    named = isinstance(agents, Mapping)
+    sides = [
+        as_side(side, start.teams)
+        for side in (agents.values() if isinstance(agents, Mapping) else agents)
+    ]
+    names = _distinct(list(map(str, agents) if named else map(side_name, sides)))
+    games = checks.integer("games", given["games"], most=10**7)
+    return Plan(
+        names, sides, opener, optional_clock(given["clock"]), games, checks.seed(given["seed"])
     )
-    turns = checks.integer("opening_turns", opening_turns, 0)
-    clock, root = optional_clock(clock), checks.seed(seed)
-    workers = None if workers is None else checks.threads(workers, "workers")
-    pairings = list(itertools.combinations(range(len(sides)), 2))
-    total = checks.integer("games", games, most=10**7) * len(pairings)
 
-    def begin(index: int) -> Referee:
-        # Round by round, so that an interrupted tournament has some games of every match.
-        number, pairing = divmod(index, len(pairings))
-        # Games 2n and 2n + 1 share an opening, with colours swapped.
-        order = pairings[pairing][:: -1 if number % 2 else 1]
-        white, black = (sides[side] if start.teams else sides[side][0] for side in order)
-        game = Referee(white, black, start, clock, _core.Rng(root, 2 * number + 1).seed())
-        game.headers.update(white=names[order[0]], black=names[order[1]])
-        opener = Random(seed=_core.Rng(root, number // 2 * 4).seed())
-        for _ in range(turns):
-            game.impose(opener.select(game.board))
-            if game.is_over:
-                game.take_back()
-                break
-        return game
 
-    everyone, played = [agent for side in sides for agent in side], {}
+def _play(
+    plan: Plan,
+    played: dict[int, Game],
+    journal: Journal | None,
+    test: Sprt | None,
+    workers: int | None,
+    progress: bool,
+) -> None:
+    if test and test.follow(played) is not None:
+        return
+    missing = (
+        [index for index in range(plan.total) if index not in played]
+        if played
+        else range(plan.total)
+    )
+    everyone = [agent for side in plan.sides for agent in side]
     with (
-        contextlib.suppress(KeyboardInterrupt),
-        tqdm(total=total, unit="game", delay=1, disable=not progress) as bar,
-        contextlib.closing(play_all(begin, range(total), everyone, bool(clock), workers)) as ended,
+        terminal.bar(
+            total=plan.total, initial=len(played), unit="game", delay=1, shown=progress
+        ) as bar,
+        contextlib.closing(
+            play_all(plan.begin, missing, everyone, bool(plan.clock), workers)
+        ) as ended,
     ):
         for index, game in ended:
             played[index] = game
+            if journal:
+                journal.add(index, game)
+            if test:
+                if test.follow(played) is not None:
+                    return
+                bar.set_postfix_str(f"LLR {test.ratio:+.2f}", refresh=False)
             bar.update()
 
-    matches = []
-    for pairing, (a, b) in enumerate(pairings):
-        indices = enumerate(range(pairing, total, len(pairings)))
-        finished = {number: played[index] for number, index in indices if index in played}
-        interrupted = len(finished) < games
-        matches.append(
-            MatchResult((names[a], names[b]), [*finished.values()], [*finished], interrupted)
+
+def _result(plan: Plan, played: dict[int, Game], test: Sprt | None) -> TournamentResult:
+    finished: list[dict[int, Game]] = [{} for _ in plan.pairings]
+    for index in sorted(played):
+        number, pairing = divmod(index, len(plan.pairings))
+        finished[pairing][number] = played[index]
+    matches, passed = [], test.passed if test else None
+    for (a, b), games in zip(plan.pairings, finished, strict=True):
+        names, interrupted = (
+            (plan.names[a], plan.names[b]),
+            passed is None and len(games) < plan.games,
         )
-    return TournamentResult(names, matches)
+        matches.append(
+            MatchResult(
+                names,
+                [*games.values()],
+                [*games],
+                interrupted,
+                passed,
+                test.bounds if test else None,
+            )
+        )
+    return TournamentResult(plan.names, matches)
 
 
 def _distinct(names: list[str]) -> list[str]:

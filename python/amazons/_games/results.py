@@ -9,6 +9,7 @@ import numpy as np
 
 from .._pictures import html
 from .._support.pickles import Result
+from .._support.terminal import printable
 from .._values.color import Color
 from .._values.game import Game
 from . import elo
@@ -23,12 +24,16 @@ class MatchResult(Result):
         games: In the order of the schedule.
         numbers: Each game's place in the schedule. The first agent is White in the even ones.
         interrupted: Whether Ctrl-C cut the match short.
+        passed: Whether the sequential test found the higher Elo, or ``None`` if it did not decide.
+        sprt: The two Elo of that test, if there was one.
     """
 
     names: tuple[str, str]
     games: list[Game]
     numbers: list[int]
     interrupted: bool
+    passed: bool | None = None
+    sprt: tuple[float, float] | None = None
 
     def _won(self) -> list[bool]:
         played = zip(self.numbers, self.games, strict=True)
@@ -88,6 +93,12 @@ class MatchResult(Result):
     def _notes(self) -> list[str]:
         faults = [game for game in self.games if game.reason in ("time", "illegal move")]
         notes = ["Interrupted: these are the games that had finished."] * self.interrupted
+        if self.sprt:
+            verdict = {True: "passed", False: "failed", None: "undecided"}[self.passed]
+            notes.append(
+                "The sequential test of {:+g} against {:+g} Elo: ".format(*self.sprt[::-1])
+                + verdict
+            )
         if faults:
             first = faults[0].headers.get("fault", faults[0].reason)
             notes.append(f"Lost on time or by a fault: {len(faults)}. The first: {first}")
@@ -97,7 +108,7 @@ class MatchResult(Result):
         (a, b), (low, high) = self.names, self.interval
         score = f"{a} against {b}: {self.wins}-{self.losses} ({self.score:.1%})"
         rating = f"Elo {self.elo:+.0f}, 95% interval {low:+.0f} to {high:+.0f}"
-        return "\n".join([f"{score}, {rating}", *self._notes()])
+        return printable("\n".join([f"{score}, {rating}", *self._notes()]))
 
     def _repr_html_(self) -> str:
         low, high = self.interval
@@ -130,25 +141,35 @@ class TournamentResult(Result):
         return [game for match in self.matches for game in match.games]
 
     @property
+    def interrupted(self) -> bool:
+        """Whether Ctrl-C cut the tournament short."""
+        return any(match.interrupted for match in self.matches)
+
+    @property
     def ratings(self) -> dict[str, float]:
         """Each agent's Elo, with the first agent at 0."""
         return {row["agent"]: row["elo"] for row in self.rows}
 
     @property
     def rows(self) -> list[dict[str, Any]]:
-        """One dict for each agent. ``low`` and ``high`` bound its lead over the first, at 95%."""
+        """One dict for each agent. ``low`` and ``high`` bound its lead over the first, at 95%.
+
+        A side that the games do not bound, as for an agent that never lost, is infinite.
+        """
         wins, evidence = np.zeros((2, len(self.names), len(self.names)))
+        places = {name: index for index, name in enumerate(self.names)}
         for match in filter(lambda match: match.games, self.matches):
-            a, b = map(self.names.index, match.names)
+            a, b = (places[name] for name in match.names)
             wins[a, b], wins[b, a] = match.wins, match.losses
             evidence[a, b] = evidence[b, a] = match._evidence() / len(match.games)
-        ratings, margins = (array.tolist() for array in elo.ratings(wins * evidence))
+        ratings, margins = elo.ratings(wins * evidence)
+        low, high = elo.bounds(wins, ratings, margins)
         return [
             {
                 "agent": name,
-                "elo": ratings[i],
-                "low": ratings[i] - margins[i],
-                "high": ratings[i] + margins[i],
+                "elo": float(ratings[i]),
+                "low": float(low[i]),
+                "high": float(high[i]),
                 "wins": int(wins[i].sum()),
                 "losses": int(wins[:, i].sum()),
             }
@@ -165,16 +186,24 @@ class TournamentResult(Result):
         width = max(map(len, self.names))
         layout = "{agent:{width}}  Elo {elo:+5.0f} ({low:+.0f} to {high:+.0f})  {wins}-{losses}"
         lines = (layout.format(**row, width=width) for row in self._standings())
-        return "\n".join([*lines, *self._notes()])
+        return printable("\n".join([*lines, *self._notes()]))
 
     def _repr_html_(self) -> str:
         standings = self._standings()
-        span = min(row["low"] for row in standings), max(row["high"] for row in standings)
+        ends = [
+            row[key]
+            for row in standings
+            for key in ("low", "elo", "high")
+            if math.isfinite(row[key])
+        ]
+        span = min(ends) - 50, max(ends) + 50
         texts = "{agent}", "{wins}-{losses}", "{elo:+.0f}", "{low:+.0f} to {high:+.0f}"
         rows = [
             [
                 *(text.format(**row) for text in texts),
-                html.interval(row["low"], row["elo"], row["high"], span, 0),
+                html.interval(
+                    max(row["low"], span[0]), row["elo"], min(row["high"], span[1]), span, 0
+                ),
             ]
             for row in standings
         ]

@@ -23,6 +23,8 @@ def play_all(
     begin: Begin, numbers: Sequence[int], agents: Sequence[Agent], timed: bool, workers: int | None
 ) -> Finished:
     """Each game with its number, as it ends. Closing the generator stops the open games."""
+    if not numbers:
+        return _play(begin, iter(()), 1)
     # Threads can share this, as they could not a generator.
     todo = iter(numbers)
     agents = [member for agent in agents for member in members(agent)]
@@ -63,7 +65,7 @@ def _play(begin: Begin, todo: Iterator[int], width: int) -> Finished:
 
 
 def _on_threads(loops: list[Finished]) -> Finished:
-    """The games of all the loops. Ctrl-C is raised after those that have ended."""
+    """The games of all the loops. An error or Ctrl-C is raised after those that have ended."""
     ended, stop = deque[tuple[int, Game]](), threading.Event()
     with ThreadPoolExecutor(len(loops), initializer=obey, initargs=(stop,)) as pool:
         try:
@@ -74,7 +76,7 @@ def _on_threads(loops: list[Finished]) -> Finished:
                     yield ended.popleft()
                 for worker in done:
                     worker.result()
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, Exception):
             yield from ended.copy()
             raise
         finally:

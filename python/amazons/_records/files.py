@@ -8,12 +8,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, Any
 
-from tqdm import tqdm
-
 from .. import _core
 from .._core import IllegalMoveError, NotationError
-from .._support import checks
-from .._support.files import StrPath, replacing
+from .._support import checks, terminal
+from .._support.files import StrPath, replacing, writable
 from .._support.stopping import watching
 from .._values.board import Board, variant
 from .._values.color import Color
@@ -147,6 +145,8 @@ def write(games: Game | Iterable[Game], path: StrPath) -> None:
     Each format keeps a game whole. The file is replaced in one step, or left as it was.
     """
     format = format_for(path)
-    with replacing(path) as file:
-        for game in tqdm(each_game(games), "writing", unit="game", delay=2, leave=False):
+    with replacing(writable(path)) as file:
+        for game in terminal.bar(
+            each_game(games), desc="writing", unit="game", delay=2, leave=False
+        ):
             file.write(_core.write_record(game._whole(), format).encode())

@@ -1,8 +1,12 @@
 """Writing files so that a reader never sees half of one, and no two jobs mix theirs."""
 
 import contextlib
+import itertools
+import logging
 import os
 import secrets
+import shutil
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -12,12 +16,45 @@ import filelock
 StrPath = str | os.PathLike[str]
 
 
+def _target(path: StrPath) -> Path:
+    target = Path(os.path.realpath(path))
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"cannot write {path}: there is no folder {target.parent}")
+    # This raises for a loop of links.
+    with contextlib.suppress(FileNotFoundError):
+        if stat.S_ISDIR(os.stat(path).st_mode):
+            raise IsADirectoryError(f"cannot write {path}: it is a folder")
+    return target
+
+
+def writable(path: StrPath) -> Path:
+    """The real place of a file. It must not be read-only, which replacing it would not notice."""
+    target = _target(path)
+    if target.exists() and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+        raise PermissionError(f"cannot write {path}: it is read-only")
+    return target
+
+
+def back_up(path: StrPath) -> None:
+    """Copy a file that is about to be replaced to ``NAME.bak``, or ``NAME.bak2``, and say so."""
+    if not (target := writable(path)).exists() or not target.stat().st_size:
+        return
+    names = (
+        f"{os.fspath(path)}.bak{number if number > 1 else ''}" for number in itertools.count(1)
+    )
+    with (
+        replacing(name := next(n for n in names if not os.path.lexists(n))) as copy,
+        target.open("rb") as old,
+    ):
+        shutil.copyfileobj(old, copy)
+    shutil.copymode(target, name)
+    logging.getLogger("amazons").warning("The old %s is kept as %s", path, name)
+
+
 @contextlib.contextmanager
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
     """Open a draft that takes the place of `path` only if the block ends well."""
-    target = Path(path).resolve()
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"cannot write {path}: there is no folder {target.parent}")
+    target = _target(path)
     draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
     try:
         with draft.open("xb") as file:

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from tqdm import tqdm
+from . import terminal
 
 _this_thread = threading.local()
 
@@ -33,7 +33,7 @@ def check_stop() -> None:
 def watching(task: str) -> Iterator[Callable[[], None]]:
     """A function for the core to poll. After two seconds it shows that the work goes on."""
     polls = 0
-    bars: list[tqdm[Any]] = []
+    bars: list[Any] = []
 
     def poll() -> None:
         nonlocal polls
@@ -43,7 +43,7 @@ def watching(task: str) -> Iterator[Callable[[], None]]:
             polls == _POLLS_BEFORE_PROGRESS
             and threading.current_thread() is threading.main_thread()
         ):
-            bars.append(tqdm(desc=task, bar_format="{desc}: {elapsed}", leave=False))
+            bars.append(terminal.bar(desc=task, bar_format="{desc}: {elapsed}", leave=False))
         for bar in bars:
             bar.update()
 

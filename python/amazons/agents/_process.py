@@ -42,21 +42,24 @@ class Process:
         threading.Thread(target=_pump, args=arguments, daemon=True).start()
         self.close = weakref.finalize(self, _end, self._child, closed, os.getpid())
 
-    def send(self, *lines: str) -> None:
+    def send(self, *lines: str, last: bool = False) -> None:
+        """After the `last` lines, its input ends."""
         assert self._child.stdin is not None
         # If it has gone, the next read says so.
         with contextlib.suppress(OSError):
             self._child.stdin.write("".join(f"{line}\n" for line in lines).encode())
+            if last:
+                self._child.stdin.close()
 
-    def receive(self, deadline: float) -> str:
-        """The next line that is not blank. `deadline` is on `time.monotonic`'s scale."""
+    def receive(self, deadline: float, blank: bool = False) -> str:
+        """The next line, which may be `blank` or not. `deadline` is on `time.monotonic`'s scale."""
         while (left := deadline - time.monotonic()) > 0:
             check_stop()
             with contextlib.suppress(queue.Empty):
                 line = self._lines.get(timeout=min(left, _POLL_SECONDS))
                 if not line:
                     raise ForfeitError(f"{self._name} ended without answering")
-                if text := line.decode(errors="replace").strip():
+                if (text := line.decode(errors="replace").strip()) or blank:
                     return text
         raise ForfeitError(f"{self._name} did not answer in time", "time")
 

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import inspect
 import os
+import re
 import shlex
 from collections.abc import Callable
 from typing import Any, cast
@@ -83,7 +84,16 @@ def _from_text(text: str) -> Agent:
     try:
         options = parse_options(rest, known, name)
         if has_command:
-            options["command"] = shlex.split(command)
+            options["command"] = _words(command)
         return make(**options)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{text!r}: {error}") from None
+
+
+def _words(command: str) -> list[str]:
+    """As a POSIX shell splits it, but the backslashes of a Windows path escape nothing."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if re.search(r"\\\w", command):
+        words.escape = ""
+    return list(words)

@@ -1,12 +1,13 @@
 """The ``amazons`` command. Each module here is one subcommand."""
 
 import argparse
-import sys
 import warnings
 from collections.abc import Sequence
 
 from .._core import __version__
-from . import _analyse, _bench, _convert, _match, _options, _play, _train
+from .._support import terminal
+from . import _analyse, _bench, _convert, _match, _options, _play, _rate, _train
+from ._process import unattended
 
 __all__ = ["main"]
 
@@ -14,6 +15,7 @@ _COMMANDS = {
     "train": _train,
     "play": _play,
     "match": _match,
+    "rate": _rate,
     "analyse": _analyse,
     "convert": _convert,
     "bench": _bench,
@@ -26,17 +28,25 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"amazons {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in _COMMANDS.items():
-        module.configure(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.configure(command)
+        command.add_argument("--quiet", action="store_true", help="show no progress")
     args = parser.parse_args(argv)
     try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
+        with unattended(vars(args).pop("quiet")), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _complain(str(message))
             warnings.simplefilter("always", UserWarning)
             _COMMANDS[args.command].run(args)
-    except (ValueError, OSError, ModuleNotFoundError) as error:
-        print(f"amazons {args.command}: {_options.in_flags(str(error))}", file=sys.stderr)
+    except BrokenPipeError:
+        return 141
+    except (ValueError, OSError, RuntimeError, MemoryError, ModuleNotFoundError) as error:
+        _complain(f"amazons {args.command}: {str(error) or 'there is not enough memory'}")
         return 1
     except KeyboardInterrupt:
-        print(file=sys.stderr)
+        terminal.tell("\n")
         return 130
     return 0
+
+
+def _complain(message: str) -> None:
+    terminal.tell(f"{terminal.printable(_options.in_flags(message))}\n")

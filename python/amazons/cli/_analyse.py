@@ -3,10 +3,9 @@
 import argparse
 from typing import Any
 
-from tqdm import tqdm
-
 from .._analysis.engine import analyse, review
 from .._analysis.evaluators import as_weights
+from .._support import terminal
 from .._values.board import Board
 from .._values.game import Game
 from . import _options
@@ -57,7 +56,7 @@ def _position(board: Board, lines: int, limits: dict[str, Any]) -> None:
 
 
 def _game(game: Game, limits: dict[str, Any]) -> None:
-    verdicts = list(tqdm(review(game, **limits), total=len(game.moves), leave=False, disable=None))
+    verdicts = list(terminal.bar(review(game, **limits), total=len(game.moves), leave=False))
     print("The score after each move; + is good for White.")
     for turn, verdict in enumerate(verdicts, 1):
         length = round(_HALF_BAR * verdict.score)

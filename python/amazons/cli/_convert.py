@@ -3,17 +3,24 @@
 import argparse
 
 from .._records.files import format_for, write
+from .._support.files import back_up, writable
 from . import _options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", metavar="IN", help="a file, or - for standard input")
-    parser.add_argument("out", metavar="OUT", help="ending in .sgf, .txt or .jsonl; it is replaced")
+    parser.add_argument(
+        "out", metavar="OUT", help="ending in .sgf, .txt or .jsonl; an old one is kept as OUT.bak"
+    )
     _options.add_reading(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     format_for(args.out)
+    writable(args.out)
     games = [game for path in args.inputs for game in _options.games(path, args)]
+    if not games:
+        raise ValueError(f"no game was read, so {args.out} is left as it was")
+    back_up(args.out)
     write(games, args.out)
     print(f"Wrote {len(games):,} game{'s' * (len(games) != 1)} to {args.out}")

@@ -1,9 +1,9 @@
 """Play agents against each other: a match of two, or a round robin of more."""
 
 import argparse
+from typing import Any
 
-from .._games.matches import tournament
-from .._records.files import format_for, write
+from .._games.matches import match, tournament
 from . import _options
 
 
@@ -17,25 +17,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--opening-turns", type=int, default=2, help="random turns at the start (default: 2)"
     )
     parser.add_argument("--workers", type=int, help="games at once (default: one for each core)")
-    parser.add_argument("--out", help="a file for the games: .sgf, .txt or .jsonl")
+    parser.add_argument("--out", help="a file that gets each game as it ends: .sgf, .txt or .jsonl")
+    parser.add_argument(
+        "--resume", action="store_true", help="play only the games that --out lacks"
+    )
+    parser.add_argument("--openings", metavar="FILE", help="positions or games, one for each pair")
+    parser.add_argument(
+        "--sprt",
+        type=float,
+        nargs=2,
+        metavar=("ELO0", "ELO1"),
+        help="stop once a sequential test decides",
+    )
     _options.add_start(parser)
     _options.add_clock(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.out:
-        format_for(args.out)
-    result = tournament(
-        args.agents,
-        games=args.games,
-        seed=args.seed,
-        setup=_options.start(args),
-        clock=_options.clock(args),
-        opening_turns=args.opening_turns,
-        workers=args.workers,
-    )
-    print(*result.matches, sep="\n")
-    if len(args.agents) > 2:
-        print(f"\n{result}")
-    if args.out:
-        write(result.games, args.out)
+    names = ["games", "seed", "opening_turns", "workers", "out", "resume", "openings"]
+    names += ["setup", "misere", "teams", "first"]
+    options: dict[str, Any] = {name: vars(args)[name] for name in names}
+    if args.sprt and len(args.agents) != 2:
+        raise ValueError("--sprt needs exactly two agents")
+    if args.sprt:
+        matches = [match(*args.agents, sprt=args.sprt, clock=_options.clock(args), **options)]
+        print(*matches)
+    else:
+        result = tournament(args.agents, clock=_options.clock(args), **options)
+        print(*(matches := result.matches), *[f"\n{result}"] * (len(args.agents) > 2), sep="\n")
+    if any(one.interrupted for one in matches):
+        raise KeyboardInterrupt

@@ -64,5 +64,5 @@ def games(path: str, args: argparse.Namespace) -> list[Game]:
 
 def in_flags(message: str) -> str:
     """A message that names Python's arguments, with the command line's in their place."""
-    pattern = r'(?<=\s)(setup|format|encoding|first|misere)=(?:True|"([\w-]+)"|(?=\s|$))'
+    pattern = r'(?<=\s)(setup|format|encoding|first|misere|out|resume)=(?:True|"([\w-]+)"|(?=\s|$))'
     return re.sub(pattern, lambda found: f"--{found[1]} {found[2] or ''}".strip(), message)

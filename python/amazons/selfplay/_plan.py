@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from tqdm import tqdm
-
 from .. import _core
 from .._analysis.positions import Positions
 from .._analysis.starts import fingerprint
+from .._support import terminal
 from .._support.files import StrPath, own_folder, replacing
 from .._support.stopping import check_stop
 from .._values.board import Board
@@ -137,8 +136,8 @@ def carry_out(
         _check_same_job(Path(out), plan.identity())
         missing = [shard for shard, path in enumerate(paths) if not path.exists()]
         done = plan.games - sum(len(plan.numbers(shard)) for shard in missing)
-        with tqdm(
-            total=plan.games, initial=done, unit="game", delay=1, disable=not progress
+        with terminal.bar(
+            total=plan.games, initial=done, unit="game", delay=1, shown=progress
         ) as bar:
 
             def report(games: int) -> None:

@@ -4,16 +4,16 @@ import contextlib
 import dataclasses
 import math
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
 import torch
-from tqdm import tqdm
 
 from .._games import elo
 from .._games.matches import match
-from .._support import checks
+from .._support import checks, terminal
 from .._support.extras import needs
 from ..agents import Agent
 from ._folder import Folder, Row
@@ -104,7 +104,7 @@ class Monitor:
                 writer = SummaryWriter(folder.path / "tensorboard", purge_step=self.steps + 1)
                 self._writer = stack.enter_context(writer)
             layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-            bar = tqdm(total=1.0, initial=self.done, bar_format=layout, disable=not progress)
+            bar = terminal.bar(total=1.0, initial=self.done, bar_format=layout, shown=progress)
             self._bar = stack.enter_context(bar)
             try:
                 yield
@@ -201,7 +201,9 @@ class Monitor:
 def _rating(agent: Agent, run: Run) -> int:
     """The Elo against `Greedy`, the ladder's zero. Half a win and half a loss keep it finite."""
     games = _GAMES_PER_RATING
-    result = match(agent, "greedy", games=games, setup=run.board, seed=run.seed, progress=False)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Ctrl-C")
+        result = match(agent, "greedy", games=games, setup=run.board, seed=run.seed, progress=False)
     if result.interrupted:
         raise KeyboardInterrupt
     return round(elo.elo((result.wins + 0.5) / (games + 1)))
