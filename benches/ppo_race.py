@@ -10,14 +10,16 @@ import sys
 import time
 from collections.abc import Iterator
 from typing import Any
-from unittest import mock
 
 import numpy as np
 import pyspiel
 import torch
 from amazons import Board
 from amazons._nn.network import masked, seeded
-from amazons.train import Network, _ppo, advantages
+from amazons.train import Network, advantages
+from amazons.train._ppo_learner import Rollouts
+from amazons.train._settings import PpoRun
+from amazons.train._student import Student
 from amazons.train._win_rate import win_rate
 
 START = Board("6x6-4")
@@ -61,8 +63,21 @@ def plain_ppo(seed: int) -> Iterator[Network]:
             gains = advantages(rewards, discounts, columns[-1], network(observe(states))[1])
         columns = [column.flatten(0, 1) for column in (*columns, torch.from_numpy(gains))]
         for rows in torch.cat([torch.randperm(64 * 64) for _ in range(4)]).view(-1, 512):
-            _ppo._update(network, optimiser, *(column[rows] for column in columns))
+            plain_update(network, optimiser, *(column[rows] for column in columns))
         yield network
+
+
+def plain_update(network: Network, optimiser: torch.optim.Optimizer, *batch: torch.Tensor) -> None:
+    planes, mask, action, old_log_chance, old_value, gain = batch
+    logits, value = network(planes)
+    log_policy, scaled = masked(logits, mask), (gain - gain.mean()) / (gain.std() + 1e-8)
+    ratio = (log_policy.gather(1, action) - old_log_chance).exp().squeeze(1)
+    loss = -torch.min(ratio * scaled, ratio.clamp(0.8, 1.2) * scaled).mean()
+    loss += (value - (old_value + gain)).square().mean()
+    optimiser.zero_grad()
+    (loss + 0.01 * (log_policy.exp() * log_policy).sum(1).mean()).backward()
+    torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+    optimiser.step()
 
 
 @torch.no_grad()
@@ -78,9 +93,13 @@ def plain_win_rate(network: Network, games: int, seed: int) -> float:
 
 
 def our_ppo(seed: int) -> Iterator[Network]:
+    run = PpoRun(START.fen(), seed=seed)
     with seeded(seed):
-        network = Network(START.observation(territory=True).shape, channels=_ppo.CHANNELS)
-    return (network for _ in _ppo._iterations(network, START, seed, lambda: 0.0))
+        network = Network(START.observation(territory=True).shape, channels=run.channels)
+    rollouts = Rollouts(Student(network, run, torch.device("cpu"), 0), run, 0)
+    while True:
+        rollouts.learn(0)
+        yield network
 
 
 def race(trainer: Iterator[Network], judge: Any) -> float:
@@ -97,7 +116,7 @@ def race(trainer: Iterator[Network], judge: Any) -> float:
 
 
 def judge_ours(network: Network, games: int, seed: int) -> float:
-    return win_rate(network, START, games, seed)
+    return win_rate(network.evaluate, START, True, games, seed)
 
 
 if __name__ == "__main__":
@@ -106,8 +125,7 @@ if __name__ == "__main__":
     next(our_ppo(0))
     for name in sys.argv[1:] or ["ours", "plain"]:
         if name == "plain":
-            with mock.patch.object(_ppo, "ENTROPY_BONUS", 0.01):
-                seconds = [race(plain_ppo(0), plain_win_rate)]
+            seconds = [race(plain_ppo(0), plain_win_rate)]
         else:
             seconds = [race(our_ppo(seed), judge_ours) for seed in range(3)]
         spread = f"{min(seconds):.1f} to {max(seconds):.1f}"

@@ -21,6 +21,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     for example in EXAMPLE.findall(page.read_text("utf-8")):
         # A training example names its budget STEPS. Here it trains for only a moment.
         brief = re.sub(r"^STEPS = [\d_]+", "STEPS = 1", example, flags=re.MULTILINE)
+        # Other processes could not import a class that a page defines.
+        brief = re.sub(r"^WORKERS = \d+", "WORKERS = 0", brief, flags=re.MULTILINE)
         exec(compile(brief, str(page), "exec"), names)
 
 

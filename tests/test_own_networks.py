@@ -19,7 +19,14 @@ from torch import nn
 
 TINY = "Q3/4/4/3q w"
 BRIEF = {
-    "ppo": {"setup": TINY, "steps": 1000, "boards": 16, "batch_size": 64, "progress": False},
+    "ppo": {
+        "setup": TINY,
+        "steps": 1000,
+        "boards": 16,
+        "horizon": 12,
+        "batch_size": 64,
+        "progress": False,
+    },
     "alphazero": {"setup": TINY, "steps": 700, "games": 16, "simulations": 4, "progress": False},
 }
 each_trainer = pytest.mark.parametrize("name", list(BRIEF))

@@ -35,6 +35,7 @@ def test_advantages_match_a_case_worked_out_on_paper():
 
 def test_the_command_learns_and_leaves_a_checkpoint_and_a_curve(tmp_path, capsys):
     arguments = ["train", "--setup", "Q3/4/4/3q w", "--steps", "60000", "--out", str(tmp_path)]
+    arguments += ["--boards", "128", "--batch-size", "256"]
     assert main(arguments) == 0
     assert "against a random player" in capsys.readouterr().out
     with (tmp_path / "curve.csv").open() as file:

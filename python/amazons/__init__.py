@@ -6,6 +6,7 @@ import typing as _typing
 
 from . import agents, arrays, integrations, selfplay, train
 from ._analysis import analyse, solve
+from ._analysis.engine import analysing
 from ._analysis.positions import Positions
 from ._core import (
     IllegalActionError,
@@ -42,6 +43,7 @@ __all__ = [
     "__version__",
     "agents",
     "analyse",
+    "analysing",
     "arrays",
     "integrations",
     "match",

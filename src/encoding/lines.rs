@@ -65,8 +65,8 @@ impl Lines {
                 lines.antidiagonals[line] |= cells & rising[line];
             }
             let bit = 1 << row;
-            for column in 0..SIDE {
-                lines.columns[column] |= (cells & own[column]).min(1) * bit;
+            for (column, own) in lines.columns.iter_mut().zip(own) {
+                *column |= (cells & own).min(1) * bit;
             }
         }
         lines

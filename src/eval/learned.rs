@@ -2,6 +2,7 @@
 
 use super::file::{File, bad};
 use super::perceptron::{Perceptron, Scratch};
+use super::quantised::pair_up;
 use super::{BadEvaluation, Evaluator};
 use crate::frozen::{FEATURES, Features, Placement, expected_result, measure};
 use crate::regions::LANES;
@@ -62,11 +63,18 @@ impl Networks {
         let arrow = self.arrow.as_ref().filter(|_| waiting);
         let (mut readings, mut scratch) =
             (Vec::with_capacity(placements.len()), Scratch::default());
-        vectorised!(|_| for group in placements.chunks(LANES) {
+        vectorised!(|cpu| for group in placements.chunks(LANES) {
             let features = measure(like.geometry(), group);
-            let leads = self.between_turns.run(&features, &mut scratch);
+            let paired;
+            let pairs = if waiting {
+                paired = pair_up(&features);
+                Some(&paired)
+            } else {
+                None
+            };
+            let leads = self.between_turns.run(cpu, &features, pairs, &mut scratch);
             let gains = match arrow {
-                Some(arrow) => arrow.run(&features, &mut scratch),
+                Some(arrow) => arrow.run(cpu, &features, pairs, &mut scratch),
                 None => [0.0; LANES],
             };
             readings.extend((0..group.len().min(LANES)).map(|lane| Reading {

@@ -3,6 +3,7 @@
 mod file;
 mod learned;
 mod perceptron;
+mod quantised;
 mod rater;
 
 pub use file::{FEATURES_VERSION, FILE_VERSION, is_evaluation};

@@ -2,11 +2,13 @@
 //!
 //! Sums run in a fixed order and use no fused arithmetic, so every machine gets the same bits.
 
+use super::quantised::{Pairs, Quantised};
 use crate::regions::LANES;
+use crate::support::Cpu;
 use std::mem::swap;
 
 /// The units that are summed together, which keeps the adders busy and fits the registers.
-const BLOCK: usize = 8;
+pub(super) const BLOCK: usize = 8;
 
 /// One number for each board.
 pub(super) type Column = [f32; LANES];
@@ -37,16 +39,18 @@ impl Affine {
 }
 
 #[derive(Debug)]
-struct Block {
+pub(super) struct Block {
     /// For each input.
-    weights: Vec<[f32; BLOCK]>,
-    biases: [f32; BLOCK],
+    pub weights: Vec<[f32; BLOCK]>,
+    pub biases: [f32; BLOCK],
 }
 
 /// A linear term, plus hidden layers of rectified units.
 #[derive(Debug)]
 pub(super) struct Perceptron {
     layers: Vec<Vec<Block>>,
+    /// The first layer again.
+    quantised: Vec<Quantised>,
     output: Vec<f32>,
     linear: Vec<f32>,
     bias: f32,
@@ -67,21 +71,37 @@ impl Perceptron {
         let blocks = |layer: &Affine| {
             layer.rows.chunks(BLOCK).zip(layer.biases.chunks(BLOCK)).map(block).collect()
         };
+        let layers: Vec<Vec<_>> = hidden.iter().map(blocks).collect();
         Self {
-            layers: hidden.iter().map(blocks).collect(),
+            quantised: layers[0].iter().map(Quantised::new).collect(),
+            layers,
             output: output.rows.remove(0),
             linear: linear.rows.remove(0),
             bias: linear.biases[0] + output.biases[0],
         }
     }
 
-    /// Inputs beyond those that it has weights for are ignored.
+    /// Inputs beyond those that it has weights for are ignored. Given the features' `pairs`, it is
+    /// quicker and less exact.
     #[inline(always)]
-    pub fn run(&self, features: &[Column], [inputs, outputs]: &mut Scratch) -> Column {
+    pub fn run(
+        &self,
+        cpu: Cpu,
+        features: &[Column],
+        pairs: Option<&Pairs>,
+        [inputs, outputs]: &mut Scratch,
+    ) -> Column {
         for (depth, layer) in self.layers.iter().enumerate() {
             outputs.resize(layer.len() * BLOCK, [0.0; LANES]);
-            for (block, outputs) in layer.iter().zip(outputs.as_chunks_mut().0) {
-                block.run(if depth == 0 { features } else { inputs }, outputs);
+            for (index, outputs) in outputs.as_chunks_mut().0.iter_mut().enumerate() {
+                match (depth, pairs) {
+                    (0, Some(pairs)) => self.quantised[index].run(cpu, pairs, outputs),
+                    _ => layer[index].run(if depth == 0 { features } else { inputs }, outputs),
+                }
+                // The fence makes the compiler vectorise along the boards, not across the units.
+                for sum in std::hint::black_box(outputs).as_flattened_mut() {
+                    *sum = if *sum > 0.0 { *sum } else { 0.0 };
+                }
             }
             swap(inputs, outputs);
         }
@@ -103,10 +123,6 @@ impl Block {
             (g, h) = (add_scaled(g, input, w[6]), add_scaled(h, input, w[7]));
         }
         *outputs = [a, b, c, d, e, f, g, h];
-        // The fence makes the compiler vectorise along the boards, not across the units.
-        for sum in std::hint::black_box(outputs).as_flattened_mut() {
-            *sum = if *sum > 0.0 { *sum } else { 0.0 };
-        }
     }
 }
 

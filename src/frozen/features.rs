@@ -230,8 +230,9 @@ fn of_amazons(
             // It guards squares of its own, which it would open by leaving.
             Counts([1; LANES]) - (steps & !contested).count().below(1),
         ];
-        for (sum, term) in sums.iter_mut().zip(terms) {
-            *sum = *sum + term.only_if(mobility);
+        // The fence makes the compiler vectorise along the boards, not across the terms.
+        for (sum, term) in sums.iter_mut().zip(&terms) {
+            *sum = *sum + std::hint::black_box(term).only_if(mobility);
         }
         sums[OF_AMAZONS - 1] = sums[OF_AMAZONS - 1].max(mobility.below(16).only_if(mobility));
     }

@@ -79,8 +79,13 @@ impl Lanes {
     #[inline(always)]
     pub fn lowest(self) -> Self {
         let lowest = |word: u64| word & word.wrapping_neg();
-        let high = each!(|i| if self.low[i] == 0 { lowest(self.high[i]) } else { 0 });
-        Self { low: each!(|i| lowest(self.low[i])), high }
+        // All ones if the word is 0. A comparison would be compiled lane by lane.
+        let if_none = |word: u64| ((!word & word.wrapping_sub(1)) as i64 >> 63) as u64;
+        let none = std::hint::black_box(each!(|i| if_none(self.low[i])));
+        Self {
+            low: each!(|i| lowest(self.low[i])),
+            high: each!(|i| lowest(self.high[i]) & none[i]),
+        }
     }
 }
 

@@ -1,20 +1,23 @@
-//! The engine: threads that grow one tree, within a budget of nodes, time and memory.
+//! The engine: threads that grow a tree, within a budget of nodes, time and memory.
 
 use super::Variation;
+use super::lines::Lines;
 use super::tree::{ROOT, Tree};
-use super::worker::{Worker, lock};
+use super::worker::Worker;
 use crate::eval::Evaluator;
 use crate::regions::{Owner, regions};
 use crate::rules::{Position, Square};
 use crate::solver::solve;
 use crate::support::{Budget, Interrupted, Meter, Rng, Watch, Workers};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
 /// With at most this many empty squares in shared regions, the solver gets a third of the budget.
 const SOLVABLE_SQUARES: u32 = 12;
+/// The same for several lines, where a proof is worth more than the depth that it costs.
+pub(super) const PROVABLE_SQUARES: u32 = 24;
 
-/// A tree of this size drops its least visited branches, which briefly needs half as much again.
+/// Trees of this size in all drop their least visited branches, which briefly needs half as much again.
 const MOST_TREE_BYTES: usize = 256 << 20;
 
 /// Nodes for each thread between two looks at the memory and at Ctrl-C: a few milliseconds.
@@ -31,10 +34,11 @@ pub struct Analysis {
 
 #[derive(Debug)]
 pub struct Engine {
-    evaluator: Arc<dyn Evaluator>,
+    pub(super) evaluator: Arc<dyn Evaluator>,
     workers: Workers,
     rng: Rng,
-    tree: Option<Mutex<Tree>>,
+    /// Of the last search.
+    tree: Option<Tree>,
     most_bytes: usize,
 }
 
@@ -68,70 +72,76 @@ impl Engine {
         if position.winner().is_some() {
             return Ok(());
         }
-        let mut meter = Meter::new(budget.share(3), watch);
-        let solved = self.try_solver(position, &mut meter);
-        let nodes = AtomicU64::new(meter.finish()?);
-        if count == 1 && solved.is_some() {
-            show(Analysis { lines: Vec::from_iter(solved), nodes: nodes.into_inner() });
+        let mut nodes = 0;
+        let solved =
+            self.try_solver(position, SOLVABLE_SQUARES, budget.share(3), &mut nodes, watch)?;
+        if count > 1 {
+            return Lines::new(self, position, solved, count).search(budget, nodes, watch, show);
+        }
+        if solved.is_some() {
+            show(Analysis { lines: Vec::from_iter(solved), nodes });
             return Ok(());
         }
-        let old = self.tree.as_ref().map(lock);
-        let kept = old.and_then(|old| Some(old.replant(old.find(position)?, *position, 0)));
-        let shared = self.tree.insert(Mutex::new(kept.unwrap_or_else(|| Tree::new(*position))));
+        let kept =
+            self.tree.take().and_then(|old| Some(old.replant(old.find(position)?, *position, 0)));
+        let mut tree = kept.unwrap_or_else(|| Tree::new(*position));
         loop {
-            let pause = nodes.load(Relaxed) + NODES_PER_ROUND * self.workers.size() as u64;
-            let round = Budget { nodes: budget.nodes.min(pause), ..budget };
-            let seeds = (0..self.workers.size()).map(|_| self.rng.seed());
-            let work = |seed| Worker::new(&*self.evaluator, seed).work(shared, round, &nodes);
-            self.workers.share(seeds, work);
-            let (mut tree, nodes) = (lock(shared), nodes.load(Relaxed));
-            show(Analysis { lines: with_solution(tree.variations(count), &solved, count), nodes });
+            self.grow(&mut tree, budget, &mut nodes, 1);
+            show(Analysis { lines: Vec::from_iter(tree.variations().next()), nodes });
             if tree.is_proven() || budget.is_spent(nodes) {
+                self.tree = Some(tree);
                 return Ok(());
             }
             watch()?;
-            if tree.bytes() > self.most_bytes {
-                let mut least_visits = 4;
-                while tree.bytes() > self.most_bytes / 2 && least_visits < 1 << 30 {
-                    *tree = tree.replant(ROOT, tree.position, least_visits);
-                    least_visits *= 2;
-                }
+        }
+    }
+
+    /// One round on one of so many `trees`. `nodes` counts those of the whole search.
+    pub(super) fn grow(&mut self, tree: &mut Tree, budget: Budget, nodes: &mut u64, trees: usize) {
+        let (most_bytes, mut least_visits) = (self.most_bytes / trees, 4);
+        if tree.bytes() > most_bytes {
+            while tree.bytes() > most_bytes / 2 && least_visits < 1 << 30 {
+                *tree = tree.replant(ROOT, tree.position, least_visits);
+                least_visits *= 2;
             }
         }
+        let pause = *nodes + NODES_PER_ROUND * self.workers.size() as u64;
+        let (round, spent) =
+            (Budget { nodes: budget.nodes.min(pause), ..budget }, AtomicU64::new(*nodes));
+        let shared = Mutex::new(tree);
+        let seeds = (0..self.workers.size()).map(|_| self.rng.seed());
+        self.workers
+            .share(seeds, |seed| Worker::new(&*self.evaluator, seed).work(&shared, round, &spent));
+        *nodes = spent.into_inner();
     }
 
     /// Each origin and destination whose arrows the last tree search evaluated, with its value for
     /// the side to move.
     pub fn paths(&self) -> Vec<([Square; 2], f32)> {
-        let Some(tree) = self.tree.as_ref().map(lock) else { return Vec::new() };
+        let Some(tree) = &self.tree else { return Vec::new() };
         tree.children(ROOT).map(|id| (tree.node(id).squares, tree.node(id).value)).collect()
     }
 
-    fn try_solver(&self, position: &Position, meter: &mut Meter) -> Option<Variation> {
+    /// A proven line, if shared regions have few enough empty squares, and the budget suffices.
+    pub(super) fn try_solver(
+        &self,
+        position: &Position,
+        most_squares: u32,
+        budget: Budget,
+        nodes: &mut u64,
+        watch: Watch,
+    ) -> Result<Option<Variation>, Interrupted> {
         let shared = regions(position).filter(|region| region.owner == Owner::Shared);
         let squares: u32 = shared.map(|region| (region.squares & position.empty()).len()).sum();
+        let mut meter = Meter::new(budget, watch);
         let solution =
-            (squares <= SOLVABLE_SQUARES).then(|| solve(position, &*self.evaluator, meter))??;
-        let value = position.turn().sign(solution.winner).into();
-        Some(Variation { moves: Vec::from_iter(solution.mv), value, proven: true })
+            (squares <= most_squares).then(|| solve(position, &*self.evaluator, &mut meter));
+        *nodes += meter.finish()?;
+        Ok(solution.flatten().map(|solution| {
+            let value = position.turn().sign(solution.winner).into();
+            Variation { moves: Vec::from_iter(solution.mv), value, proven: true }
+        }))
     }
-}
-
-/// The solver's line comes first, and if it loses so do all the others.
-fn with_solution(
-    mut lines: Vec<Variation>,
-    solved: &Option<Variation>,
-    count: usize,
-) -> Vec<Variation> {
-    if let Some(solved) = solved {
-        lines.retain(|other| other.moves[0] != solved.moves[0]);
-        if solved.value < 0.0 {
-            lines.iter_mut().for_each(|other| (other.value, other.proven) = (-1.0, true));
-        }
-        lines.insert(0, solved.clone());
-        lines.truncate(count);
-    }
-    lines
 }
 
 #[cfg(test)]
@@ -154,7 +164,7 @@ mod tests {
         for mv in line(&mut engine, *game.start(), 600_000) {
             game.push(mv.named(game.start().geometry())).unwrap();
         }
-        let tree = lock(engine.tree.as_ref().unwrap());
+        let tree = engine.tree.unwrap();
         assert!(tree.node(ROOT).visits > 10_000 && tree.bytes() < 800_000);
     }
 

@@ -2,7 +2,7 @@
 
 use super::engine::NODES_PER_ROUND;
 use super::tree::{ROOT, Tree};
-use super::worker::{Worker, lock};
+use super::worker::Worker;
 use crate::eval::{Evaluator, Rater};
 use crate::rules::{Position, Square};
 use crate::support::{Budget, Interrupted, Watch};
@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicU64;
 
 /// A finished search of one position. Its values are for the side to move.
 #[derive(Debug)]
-pub struct Opinion<'e>(Mutex<Tree>, &'e dyn Evaluator);
+pub struct Opinion<'e>(Tree, &'e dyn Evaluator);
 
 impl<'e> Opinion<'e> {
     /// The game must not be over.
@@ -22,10 +22,14 @@ impl<'e> Opinion<'e> {
         seed: u64,
         watch: Watch,
     ) -> Result<Self, Interrupted> {
-        let (tree, spent) = (Mutex::new(Tree::new(position)), AtomicU64::new(0));
+        let (mut tree, spent) = (Tree::new(position), AtomicU64::new(0));
         let mut worker = Worker::new(evaluator, seed);
         for round in 1..=nodes.div_ceil(NODES_PER_ROUND) {
-            worker.work(&tree, Budget::new(Some(nodes.min(round * NODES_PER_ROUND)), None), &spent);
+            worker.work(
+                &Mutex::new(&mut tree),
+                Budget::new(Some(nodes.min(round * NODES_PER_ROUND)), None),
+                &spent,
+            );
             watch()?;
         }
         Ok(Self(tree, evaluator))
@@ -33,7 +37,7 @@ impl<'e> Opinion<'e> {
 
     /// As [`Rater::options`], with the search's value for each option that it looked into.
     pub fn options(&self, path: Option<[Square; 2]>) -> Vec<([Square; 2], f32)> {
-        let tree = lock(&self.0);
+        let tree = &self.0;
         let node = path.map_or(Some(ROOT), |path| {
             tree.children(ROOT).find(|&child| tree.node(child).squares == path)
         });

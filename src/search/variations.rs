@@ -37,23 +37,28 @@ impl Tree {
             .any(|child| !matches!(self.node(child).status, Status::Leaf | Status::Busy))
     }
 
-    /// The best move, then the others in order, as far as `count`.
-    pub fn variations(&self, count: usize) -> Vec<Variation> {
+    /// The best move, then the others that it knows, roughly in order.
+    pub fn variations(&self) -> impl Iterator<Item = Variation> {
+        self.candidates(ROOT).map(|first| self.variation(first))
+    }
+
+    /// The first moves of the same, with the most searched in front.
+    pub fn favourites(&self) -> Vec<Move> {
         let mut candidates: Vec<_> = self.candidates(ROOT).collect();
-        if let Some(others) = candidates.get_mut(1..).filter(|_| count > 1) {
+        if let Some(others) = candidates.get_mut(1..) {
             others.sort_by_key(|candidate| Reverse(candidate.merit));
         }
-        let variation = |first: Candidate| {
-            let line =
-                std::iter::successors(Some(first), |last| self.candidates(last.node?).next());
-            let value = (f32::from(first.merit.score) / Edge::SCALE).clamp(-1.0, 1.0);
-            Variation {
-                moves: line.map(|step| step.mv).collect(),
-                value,
-                proven: first.merit.proof != 0,
-            }
-        };
-        candidates.into_iter().take(count).map(variation).collect()
+        candidates.into_iter().map(|candidate| candidate.mv).collect()
+    }
+
+    fn variation(&self, first: Candidate) -> Variation {
+        let line = std::iter::successors(Some(first), |last| self.candidates(last.node?).next());
+        let value = (f32::from(first.merit.score) / Edge::SCALE).clamp(-1.0, 1.0);
+        Variation {
+            moves: line.map(|step| step.mv).collect(),
+            value,
+            proven: first.merit.proof != 0,
+        }
     }
 
     fn merit(&self, id: Id) -> Merit {

@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// among equal moves, and too little to cost strength.
 const JITTER: u32 = 16;
 
-pub(super) fn lock(tree: &Mutex<Tree>) -> MutexGuard<'_, Tree> {
+fn lock<T>(tree: &Mutex<T>) -> MutexGuard<'_, T> {
     // The lock is held for far less time than it takes to wake a thread.
     for _ in 0..1000 {
         if let Ok(tree) = tree.try_lock() {
@@ -34,7 +34,7 @@ impl<'e> Worker<'e> {
         Self { rater: Rater::new(evaluator), rng: Rng::new(seed, 0), edges: Vec::new() }
     }
 
-    pub fn work(&mut self, shared: &Mutex<Tree>, budget: Budget, nodes: &AtomicU64) {
+    pub fn work(&mut self, shared: &Mutex<&mut Tree>, budget: Budget, nodes: &AtomicU64) {
         let mut trail = Vec::new();
         let mut tree = lock(shared);
         // Whatever the budget, it goes on until it knows a whole move.

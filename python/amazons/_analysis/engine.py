@@ -1,8 +1,9 @@
 """Asking the engine and the solver about a position."""
 
 import collections
+import contextlib
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from .. import _core
@@ -10,7 +11,7 @@ from .._core import Move
 from .._pictures import html
 from .._support import checks
 from .._support.pickles import Result
-from .._support.stopping import watching
+from .._support.stopping import check_stop, watching
 from .._values.board import Board, unfinished
 from .._values.color import Color, optional_color
 from .._values.game import Game
@@ -117,44 +118,77 @@ def analyse(
     Args:
         board: A game that is not over.
         nodes, seconds: The search stops at the first. With neither it takes a second.
-        lines: The most moves to report. The later ones have been searched less.
+        lines: The most moves to report, the best first. They share the search equally.
         threads: With one thread and `nodes` alone, the result repeats exactly.
         seed: Chooses among equal moves.
         evaluation: ``None`` for the best that ships, ``"classic"``, the path of a saved evaluation,
             or a `train.Evaluation`.
     """
-    found = improving(
-        board, as_weights(evaluation), checks.budget(nodes, seconds), lines, threads, seed
-    )
-    return collections.deque(found, maxlen=1).pop()
+    budget = checks.budget(nodes, seconds)
+    with (
+        watching("analysing") as poll,
+        Thinking(board, as_weights(evaluation), budget, lines, threads, seed) as search,
+    ):
+        return collections.deque(search.improving(poll), maxlen=1).pop()
 
 
-def improving(
+@contextlib.contextmanager
+def analysing(
     board: Board,
-    weights: Weights,
-    budget: tuple[int | None, float | None],
-    lines: int,
+    *,
+    nodes: int | None = None,
+    seconds: float | None = None,
+    lines: int = 1,
     threads: int = 1,
     seed: int = 0,
-) -> Iterator[Analysis]:
-    """Search on another thread, and yield what is known now and then. Leaving the loop stops it."""
-    options = checks.integer("lines", lines), checks.threads(threads), checks.seed(seed)
-    search = _core.Background(
-        history := unfinished(board), weights.for_position(history), budget, *options
-    )
-    sign, wait, done = 1 if board.turn is Color.WHITE else -1, _FIRST_WAIT, False
-    try:
-        with watching("analysing") as poll:
-            while not done:
-                done, wait = search.wait(wait), _WAIT
-                poll()
-                found, nodes = search.analysis()
-                if best := tuple(
-                    Line(tuple(m), sign * value, proven) for m, value, proven in found
-                ):
-                    yield Analysis(board.copy(), best, nodes)
-    finally:
-        search.stop()
+    evaluation: EvaluationLike = None,
+) -> Iterator[Iterator[Analysis]]:
+    """A ``with`` block in which a search runs on another thread. Leaving it stops the search.
+
+    Iterate over what it gives, for ever better results, about ten a second. With neither `nodes`
+    nor `seconds`, they end only if the result is proven. The arguments are those of `analyse`.
+    """
+    budget = (None, None) if nodes is None and seconds is None else checks.budget(nodes, seconds)
+    with Thinking(board, as_weights(evaluation), budget, lines, threads, seed) as search:
+        yield search.improving()
+
+
+class Thinking:
+    """A search on another thread. Any thread may `stop` it, as the end of a `with` block does."""
+
+    def __init__(
+        self,
+        board: Board,
+        weights: Weights,
+        budget: tuple[int | None, float | None],
+        lines: int,
+        threads: int = 1,
+        seed: int = 0,
+    ) -> None:
+        options = checks.integer("lines", lines), checks.threads(threads), checks.seed(seed)
+        history, self._board = unfinished(board), board.copy()
+        self._search = _core.Background(history, weights.for_position(history), budget, *options)
+        self.stop = self._search.stop
+
+    def __enter__(self) -> "Thinking":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        while not self._search.wait(_WAIT):
+            pass
+
+    def improving(self, poll: Callable[[], None] = check_stop) -> Iterator[Analysis]:
+        """What is known, now and then, and at the end."""
+        sign, wait, done = 1 if self._board.turn is Color.WHITE else -1, _FIRST_WAIT, False
+        while not done:
+            done, wait = self._search.wait(wait), _WAIT
+            poll()
+            found, nodes = self._search.analysis()
+            if best := tuple(
+                Line(tuple(moves), sign * value, proven) for moves, value, proven in found
+            ):
+                yield Analysis(self._board.copy(), best, nodes)
 
 
 def solve(board: Board, *, nodes: int | None = None, seconds: float | None = None) -> Solution:

@@ -2,7 +2,7 @@
 
 import time
 
-from .._analysis.engine import Analysis, analyse, improving
+from .._analysis.engine import Analysis, Thinking, analyse
 from .._analysis.evaluators import Weights
 from .._support.stopping import check_stop
 from .._values.board import Board
@@ -52,9 +52,11 @@ class Analyst:
         self._job = Job(lambda: self._work(board, unknown)) if board or unknown else None
 
     def _work(self, board: Board | None, unknown: dict[str, Board]) -> None:
-        for analysis in improving(board, self._weights, (_NODES, None), _LINES) if board else ():
-            with self._changing():
-                self.analysis = analysis
+        if board:
+            with Thinking(board, self._weights, (_NODES, None), _LINES) as search:
+                for analysis in search.improving():
+                    with self._changing():
+                        self.analysis = analysis
         found, shown = {}, time.monotonic()
         for count, (key, position) in enumerate(unknown.items(), 1):
             check_stop()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from .._core import __version__
 from .._support import terminal
-from . import _analyse, _bench, _convert, _match, _options, _play, _rate, _train
+from . import _analyse, _bench, _convert, _engine, _match, _options, _play, _rate, _train
 from ._process import unattended
 
 __all__ = ["main"]
@@ -17,6 +17,7 @@ _COMMANDS = {
     "match": _match,
     "rate": _rate,
     "analyse": _analyse,
+    "engine": _engine,
     "convert": _convert,
     "bench": _bench,
 }

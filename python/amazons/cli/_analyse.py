@@ -1,9 +1,11 @@
 """Ask the engine about a position, or about each move of the games in a file."""
 
 import argparse
+import shutil
+import sys
 from typing import Any
 
-from .._analysis.engine import analyse, review
+from .._analysis.engine import analysing, review
 from .._analysis.evaluators import as_weights
 from .._support import terminal
 from .._values.board import Board
@@ -51,8 +53,29 @@ def run(args: argparse.Namespace) -> None:
 
 def _position(board: Board, lines: int, limits: dict[str, Any]) -> None:
     print(board, board.territory(), sep="\n\n")
-    if not board.is_over:
-        print(f"\n{analyse(board, lines=lines, **limits)}")
+    if board.is_over:
+        return
+    if limits["nodes"] is None and limits["seconds"] is None:
+        limits = limits | {"seconds": 1}
+    text, live = "", sys.stdout is not None and sys.stdout.isatty() and not terminal.quiet
+    print()
+    try:
+        with analysing(board, lines=lines, **limits) as search:
+            for analysis in search:
+                rows, text = text.count("\n"), f"{analysis}\n"
+                if live and len(analysis.lines) + 2 < shutil.get_terminal_size().lines:
+                    # Back up over the last lines, and do not wrap the new ones.
+                    print(
+                        f"\x1b[{rows}F" * bool(rows),
+                        f"\x1b[J\x1b[?7l{text}\x1b[?7h",
+                        sep="",
+                        end="",
+                        flush=True,
+                    )
+                else:
+                    live = False
+    finally:
+        print("" if live else text, end="")
 
 
 def _game(game: Game, limits: dict[str, Any]) -> None:

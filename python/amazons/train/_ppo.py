@@ -72,13 +72,14 @@ def ppo(
         territory: Whether observations have the territory planes (yes).
         channels, blocks: Of a new `Network` (16 and 1).
         learning_rate: At the start (0.005). It falls in a line to 0.
-        batch_size: Steps in each update (256).
-        boards, horizon: Each round plays this many games at once (128), for this many steps (12).
+        batch_size: Steps in each update (512).
+        boards, horizon: Each round plays this many games at once (512), for this many steps (9).
         epochs: Passes over a round's steps (1).
         gamma, lam: As for `advantages` (1 and 0.85).
         clip: How far the chance of an action may move in a round, as a share (0.2).
-        entropy, value_weight: The weights of the entropy bonus (0.15) and of the value's loss (1).
-        shaping, opening_turns: As for `Env` (0 and 0).
+        entropy: The weight of the entropy bonus (0.15). It falls in a line to a fifth of that.
+        value_weight: That of the value's loss (1).
+        shaping, opening_turns: As for `Env` (0 and 3).
         pool: Play half the games against this many of the latest checkpoints, through
             `agents.Pool`, and learn from one side only (0).
     """

@@ -58,9 +58,9 @@ class PpoRun(NetworkRun):
     channels: int = _setting(16, 1, 4096, "of a new network")
     blocks: int | None = _setting(1, 0, 256, "of a new network")
     learning_rate: float = _learning_rate(5e-3)
-    batch_size: int = _batch_size(256)
-    boards: int = _setting(128, 1, 10**6, "games at once")
-    horizon: int = _setting(12, 2, 10**4, "steps on each board between two rounds of learning")
+    batch_size: int = _batch_size(512)
+    boards: int = _setting(512, 1, 10**6, "games at once")
+    horizon: int = _setting(9, 2, 10**4, "steps on each board between two rounds of learning")
     # Steps cost so little that each is best used once.
     epochs: int = _setting(1, 1, 1000, "passes over those steps")
     gamma: float = _setting(1.0, 0, 1, "the discount of each step")
@@ -71,7 +71,7 @@ class PpoRun(NetworkRun):
     value_weight: float = _setting(1.0, 0, 100, "the weight of the value's loss")
     # It ends no stronger, and without it the values are expected results, which a search needs.
     shaping: float = _setting(0.0, 0, 100, "the weight of a reward for territory")
-    opening_turns: int = _opening_turns(0)
+    opening_turns: int = _opening_turns(3)
     pool: int = _setting(0, 0, 1000, "play half the games against this many recent checkpoints")
 
 
