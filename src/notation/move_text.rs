@@ -17,11 +17,19 @@ fn is_joint(mark: char) -> bool {
     matches!(mark, ' ' | '-' | '/' | '(' | ',' | 'x' | 'X' | '>')
 }
 
+/// Some programs shoot an arrow by dropping a pawn: PlayStrategy's `P@g7`, Fairy-Stockfish 14's `pg7`.
+fn take_arrow(text: &str) -> Option<(Name, &str)> {
+    take_name(text).or_else(|| {
+        let square = text.strip_prefix(['p', 'P']).unwrap_or(text);
+        take_name(square.strip_prefix('@').unwrap_or(square))
+    })
+}
+
 /// Reads a move from the front of a [`plain`] text, and returns the rest too.
 pub(super) fn take_move(text: &str) -> Option<(NamedMove, &str)> {
     let (origin, rest) = take_name(text)?;
     let (destination, after) = take_name(rest.trim_start_matches(is_joint))?;
-    let (mut arrow, mut rest) = take_name(after.trim_start_matches(is_joint))?;
+    let (mut arrow, mut rest) = take_arrow(after.trim_start_matches(is_joint))?;
     if arrow == destination {
         // UCI names the destination again, as the start of the arrow's flight.
         (arrow, rest) = take_name(rest.strip_prefix('-').unwrap_or(rest)).unwrap_or((arrow, rest));
