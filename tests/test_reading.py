@@ -21,6 +21,8 @@ SPELLINGS = [
     "{0}\N{EN DASH}{1},{2}",
     "{0}{1}{2}",
     "{0}{1},{1}{2}",
+    "{0}{1}p{2}",
+    "{0}{1} P@{2}",
 ]
 
 
@@ -94,6 +96,10 @@ SAMPLES = {
     "tagged": (
         STANDARD,
         "\n".join(f"{i + 1}. [{'BW'[i % 2]}] {m}" for i, m in enumerate(STANDARD.moves)),
+    ),
+    "log": (
+        STANDARD,
+        "\n".join(f"Turn {i + 1}: P{i % 2 + 1} {m}" for i, m in enumerate(STANDARD.moves)),
     ),
     "specification": (STANDARD, f"(;FF[4]GM[18]{nodes(STANDARD, 'BW')})"),
     "playstrategy": (STANDARD, f"(;FF[4]GM[18]\n{nodes(STANDARD, 'WB')}\n)"),
@@ -333,7 +339,7 @@ def test_an_illegal_move_is_located(tmp_path):
         ('{"moves": []}', "this JSON is not"),
         ("[93, 33, 36.5]", "not an action"),
         ("(;GM[18]" + "(;" * 2000, "nested more than 1000"),
-        ("[" * 100_000, "recursion limit"),
+        ("[" * 100_000, "nested at most 127"),
     ],
     ids=lambda text: text[:30],
 )
@@ -368,7 +374,6 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
 
 def test_a_source_is_a_path_a_file_or_text():
     assert read(io.StringIO("d1-d7/g7")) == [Game("standard", ["d1-d7/g7"])]
-    assert read(text="") == []
     with pytest.raises(FileNotFoundError, match="pasted text goes in text="):
         read("d1-d7/g7")
     with pytest.raises(TypeError):

@@ -29,8 +29,24 @@ pub(super) fn plain(text: &str) -> Cow<'_, str> {
 }
 
 /// The lines of a text with any line ending, numbered from 1.
-pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     (1..).zip(text.lines().flat_map(|line| line.split('\r')))
+}
+
+/// A message with nothing in it that a terminal would obey, or that would flood one. Other
+/// libraries' errors repeat a file's text as it stands.
+pub(super) fn printable(message: &str) -> String {
+    const HALF: usize = 300;
+    let (mut shown, length) = (String::new(), message.chars().count());
+    for (index, mark) in message.chars().enumerate() {
+        match mark {
+            _ if index == HALF && length > 2 * HALF => shown += "...",
+            _ if index > HALF && index + HALF < length => {}
+            '"' | '\'' | '\\' => shown.push(mark),
+            _ => shown.extend(mark.escape_debug()),
+        }
+    }
+    shown
 }
 
 /// The start of a text, in quotes, short enough for an error message.

@@ -60,8 +60,9 @@ def read(
             cannot be told apart, ``one-game``, ``game-per-line`` or ``game-per-paragraph``.
         encoding: Overrides SGF's ``CA[]``. With neither, it is detected among UTF-8, UTF-16,
             UTF-32, GBK and Windows-1252.
-        setup, misere, teams, first: As for `Board`, for games that do not state their own.
-        on_error: ``"skip"`` passes over each bad game, with a warning.
+        setup, misere, teams, first: As for `Board`, for games that do not state their own. A
+            game that states another variant is refused.
+        on_error: ``"skip"`` passes over each bad game, with a warning that gives its lines.
     """
     if (source is None) == (text is None):
         raise TypeError("give either a path or an open file, or text=")
@@ -71,6 +72,7 @@ def read(
     format = None if format is None else checks.choice("format", format, FORMATS)
     start = None if setup is None else Board(setup)._history
     name, content = ("the text", text) if source is None else _load(source)
+    name = name if name.isprintable() else repr(name)
     if content is None or len(content) > LARGEST_FILE:
         raise NotationError(f"{name} is larger than {LARGEST_FILE >> 20} MB: split it")
     if isinstance(content, bytes):
@@ -118,7 +120,8 @@ def _decode(data: bytes, encoding: str | None) -> str:
     """Raises `UnicodeError`, or `LookupError` for an unknown encoding."""
     if encoding:
         return data.decode(encoding)
-    if (stated := _STATED.match(data[:2000])) and not stated[1].lower().startswith(b"utf"):
+    # Had it been in UTF-16 or UTF-32, its CA[] would not have been found.
+    if (stated := _STATED.match(data[:2000])) and not re.match(rb"(?i)utf.?[137]", stated[1]):
         # Files that say GB2312 often use more of GB18030. A CA[] that does not fit is stale.
         with contextlib.suppress(UnicodeError, LookupError):
             return data.decode("gb18030" if stated[1][:2].lower() == b"gb" else stated[1].decode())

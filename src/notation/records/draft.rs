@@ -1,6 +1,7 @@
 //! A game as a file tells it, before anything is checked.
 
 use super::Notation;
+use crate::notation::typography::printable;
 use crate::rules::{
     Color, Geometry, IllegalMove, Move, NamedMove, Position, Reason, Square, Variant,
 };
@@ -51,7 +52,8 @@ impl fmt::Display for Problem {
         let places = [("game", self.game), ("line", self.line), ("move", self.turn)];
         let known: Vec<_> =
             places.iter().filter(|p| p.1 > 0).map(|(what, n)| format!("{what} {n}")).collect();
-        write!(f, "{}{}{}", known.join(", "), if known.is_empty() { "" } else { ": " }, self.why)
+        let colon = if known.is_empty() { "" } else { ": " };
+        write!(f, "{}{colon}{}", known.join(", "), printable(&self.why))
     }
 }
 
@@ -94,6 +96,15 @@ impl Step {
         }
     }
 
+    pub fn is_readable(&self) -> bool {
+        !matches!(self.spelling, Spelling::Unreadable(_))
+    }
+
+    /// The move's squares, if they are on the board.
+    pub fn locate(&self, geometry: &'static Geometry) -> Option<Move> {
+        self.is_readable().then(|| self.named(geometry).ok()?.locate(geometry).ok())?
+    }
+
     pub fn check(&self, position: &Position) -> Result<Move, Problem> {
         let illegal = |why: IllegalMove| Problem { illegal: true, ..Problem::at(self.line, why) };
         position.check(self.named(position.geometry())?).map_err(illegal)
@@ -114,7 +125,15 @@ pub(super) enum Who {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Draft {
     pub line: usize,
+    /// The last line, where the steps do not show it.
+    pub last_line: usize,
     pub start: Option<Position>,
+    /// Whether the start says who is to move.
+    pub states_turn: bool,
+    /// Who is to move, if the file says so without giving a start.
+    pub first: Option<Color>,
+    /// Whether this package wrote it, so that a variant that it does not state is not played.
+    pub ours: bool,
     /// The board's size, if that is all that is known of the start.
     pub size: Option<&'static Geometry>,
     pub misere: Option<bool>,
@@ -130,6 +149,8 @@ pub(super) struct Draft {
     pub may_end_in_fault: bool,
     /// A problem unless the game is over by then.
     pub unless_over: Option<Problem>,
+    /// A problem unless the first game is played to its end.
+    pub unless_whole: Option<Problem>,
     /// A problem in any case.
     pub flaw: Option<Problem>,
     /// Something that was left out of this game.
@@ -161,6 +182,8 @@ pub(super) fn botzone_move(numbers: [i64; 6]) -> Spelling {
     let named = crate::notation::botzone_move(numbers, Color::Black).zip(botzone_start());
     match named.and_then(|(mv, start)| mv.locate(start.geometry()).ok()) {
         Some(mv) => Spelling::Ids(mv.squares().map(|square| square.index() as u64)),
-        None => Spelling::Unreadable(format!("{numbers:?} is not a move on Botzone's 8x8 board")),
+        None => Spelling::Unreadable(format!(
+            "{numbers:?} is not a move on Botzone's board, which counts from 0 to 7"
+        )),
     }
 }

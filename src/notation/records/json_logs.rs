@@ -1,13 +1,15 @@
 //! Records that programs write: our JSON Lines, OpenSpiel's actions and playthroughs, Botzone's
 //! match logs and Kaggle's replays. Only moves, names and results are looked at.
 
+use super::causes::{GRID, is_grid, numbers_in};
 use super::draft::{Draft, Problem, Spelling, Step, Who, botzone_move, botzone_start};
+use super::read_version;
 use super::replay::Reader;
 use crate::notation::json::{GameJson, VERSION};
 use crate::notation::move_text::resembles_a_move;
 use crate::notation::typography::numbered_lines;
-use crate::notation::{NotationError, check_version, quoted};
-use crate::rules::{Game, Reason};
+use crate::notation::{NotationError, quoted};
+use crate::rules::{Game, Name, Reason};
 use serde_json::Value;
 
 /// The longest JSON document. A Kaggle replay, the longest in use, has about 1 MB.
@@ -25,67 +27,115 @@ pub(super) fn begins(line: &str) -> bool {
     listed || inner == "{" || inner.starts_with("{\"")
 }
 
-pub(super) fn read(mut text: &str, reader: &mut Reader) -> Result<(), Problem> {
-    let mut line = 1;
-    while !text.is_empty() {
-        let end = text
-            .find(['\n', '\r'])
-            .map_or(text.len(), |end| end + if text[end..].starts_with("\r\n") { 2 } else { 1 });
-        let words =
-            text[..end].trim_matches(|mark: char| mark.is_whitespace() || mark == '\u{feff}');
-        let mut taken = end;
-        if words.starts_with(['{', '[']) {
-            let start = text.find(['{', '[']).unwrap_or(0);
-            let window = &text.as_bytes()[start..text.len().min(start + LONGEST)];
-            let mut documents = serde_json::Deserializer::from_slice(window).into_iter::<Value>();
-            match documents.next().unwrap_or(Ok(Value::Null)) {
-                Ok(document) => {
-                    taken = start + documents.byte_offset();
-                    read_document(document, line, reader)?;
+pub(super) fn read(text: &str, reader: &mut Reader) -> Result<(), Problem> {
+    let (mut rest, mut line) = (text, 1);
+    loop {
+        let start =
+            rest.trim_start_matches(|mark: char| mark.is_whitespace() || mark == '\u{feff}');
+        let space = &rest[..rest.len() - start.len()];
+        line += line_ends(space);
+        let length = if start.is_empty() {
+            return Ok(());
+        } else if start.starts_with(['{', '[']) {
+            match parse(start) {
+                Ok((document, length)) => {
+                    read_document(document, [line, line + line_ends(&start[..length])], reader)?;
+                    length
                 }
-                Err(why) if why.is_eof() && window.len() == LONGEST => {
-                    return Err(Problem::at(
-                        line,
-                        format!("a JSON document may have at most {} MB", LONGEST >> 20),
-                    ));
+                Err(why) => {
+                    let indent = space.rsplit(['\n', '\r']).next().map_or(0, str::len);
+                    let length = broken_length(start, indent);
+                    let last = line + line_ends(&start[..length]);
+                    reader.accept(Err(Problem::at(line, why)), [line, last])?;
+                    length
                 }
-                Err(why) => reader.accept(Err(Problem::at(
-                    line,
-                    format!("this is not valid JSON: {why} of the document"),
-                )))?,
             }
-        } else if !words.starts_with(['#', '/'])
-            && (resembles_a_move(words) || words.contains(['"', ']', '}']))
-        {
-            reader
-                .accept(Err(Problem::at(line, format!("cannot account for {}", quoted(words)))))?;
-        }
-        line += text[..taken].replace("\r\n", "\n").matches(['\n', '\r']).count();
-        text = &text[taken..];
-        // Several documents may share a line, and looking for its end each time would be slow.
-        if taken < end && end - taken > 2 {
-            let mut rest =
-                serde_json::Deserializer::from_str(&text[..end - taken]).into_iter::<Value>();
-            rest.try_for_each(|document| {
-                read_document(document.map_err(|why| Problem::at(line, why))?, line, reader)
-            })?;
-            line += 1;
-            text = &text[end - taken..];
-        }
+        } else {
+            let words = &start[..start.find(['\n', '\r']).unwrap_or(start.len())];
+            let is_data = resembles_a_move(words)
+                || words.contains(['"', ']', '}'])
+                || numbers_in(words).is_some_and(|numbers| numbers.len() > 1);
+            if is_data && !words.starts_with(['#', '/']) {
+                let why = format!("cannot account for {}", quoted(words));
+                reader.accept(Err(Problem::at(line, why)), [line; 2])?;
+            }
+            words.len()
+        };
+        line += line_ends(&start[..length]);
+        rest = &start[length..];
     }
-    Ok(())
 }
 
-fn read_document(document: Value, line: usize, reader: &mut Reader) -> Result<(), Problem> {
-    let mut draft = Draft::at(line);
+fn line_ends(text: &str) -> usize {
+    let count = |end| text.bytes().filter(|&byte| byte == end).count();
+    match count(b'\r') {
+        0 => count(b'\n'),
+        returns => returns + count(b'\n') - text.matches("\r\n").count(),
+    }
+}
+
+/// The document at the front of a text, and its length.
+fn parse(text: &str) -> Result<(Value, usize), String> {
+    let window = &text.as_bytes()[..text.len().min(LONGEST)];
+    let mut documents = serde_json::Deserializer::from_slice(window).into_iter::<Value>();
+    match documents.next().unwrap_or(Ok(Value::Null)) {
+        Ok(document) => Ok((document, documents.byte_offset())),
+        Err(why) if why.is_eof() && window.len() < text.len() => {
+            Err(format!("a JSON document may have at most {} MB", LONGEST >> 20))
+        }
+        Err(why) if why.to_string().starts_with("recursion limit") => {
+            Err("a JSON document may be nested at most 127 deep".into())
+        }
+        Err(why) => Err(format!("this is not valid JSON: {why} of the document")),
+    }
+}
+
+/// The length of a broken document: its first line, and those indented below it, in which a list
+/// of numbers would pass for a game.
+fn broken_length(text: &str, indent: usize) -> usize {
+    let (mut length, mut at) = (0, 0);
+    for line in text.split(['\n', '\r']) {
+        let words = line.trim_start();
+        if !words.is_empty() {
+            if at > 0 && line.len() - words.len() <= indent && words.starts_with(['{', '[']) {
+                break;
+            }
+            length = at + line.len();
+        }
+        at += line.len() + 1;
+    }
+    length
+}
+
+/// Whether a list pictures a board, in rows or square after square.
+fn is_board(list: &[Value]) -> bool {
+    let numbers = |row: &[Value]| row.iter().map(whole).collect::<Option<Vec<_>>>();
+    let side = list.len().isqrt();
+    let rows: Option<Vec<_>> = match list.first() {
+        Some(Value::Array(_)) if list.len() <= Name::LIMIT => {
+            list.iter().map(|row| numbers(items(row))).collect()
+        }
+        Some(_) if side * side == list.len() && side <= Name::LIMIT => {
+            list.chunks(side).map(numbers).collect()
+        }
+        _ => None,
+    };
+    // Copies of one short game have few different numbers too, but large ones.
+    rows.is_some_and(|rows| is_grid(&rows) && rows.iter().flatten().all(|&number| number < 10))
+}
+
+fn read_document(document: Value, lines: [usize; 2], reader: &mut Reader) -> Result<(), Problem> {
+    let [line, last_line] = lines;
+    let mut draft = Draft { last_line, ..Draft::at(line) };
     let outcome = match document {
+        Value::Array(items) if is_board(&items) => Err(GRID.into()),
         Value::Array(items) if items.first().is_some_and(|first| first.is_array() || first.is_object()) => {
-            return items.into_iter().try_for_each(|item| read_document(item, line, reader));
+            return items.into_iter().try_for_each(|item| read_document(item, lines, reader));
         }
         Value::Array(items) => action_list(&items, &mut draft),
-        _ if document["amazons"].is_u64() => {
+        _ if !document["amazons"].is_null() => {
             let game = ours(document).map_err(|why| why.0).and_then(|game| reader.options.vary(game));
-            return reader.accept(game.map_err(|why| Problem::at(line, why)));
+            return reader.accept(game.map_err(|why| Problem::at(line, why)), lines);
         }
         _ if document["name"] == "open_spiel_amazons" => kaggle(&document, &mut draft),
         _ if document["log"].is_array() => botzone(&document, &mut draft),
@@ -95,11 +145,14 @@ fn read_document(document: Value, line: usize, reader: &mut Reader) -> Result<()
     reader.take(draft)
 }
 
-fn ours(document: Value) -> Result<Game, NotationError> {
-    check_version(
-        document["amazons"].as_u64().and_then(|version| version.try_into().ok()).unwrap_or(0),
-        VERSION,
-    )?;
+fn ours(mut document: Value) -> Result<Game, NotationError> {
+    let version = read_version(document["amazons"].to_string().trim_matches('"'), VERSION);
+    document["amazons"] = version.map_err(NotationError)?.into();
+    // A data frame fills the columns that a game lacks with nulls.
+    document
+        .as_object_mut()
+        .into_iter()
+        .for_each(|fields| fields.retain(|_, value| !value.is_null()));
     serde_json::from_value::<GameJson>(document).map_err(NotationError::new)?.try_into()
 }
 
@@ -108,12 +161,14 @@ fn items(value: &Value) -> &[Value] {
 }
 
 /// Some programs write whole numbers as text, or with a point.
+fn whole(value: &Value) -> Option<i64> {
+    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+    number.filter(|number| number.fract() == 0.0).map(|number| number as i64)
+}
+
 fn action(value: &Value) -> Result<u64, String> {
-    let whole = value.as_f64().filter(|number| number.fract() == 0.0 && *number >= 0.0);
-    whole
-        .map(|number| number as u64)
-        .or_else(|| value.as_str()?.parse().ok())
-        .ok_or_else(|| format!("{} is not an action", quoted(&value.to_string())))
+    let id = whole(value).and_then(|id| id.try_into().ok());
+    id.ok_or_else(|| format!("{} is not an action", quoted(&value.to_string())))
 }
 
 /// Three actions make a turn.
@@ -158,7 +213,7 @@ fn kaggle(replay: &Value, draft: &mut Draft) -> Result<(), String> {
 }
 
 fn botzone(log: &Value, draft: &mut Draft) -> Result<(), String> {
-    draft.start = botzone_start();
+    (draft.start, draft.states_turn) = (botzone_start(), true);
     for entry in items(&log["log"]) {
         if entry["output"]["command"] == "finish" {
             draft
@@ -172,7 +227,7 @@ fn botzone(log: &Value, draft: &mut Draft) -> Result<(), String> {
                 Some(text) => text.split_whitespace().map_while(|word| word.parse().ok()).collect(),
                 None => ["x0", "y0", "x1", "y1", "x2", "y2"]
                     .iter()
-                    .map_while(|&key| response[key].as_i64())
+                    .map_while(|&key| whole(&response[key]))
                     .collect(),
             };
             if player["verdict"] == "TLE" {
@@ -204,7 +259,7 @@ pub(super) fn read_playthrough(text: &str, reader: &mut Reader) -> Result<(), Pr
             add_actions(&mut draft, &std::mem::take(&mut actions));
             reader.take(std::mem::replace(&mut draft, Draft::at(number)))?;
         } else if key == "action" {
-            match value.trim().parse() {
+            match action(&value.into()) {
                 Ok(id) => actions.push((id, number)),
                 Err(_) => draft.fail(number, format!("{} is not an action", quoted(value))),
             }

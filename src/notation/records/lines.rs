@@ -1,270 +1,178 @@
 //! Plain text, line by line: lists of moves, contest records, Botzone's lines, and positions.
 
-use super::VERSION;
-use super::draft::{Draft, Problem, Spelling, Step, Who, botzone_start};
+use super::causes::{self, numbers_in};
+use super::draft::{Problem, Spelling};
 use super::replay::Reader;
+use super::sections::Sections;
+use super::tags::Tag;
 use super::tokens::{Lexer, Token, take_result};
+use super::{headings, semicolons, sgf_tree};
 use crate::notation::move_text::resembles_a_move;
-use crate::notation::positions::cgsuite_rows;
 use crate::notation::typography::numbered_lines;
-use crate::notation::{check_version, parse_position, plain, quoted};
-use crate::rules::{Color, Reason};
-
-/// Tags that are not headers. A header of such a name is written in quotes.
-pub(super) const RESERVED_TAGS: [&str; 5] = ["amazons", "fen", "variant", "reason", "result"];
+use crate::notation::{plain, quoted};
 
 pub(super) fn read(text: &str, reader: &mut Reader) -> Result<(), Problem> {
-    let mut text_reader = Lines {
-        reader,
-        draft: Draft::at(1),
-        title: None,
-        gap: 0,
-        closed: false,
-        numbered_from_0: false,
+    let mut lines = Lines {
+        games: Sections::new(reader),
+        lexer: Lexer::default(),
+        tokens: Vec::new(),
+        has_semicolons: text.contains([';', '；']),
+        below_tags: false,
+        among_numbers: false,
+        resume_at: 0,
+        comment_began: 0,
     };
-    let (mut lexer, mut tokens, mut comment_began) = (Lexer::default(), Vec::new(), 0);
-    for (number, raw) in numbered_lines(text) {
+    let (mut rest, mut last) = (numbered_lines(text), 0);
+    while let Some((number, raw)) = rest.next() {
         if number % 4096 == 0 {
-            text_reader.reader.pause()?;
+            lines.games.reader.pause()?;
         }
-        let line = plain(raw);
-        let line = line.trim();
-        if lexer.awaited.is_none() {
-            comment_began = number;
-            if line.trim_matches(',').is_empty() {
-                text_reader.gap += 1;
-                continue;
-            } else if text_reader.heading(number, raw.trim(), line)? {
-                continue;
-            }
+        if number >= lines.resume_at {
+            lines.line(number, raw.trim(), &rest)?;
         }
-        tokens.clear();
-        match lexer.scan(&line.to_ascii_lowercase(), &mut tokens) {
-            Ok(()) => text_reader.tokens(number, &mut tokens)?,
-            Err(rest)
-                if resembles_a_move(line)
-                    || is_mostly_digits(line) && !text_reader.draft.steps.is_empty() =>
-            {
-                let why = format!("cannot account for {} in {}", quoted(rest), quoted(line));
-                tokens = vec![Token::Move(Spelling::Unreadable(why))];
-                text_reader.tokens(number, &mut tokens)?;
-            }
-            Err(_) => text_reader.prose(number, raw.trim())?,
-        }
+        last = number;
     }
-    if lexer.awaited.is_some() {
-        text_reader.draft.fail(comment_began, "a comment is never closed");
+    if lines.lexer.awaited.is_some() {
+        lines.games.unclosed_comment(lines.comment_began, last);
     }
-    text_reader.flush(0)
-}
-
-fn is_mostly_digits(line: &str) -> bool {
-    line.split_whitespace().all(|word| word.parse::<i64>().is_ok())
+    lines.games.flush(0)
 }
 
 struct Lines<'r, 'a> {
-    reader: &'r mut Reader<'a>,
-    draft: Draft,
-    /// Prose above the draft's moves, and its line.
-    title: Option<(usize, String)>,
-    /// The line ends since the last move.
-    gap: u32,
-    /// Whether a result has ended the draft's moves.
-    closed: bool,
-    numbered_from_0: bool,
+    games: Sections<'r, 'a>,
+    lexer: Lexer,
+    tokens: Vec<Token>,
+    has_semicolons: bool,
+    /// Whether the last line with anything on it held tags.
+    below_tags: bool,
+    /// Whether it held only numbers.
+    among_numbers: bool,
+    /// The line after a board of numbers.
+    resume_at: usize,
+    comment_began: usize,
 }
 
 impl Lines<'_, '_> {
-    /// Hands over the draft, and begins another at `line`.
-    fn flush(&mut self, line: usize) -> Result<(), Problem> {
-        let mut draft = std::mem::replace(&mut self.draft, Draft::at(line));
-        let title = self.title.take();
-        self.closed = false;
-        if !draft.steps.is_empty()
-            || draft.start.is_some()
-            || draft.flaw.is_some()
-            || !draft.names.is_empty()
+    fn line<'t>(
+        &mut self,
+        number: usize,
+        raw: &'t str,
+        below: &(impl Iterator<Item = (usize, &'t str)> + Clone),
+    ) -> Result<(), Problem> {
+        let line = plain(raw);
+        let (mut line, after_tags) = (line.trim(), &mut String::new());
+        if self.lexer.awaited == Some("}")
+            && line.split('}').next().is_some_and(|s| s.contains('{'))
         {
-            draft.headers.extend(title.map(|(_, title)| ("title".into(), title)));
-            return self.reader.take(draft);
+            // Another comment's brace would close this one, and hide all between.
+            self.games.unclosed_comment(self.comment_began, number);
         }
-        if let Some((line, text)) =
-            title.or(draft.headers.pop().map(|(name, _)| (draft.line, name)))
-        {
-            self.reader.pass_over(line, &text);
+        if self.lexer.awaited.is_none() {
+            self.comment_began = number;
+            if line.trim_matches(',').is_empty() {
+                self.games.blank_line();
+                return Ok(());
+            }
+            let from_here = || std::iter::once((number, raw)).chain(below.clone());
+            if self.grid(number, line, from_here)? || self.heading(number, raw, line)? {
+                return Ok(());
+            }
+            if let Some(rest) = self.tags(number, raw, line)? {
+                *after_tags = plain(rest).into_owned();
+                (line, self.below_tags) = (after_tags.as_str(), true);
+            }
+            if line.is_empty()
+                || self.below_tags && line.starts_with(';') && !resembles_a_move(line)
+            {
+                return Ok(());
+            }
+            if std::mem::take(&mut self.below_tags) && self.has_semicolons {
+                let game =
+                    std::iter::once(line).chain(below.clone().map(|(_, line)| -> &str { line }));
+                self.lexer.semicolon_comments = !semicolons::part_moves(game);
+            }
         }
-        Ok(())
+        self.words(number, if after_tags.is_empty() { raw } else { line }, line)
     }
 
-    fn flush_if_played(&mut self, line: usize) -> Result<(), Problem> {
-        if self.closed || !self.draft.steps.is_empty() { self.flush(line) } else { Ok(()) }
+    fn grid<'t, I: Iterator<Item = (usize, &'t str)>>(
+        &mut self,
+        number: usize,
+        line: &str,
+        from_here: impl Fn() -> I,
+    ) -> Result<bool, Problem> {
+        let is_row = line.len() >= 4
+            && line.ends_with(|last: char| last.is_ascii_digit() || last == ',')
+            && numbers_in(line).is_some();
+        let first_row = !std::mem::replace(&mut self.among_numbers, is_row) && is_row;
+        let Some(end) = first_row.then(from_here).and_then(headings::grid_end) else {
+            return Ok(false);
+        };
+        (self.resume_at, self.among_numbers) = (end + 1, false);
+        let draft = self.games.begin_position(number)?;
+        draft.fail(number, causes::GRID);
+        draft.last_line = end;
+        Ok(true)
     }
 
-    /// Reads a line that stands above a game's moves, if this is one.
     fn heading(&mut self, number: usize, raw: &str, line: &str) -> Result<bool, Problem> {
         if line.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("#[am]")) {
-            if !self.draft.names.is_empty() {
-                self.flush(number)?;
-            }
-            self.flush_if_played(number)?;
-            self.contest(if raw.starts_with("#[") { &raw[1..] } else { &line[1..] });
-        } else if let Some((name, quoted_name, value)) = tag(raw).or_else(|| tag(line)) {
-            self.flush_if_played(number)?;
-            if let Err(why) = self.tag(name, quoted_name, value) {
-                self.draft.fail(number, why);
-            }
-        } else if let Some(position) = position_in(line) {
-            if self.draft.start.is_some() || self.draft.flaw.is_some() {
-                self.flush(number)?;
-            }
-            self.flush_if_played(number)?;
-            self.draft.line = number;
-            match parse_position(position) {
-                Ok(start) => self.draft.start = Some(start),
-                Err(why) => self.draft.fail(number, why),
-            }
+            let fields = if raw.starts_with("#[") { &raw[1..] } else { &line[1..] };
+            headings::contest(fields, self.games.begin_names(number)?);
+            (self.below_tags, self.lexer.semicolon_comments) = (false, false);
+        } else if let Some(position) = headings::position_in(line) {
+            headings::position(position, number, self.games.begin_position(number)?);
+        } else if line.starts_with("{\"amazons\"") || sgf_tree::begins_a_game(line) {
+            // Its brackets would pass for a comment's.
+            let why = format!("{} is in another notation than the list around it", quoted(line));
+            self.games.begin_position(number)?.fail(number, why);
+            self.games.flush(number + 1)?;
         } else {
             return Ok(false);
         }
         Ok(true)
     }
 
-    /// `[AM][first team][second team][result][date and place][event]`
-    fn contest(&mut self, fields: &str) {
-        let fields = fields.rsplit_once(']').map_or(fields, |(inside, _)| inside);
-        for (index, field) in fields.split("][").map(str::trim).enumerate() {
-            match (index, field) {
-                (1, _) => self.draft.names.push((Who::First, field.into())),
-                (2, _) => self.draft.names.push((Who::Second, field.into())),
-                // Unfilled placeholders contain these phrases, so nothing else will do.
-                (3, "先手胜") => self.draft.winners.push(Who::First),
-                (3, "后手胜") => self.draft.winners.push(Who::Second),
-                (4, _) => self.draft.headers.push(("date".into(), field.into())),
-                (5, _) => self
-                    .draft
-                    .headers
-                    .push(("event".into(), field.split(']').next().unwrap_or(field).into())),
-                _ => {}
+    /// Takes the tags with which a line begins, if any, and returns the rest.
+    fn tags<'t>(
+        &mut self,
+        number: usize,
+        raw: &'t str,
+        line: &'t str,
+    ) -> Result<Option<&'t str>, Problem> {
+        // A name keeps its own typography, unless the tag's marks are not plain either.
+        let is_plain = raw.starts_with('[') && !raw.ends_with(['］', '】']) && !raw.ends_with("”]");
+        let mut rest = if is_plain && Tag::take(raw, true).is_some() { raw } else { line };
+        let mut found = false;
+        while let Some((tag, after)) = Tag::take(rest, self.games.are_ours()) {
+            self.games.tag(number, tag)?;
+            (rest, found) = (after, true);
+        }
+        Ok(found.then(|| rest.trim_start_matches(',')))
+    }
+
+    fn words(&mut self, number: usize, raw: &str, line: &str) -> Result<(), Problem> {
+        let (lower, tokens) = (line.to_ascii_lowercase(), &mut self.tokens);
+        tokens.clear();
+        if let Err(rest) = self.lexer.scan(&lower, tokens) {
+            // A date is a title, but not among moves.
+            let miscounted = numbers_in(line)
+                .is_some_and(|numbers| numbers.len() >= 5 || self.games.has_moves());
+            if !miscounted && !resembles_a_move(line) {
+                return self.games.prose(number, raw);
             }
+            // The line's number and its result still show where the bad game begins and ends.
+            let result = tokens.iter().position(|token| matches!(token, Token::Result(..)));
+            tokens.truncate(result.unwrap_or(tokens.len()));
+            tokens.push(Token::Move(Spelling::Unreadable(causes::unreadable(line, rest))));
+            let last = rest.rsplit(' ').next().and_then(take_result);
+            tokens.extend(last.filter(|(_, after)| after.is_empty()).map(|(token, _)| token));
         }
+        let terminator = matches!(tokens.first(), Some(Token::Result(..)))
+            && lower
+                .split([' ', '{', ';'])
+                .next()
+                .is_some_and(|word| matches!(word, "1-0" | "0-1" | "1:0" | "0:1" | "*"));
+        self.games.tokens(number, tokens, terminator)
     }
-
-    fn tag(&mut self, name: String, quoted_name: bool, value: String) -> Result<(), String> {
-        let (draft, word) = (&mut self.draft, value.to_ascii_lowercase());
-        match name.as_str() {
-            _ if quoted_name => draft.headers.push((name, value)),
-            "amazons" => check_version(value.parse().unwrap_or(0), VERSION).map_err(|why| why.0)?,
-            "fen" => draft.start = Some(parse_position(&value).map_err(|why| why.to_string())?),
-            "variant" if word == "misere" => draft.misere = Some(true),
-            "variant" if word == "amazons" || word == "standard" => {}
-            "variant" => return Err(format!("the variant {} is unknown", quoted(&value))),
-            "reason" => {
-                draft.reason = Some(
-                    Reason::named(&word)
-                        .ok_or(format!("the reason {} is unknown", quoted(&value)))?,
-                )
-            }
-            "result" => match take_result(&word) {
-                Some((Token::Result(winner, _), _)) => draft.winners.extend(winner),
-                _ => draft.headers.push((name, value)),
-            },
-            "white" => draft.names.push((Who::Called(Color::White), value)),
-            "black" => draft.names.push((Who::Called(Color::Black), value)),
-            _ => draft.headers.push((name, value)),
-        }
-        Ok(())
-    }
-
-    /// Words are a title if they stand before a game. In the middle of one they might say that a
-    /// move was never played, so there they are refused.
-    fn prose(&mut self, number: usize, line: &str) -> Result<(), Problem> {
-        let announces =
-            ["game", "round", "第"].iter().any(|word| line.to_ascii_lowercase().starts_with(word));
-        if self.gap < 2 && !announces && !self.draft.steps.is_empty() {
-            let why = format!("cannot account for {}: start a comment with #", quoted(line));
-            self.draft.unless_over = Some(Problem::at(number, why));
-        }
-        self.flush_if_played(number)?;
-        match &mut self.title {
-            Some((_, title)) => title.extend(["\n", line]),
-            None => self.title = Some((number, line.into())),
-        }
-        Ok(())
-    }
-
-    fn tokens(&mut self, line: usize, tokens: &mut Vec<Token>) -> Result<(), Problem> {
-        let (mut number, mut label, mut moved) = (None, None, false);
-        // A line puts its labels either all before its moves, or all after.
-        let mut labels_lead = None;
-        for token in tokens.drain(..) {
-            match token {
-                Token::Number(found) => number = Some(found),
-                Token::Opening => self.flush_if_played(line)?,
-                Token::Label(color) if *labels_lead.get_or_insert(!moved) => label = Some(color),
-                Token::Label(color) => self
-                    .draft
-                    .steps
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|step| step.label = Some(color)),
-                Token::Time(time) => {
-                    self.draft.steps.last_mut().into_iter().for_each(|step| step.time = Some(time))
-                }
-                Token::Result(winner, reason) => {
-                    self.draft.winners.extend(winner);
-                    self.draft.reason = self.draft.reason.or(reason);
-                    self.closed = !self.draft.steps.is_empty() || self.draft.start.is_some();
-                }
-                Token::Move(spelling) => {
-                    self.step(
-                        Step { gap: self.gap, label: label.take(), ..Step::new(spelling, line) },
-                        number.take(),
-                    )?;
-                    (self.gap, moved) = (0, true);
-                }
-            }
-        }
-        self.gap += u32::from(moved);
-        Ok(())
-    }
-
-    fn step(&mut self, step: Step, number: Option<u64>) -> Result<(), Problem> {
-        let counts_again =
-            number == Some(u64::from(!self.numbered_from_0)) && self.draft.steps.len() >= 2;
-        if self.closed || counts_again {
-            self.flush(step.line)?;
-        }
-        if self.draft.steps.is_empty() {
-            self.numbered_from_0 = number == Some(0);
-            if matches!(step.spelling, Spelling::Ids(_)) && self.draft.start.is_none() {
-                self.draft.start = botzone_start();
-            }
-        }
-        self.draft.steps.push(step);
-        Ok(())
-    }
-}
-
-/// `[Name "value"]` or `["name" "value"]`: the name, whether it was in quotes, and the value.
-fn tag(line: &str) -> Option<(String, bool, String)> {
-    let inside = line.strip_prefix('[')?.strip_suffix(']')?;
-    if inside.starts_with('"') {
-        let mut texts = serde_json::Deserializer::from_str(inside).into_iter::<String>();
-        let (name, value) = (texts.next()?.ok()?, texts.next()?.ok()?);
-        return texts.next().is_none().then_some((name, true, value));
-    }
-    let (name, value) = inside.split_once(' ')?;
-    Some((name.to_ascii_lowercase(), false, serde_json::from_str(value).ok()?))
-}
-
-/// The part of a line that is meant as a FEN or a CGSuite position, well formed or not.
-fn position_in(line: &str) -> Option<&str> {
-    let first = line.split(' ').next()?;
-    if first.contains('|') && cgsuite_rows(first).is_some() {
-        return Some(first);
-    }
-    let is_fen = first.matches('/').count() >= 2
-        && first.contains(['q', 'Q'])
-        && first.chars().all(|mark| "0123456789/qQtTpP*[]-".contains(mark));
-    is_fen.then(|| line.split(['#', '{', ';']).next().unwrap_or(line))
 }

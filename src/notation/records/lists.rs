@@ -1,12 +1,10 @@
-//! Finding the start of a list of moves, and where its games end.
+//! Playing a list of moves from the start that suits it.
 
-use super::draft::{Layout, Problem, Step};
+use super::draft::{Problem, Step};
+use super::gaps::{CONVINCING, pieces};
 use crate::notation::PRESETS;
 use crate::notation::positions::presets;
 use crate::rules::{History, Position, Variant};
-
-/// A list of fewer moves than this is often legal from the start by chance.
-const CONVINCING: usize = 3;
 
 /// The starts that a list may have.
 pub(super) struct Starts {
@@ -17,7 +15,7 @@ pub(super) struct Starts {
 
 impl Starts {
     /// The moves that are legal from one start, and what stopped them.
-    fn run(&self, mut start: Position, steps: &[Step]) -> (History, Option<Problem>) {
+    pub fn run(&self, mut start: Position, steps: &[Step]) -> (History, Option<Problem>) {
         let geometry = start.geometry();
         let origin = steps.first().and_then(|step| geometry.find(step.named(geometry).ok()?.0[0]));
         if self.either_side
@@ -38,7 +36,7 @@ impl Starts {
     }
 
     /// How many moves are legal from the start that suits them best.
-    fn legal_moves(&self, steps: &[Step]) -> usize {
+    pub fn legal_moves(&self, steps: &[Step]) -> usize {
         self.candidates
             .iter()
             .map(|&start| self.run(start, steps).0.moves().len())
@@ -46,18 +44,34 @@ impl Starts {
             .unwrap_or(0)
     }
 
+    /// The length of the first game, if it ends on the board, at the end of a line.
+    pub fn finished_length(&self, steps: &[Step]) -> Option<usize> {
+        self.candidates.iter().find_map(|&start| {
+            let (history, _) = self.run(start, steps);
+            let length = history.moves().len();
+            let ends_line = steps.get(length).is_none_or(|next| next.gap > 0);
+            (length > 0 && ends_line && history.end().winner().is_some()).then_some(length)
+        })
+    }
+
+    /// The game that takes up all the steps.
+    pub fn game(&self, steps: &[Step]) -> Result<History, Problem> {
+        self.longest_game(steps, false)
+    }
+
     /// The first game of some steps. It has one move for each step that it takes up.
-    pub fn first_game(&self, steps: &[Step], layout: Layout) -> Result<History, Problem> {
-        let steps = &steps[..piece_length(steps, layout.least_gap())];
+    pub fn first_game(&self, steps: &[Step]) -> Result<History, Problem> {
+        self.longest_game(steps, true)
+    }
+
+    fn longest_game(&self, steps: &[Step], may_break: bool) -> Result<History, Problem> {
         let (mut games, mut failure) = (Vec::new(), None::<Problem>);
         for &start in &self.candidates {
             match self.run(start, steps) {
-                (history, None) if is_preset(&start, 0) => {
-                    return self.unless_ambiguous(history, steps, layout);
-                }
+                (history, None) if is_preset(&start, 0) => return Ok(history),
                 (history, None) => games.push(history),
                 (history, Some(problem)) => {
-                    match self.break_in(&history, steps).filter(|_| layout == Layout::Guess) {
+                    match may_break.then(|| self.break_in(&history, steps)).flatten() {
                         Some(length) => games.push(history.prefix(length)),
                         None => {
                             failure =
@@ -72,7 +86,7 @@ impl Starts {
         match &games[..] {
             [] => Err(failure.unwrap_or_default()),
             [game, others @ ..] if others.is_empty() || is_preset(game.start(), 0) => {
-                self.unless_ambiguous(game.clone(), steps, layout)
+                Ok(game.clone())
             }
             several => {
                 let names: Vec<_> = (0..PRESETS.len())
@@ -97,72 +111,13 @@ impl Starts {
         let at = widest_gap(&steps[..=legal])?;
         (self.legal_moves(&steps[at..=legal]) > legal - at).then_some(at)
     }
-
-    /// Refuses a game whose lines or paragraphs are each a game too.
-    fn unless_ambiguous(
-        &self,
-        game: History,
-        steps: &[Step],
-        layout: Layout,
-    ) -> Result<History, Problem> {
-        let steps = &steps[..game.moves().len()];
-        let Some(at) = widest_gap(steps).filter(|_| layout == Layout::Guess) else {
-            return Ok(game);
-        };
-        let gap = steps[at].gap;
-        let pieces = || steps.chunk_by(|_, next| next.gap < gap);
-        if pieces().skip(1).all(|piece| self.legal_moves(piece) == piece.len())
-            && pieces().skip(1).any(|piece| piece.len() >= CONVINCING)
-        {
-            let each = if gap == 1 { "line" } else { "paragraph" };
-            let why = format!(
-                "these moves are legal as one game and as several: say which with format=\"one-game\" or format=\"game-per-{each}\""
-            );
-            return Err(Problem::at(steps[at].line, why));
-        }
-        Ok(game)
-    }
-
-    /// How many steps to pass over, to get from a bad game to the next.
-    pub fn bad_game_length(&self, steps: &[Step], problem: &Problem, layout: Layout) -> usize {
-        if layout != Layout::Guess {
-            return piece_length(steps, layout.least_gap());
-        }
-        let inside =
-            steps.iter().take(problem.turn + 1).skip(1).map(|step| step.gap).max().unwrap_or(0);
-        let begins_a_game = |at: &usize| {
-            let gap = steps[*at].gap;
-            gap > inside
-                || gap > 0
-                    && self
-                        .first_game(&steps[*at..], layout)
-                        .is_ok_and(|game| game.moves().len() >= CONVINCING)
-        };
-        (problem.turn.max(1)..steps.len()).find(begins_a_game).unwrap_or(steps.len())
-    }
-}
-
-impl Layout {
-    /// The least gap that always ends a game.
-    fn least_gap(self) -> Option<u32> {
-        match self {
-            Self::Guess | Self::OneGame => None,
-            Self::GamePerLine => Some(1),
-            Self::GamePerParagraph => Some(2),
-        }
-    }
-}
-
-fn piece_length(steps: &[Step], least_gap: Option<u32>) -> usize {
-    let end = least_gap.and_then(|least| steps.iter().skip(1).position(|step| step.gap >= least));
-    end.map_or(steps.len(), |before| before + 1)
 }
 
 /// The first step after the widest gap, if that could part two games: a gap that stands out from
 /// those before it, and not just the line end after every move or pair.
-fn widest_gap(steps: &[Step]) -> Option<usize> {
+pub(super) fn widest_gap(steps: &[Step]) -> Option<usize> {
     let widest = steps.iter().skip(1).map(|step| step.gap).max()?;
-    let at = piece_length(steps, Some(widest));
+    let at = pieces(steps, widest).next()?.len();
     let regular = steps.get(2 * at).is_some_and(|step| step.gap == widest);
     (at >= CONVINCING || widest > 1 && at > 1 && !regular).then_some(at).filter(|_| widest > 0)
 }

@@ -3,13 +3,20 @@
 //! Each reader only takes its notation apart, into [`Draft`](draft::Draft)s. One replay then finds
 //! the start, checks every move and settles the result.
 
+mod causes;
 mod draft;
+mod gaps;
+mod headings;
 mod json_logs;
 mod lines;
 mod lists;
 mod replay;
+mod sections;
+mod semicolons;
 mod sgf;
 mod sgf_tree;
+mod splits;
+mod tags;
 mod tokens;
 mod write;
 
@@ -20,6 +27,7 @@ use super::typography::{numbered_lines, plain};
 use crate::rules::Game;
 use crate::support::Watch;
 use replay::Reader;
+use tokens::Lexer;
 
 /// The version of our own additions to SGF and to plain text.
 const VERSION: u32 = 1;
@@ -45,6 +53,12 @@ pub struct Reading {
 
 /// Reads every game in a text. If `watch` stops it, the error says only that.
 pub fn read(text: &str, options: &Options, watch: Watch) -> Result<Reading, Problem> {
+    let Some((line, words)) =
+        numbered_lines(text).find(|(_, words)| !plain(words).trim().is_empty())
+    else {
+        let warnings = vec![Problem::at(0, "which is empty, has no games")];
+        return Ok(Reading { games: Vec::new(), warnings });
+    };
     let mut reader = Reader::new(options, watch);
     let laid_out = (options.layout != Layout::Guess).then_some(Notation::Text);
     match options.notation.or(laid_out).unwrap_or_else(|| recognise(text)) {
@@ -53,10 +67,7 @@ pub fn read(text: &str, options: &Options, watch: Watch) -> Result<Reading, Prob
         Notation::Json => json_logs::read(text, &mut reader),
         Notation::Playthrough => json_logs::read_playthrough(text, &mut reader),
     }?;
-    if reader.count == 0
-        && let Some((line, words)) =
-            numbered_lines(text).find(|(_, words)| !plain(words).trim().is_empty())
-    {
+    if reader.count == 0 {
         return Err(Problem::at(
             line,
             format!("no game was found in what begins {}", super::quoted(words)),
@@ -67,23 +78,46 @@ pub fn read(text: &str, options: &Options, watch: Watch) -> Result<Reading, Prob
 
 /// Looks at how the first lines begin, since a title may come before the record.
 fn recognise(text: &str) -> Notation {
-    let beginnings =
-        numbered_lines(text).filter(|(_, line)| !line.trim().is_empty()).map(|(_, line)| {
-            let start = line.char_indices().nth(200).map_or(line, |(end, _)| &line[..end]);
-            plain(start).replace(' ', "").to_ascii_lowercase()
-        });
-    for line in beginnings.take(20) {
+    let mut tagged = false;
+    for (_, whole) in numbered_lines(text).filter(|(_, line)| !line.trim().is_empty()).take(20) {
+        let start = whole.char_indices().nth(200).map_or(whole, |(end, _)| &whole[..end]);
+        let words = plain(start).to_ascii_lowercase();
+        let line = words.replace(' ', "");
+        let comment = tagged && line.starts_with(';') && !sgf_tree::begins_a_move(&line);
         if line.starts_with("game:amazons") && text.contains("GameType.") {
             return Notation::Playthrough;
-        } else if sgf_tree::begins(&line) {
+        } else if sgf_tree::begins(&line) && !comment {
             return Notation::Sgf;
         } else if json_logs::begins(&line) {
             return Notation::Json;
-        } else if line.starts_with("[amazons\"") || super::move_text::resembles_a_move(&line) {
+        }
+        // What is left of a damaged first record may have moves in it too.
+        let debris =
+            || line.contains("\",\"") && Lexer::default().scan(&words, &mut Vec::new()).is_err();
+        if line.starts_with("[amazons\"") || super::move_text::resembles_a_move(&line) && !debris()
+        {
             break;
         }
+        tagged |= tags::Tag::take(words.trim(), false).is_some();
     }
     Notation::Text
+}
+
+/// Checks a format's version, which a spreadsheet or a data frame may have turned into `1.0`.
+fn read_version(text: &str, newest: u32) -> Result<u32, String> {
+    let whole =
+        text.trim().parse().ok().filter(|number: &f64| number.fract() == 0.0 && *number >= 1.0);
+    let version = whole.ok_or_else(|| format!("{} is not a version", super::quoted(text)))? as u32;
+    super::check_version(version, newest).map(|()| version).map_err(|why| why.0)
+}
+
+/// What the name of a variant, in lower case, says about misère.
+fn is_misere(name: &str) -> Option<bool> {
+    match name.trim().trim_end_matches(" play").trim_end_matches(" amazons") {
+        "misere" | "misère" => Some(true),
+        "standard" | "normal" => Some(false),
+        _ => None,
+    }
 }
 
 #[cfg(test)]

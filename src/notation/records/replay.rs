@@ -1,11 +1,15 @@
 //! From drafts to games: every move is replayed, and names and results are put on our colours.
 
 use super::Reading;
-use super::draft::{Draft, Layout, Options, Problem, Step, Who};
+use super::causes;
+use super::draft::{Draft, Options, Problem, Step, Who};
 use super::lists::Starts;
+use super::splits::{Part, split};
 use crate::notation::positions::presets;
-use crate::rules::{Color, Game, History, Position, Reason, Variant};
+use crate::rules::{Color, Game, History, Position, Reason, Square, Variant};
 use crate::support::Watch;
+
+const OTHER_VARIANT: &str = "this record states another variant than the one asked for";
 
 pub(super) struct Reader<'a> {
     pub options: &'a Options,
@@ -13,13 +17,21 @@ pub(super) struct Reader<'a> {
     reading: Reading,
     /// The games met so far, skipped ones too.
     pub count: usize,
+    pub skipped_last: bool,
     /// The first text that belongs to no game.
     stray: Option<Problem>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(options: &'a Options, watch: Watch<'a>) -> Self {
-        Self { options, watch, reading: Reading::default(), count: 0, stray: None }
+        Self {
+            options,
+            watch,
+            reading: Reading::default(),
+            count: 0,
+            skipped_last: false,
+            stray: None,
+        }
     }
 
     pub fn finish(mut self) -> Reading {
@@ -37,73 +49,122 @@ impl<'a> Reader<'a> {
         (self.watch)().map_err(|interrupted| Problem::at(0, interrupted))
     }
 
-    /// Takes one game, or the reason why there is none.
-    pub fn accept(&mut self, game: Result<Game, Problem>) -> Result<(), Problem> {
+    /// Takes one game, or the reason why the text between two lines is none.
+    pub fn accept(
+        &mut self,
+        game: Result<Game, Problem>,
+        lines: [usize; 2],
+    ) -> Result<(), Problem> {
         self.pause()?;
-        self.count += 1;
+        (self.count, self.skipped_last) = (self.count + 1, game.is_err());
         match game.map_err(|problem| Problem { game: self.count, ..problem }) {
             Ok(game) => self.reading.games.push(game),
             Err(problem) if self.options.skip => {
-                self.reading
-                    .warnings
-                    .push(Problem { why: format!("skipped: {}", problem.why), ..problem });
+                let [first, last] = lines;
+                let why =
+                    format!("skipped: {} (lines {first} to {})", problem.why, last.max(first));
+                self.reading.warnings.push(Problem { why, ..problem });
             }
             Err(problem) => return Err(problem),
         }
         Ok(())
     }
 
+    /// Warns about the game that was taken last, unless it was skipped.
+    fn warn(&mut self, problem: Option<Problem>) {
+        let problem = problem.filter(|_| !self.skipped_last);
+        self.reading
+            .warnings
+            .extend(problem.map(|problem| Problem { game: self.count, ..problem }));
+    }
+
     /// Takes the games of a draft. Only a plain list can hold more than one.
     pub fn take(&mut self, mut draft: Draft) -> Result<(), Problem> {
         let starts = match draft.flaw.take().map_or_else(|| self.starts(&draft), Err) {
             Ok(starts) => starts,
-            Err(problem) => return self.accept(Err(problem)),
+            Err(problem) => {
+                let last = draft.steps.last().map_or(problem.line, |step| step.line);
+                return self.accept(Err(problem), [draft.line, last.max(draft.last_line)]);
+            }
         };
-        let all_steps = std::mem::take(&mut draft.steps);
-        let (mut steps, layout) = (&all_steps[..], self.options.layout);
         if draft.may_end_in_fault
-            && let Err(problem) = starts.first_game(steps, Layout::OneGame)
-            && problem.turn == steps.len()
+            && let Err(problem) = starts.game(&draft.steps)
+            && problem.turn == draft.steps.len()
         {
-            steps = &steps[..steps.len().saturating_sub(1)];
+            draft.steps.pop();
             draft.reason = Some(Reason::IllegalMove);
             draft.headers.push(("fault".into(), problem.why));
         }
-        loop {
-            let (length, game) = match starts.first_game(steps, layout) {
-                Ok(history) => {
-                    let length = history.moves().len();
-                    (
-                        length,
-                        self.complete(history, &steps[..length], &mut draft, length == steps.len()),
-                    )
-                }
-                Err(mut problem) if self.options.skip && !steps.is_empty() => {
-                    let length = starts.bad_game_length(steps, &problem, layout);
-                    problem.why +=
-                        &format!(" (lines {} to {})", steps[0].line, steps[length - 1].line);
-                    (draft.names, draft.headers) = Default::default();
-                    (length, Err(problem))
-                }
-                Err(problem) => (steps.len(), Err(problem)),
-            };
-            self.accept(game)?;
-            steps = &steps[length..];
-            if steps.is_empty() {
-                self.reading
-                    .warnings
-                    .extend(draft.caveat.map(|caveat| Problem { game: self.count, ..caveat }));
-                return Ok(());
-            }
+        self.take_games(&mut draft, &starts, 0)?;
+        self.warn(draft.caveat);
+        Ok(())
+    }
+
+    /// Takes those games of a long list that the rest of it cannot change.
+    pub fn take_some(&mut self, draft: &mut Draft) -> Result<(), Problem> {
+        const KEPT: usize = 8 * Square::LIMIT;
+        if let (None, Ok(starts)) = (&draft.flaw, self.starts(draft)) {
+            self.take_games(draft, &starts, 2)?;
         }
+        // No game is this long, so the middle would be skipped in any case.
+        if draft.steps.len() > 2 * KEPT {
+            draft.steps.drain(KEPT..draft.steps.len() - KEPT);
+        }
+        Ok(())
+    }
+
+    /// Takes all but the last `spared` games out of a draft.
+    fn take_games(
+        &mut self,
+        draft: &mut Draft,
+        starts: &Starts,
+        spared: usize,
+    ) -> Result<(), Problem> {
+        let mut all_steps = std::mem::take(&mut draft.steps);
+        let mut parts = split(starts, &all_steps, self.options.layout, !draft.names.is_empty());
+        parts.truncate(parts.len().saturating_sub(spared));
+        let mut taken = 0;
+        for Part { length, game, doubt } in parts {
+            let steps = &all_steps[taken..taken + length];
+            taken += length;
+            let (last, fragment) = (taken == all_steps.len(), draft.unless_whole.take());
+            let game = match (game, fragment) {
+                (Ok(history), Some(problem)) if history.end().winner().is_none() => Err(problem),
+                (Ok(history), _) => self.complete(history, steps, draft, last),
+                // The words below a bad last move may say why it is there.
+                (Err(problem), _) => Err(match draft.unless_over.as_ref() {
+                    Some(words) if last && problem.turn == length => {
+                        Problem { why: format!("{}; {words}", problem.why), ..problem }
+                    }
+                    _ => causes::explain(problem, starts, steps),
+                }),
+            };
+            (draft.names, draft.headers) = Default::default();
+            let lines =
+                [steps.first(), steps.last()].map(|step| step.map_or(draft.line, |step| step.line));
+            self.accept(game, lines)?;
+            self.warn(doubt);
+        }
+        all_steps.drain(..taken);
+        draft.steps = all_steps;
+        Ok(())
+    }
+
+    /// The caller's variant fills in what the record leaves open, and may not contradict it.
+    fn variant(&self, draft: &Draft) -> Result<Variant, Problem> {
+        let asked = self.options.variant;
+        let misere = draft.misere.or(draft.ours.then_some(false));
+        let teams = draft.start.map(|start| start.has_teams()).filter(|&teams| teams || draft.ours);
+        let differs = |stated: Option<bool>, asked| stated.zip(asked).is_some_and(|(a, b)| a != b);
+        if differs(misere, asked.misere) || differs(teams, asked.teams) {
+            return Err(Problem::at(draft.line, OTHER_VARIANT));
+        }
+        let first = draft.first.or(asked.first).filter(|_| !draft.states_turn);
+        Ok(Variant { misere: misere.or(asked.misere), first, ..asked })
     }
 
     fn starts(&self, draft: &Draft) -> Result<Starts, Problem> {
-        let Options { setup, mut variant, .. } = *self.options;
-        variant.misere = variant.misere.or(draft.misere);
-        if draft.start.is_some() && !draft.steps.is_empty() {
-            variant.first = None;
-        }
+        let (setup, variant) = (self.options.setup, self.variant(draft)?);
         let fits = |start: &Position| draft.size.is_none_or(|size| size == start.geometry());
         let given = draft.start.or(setup.filter(fits));
         let mut known: Vec<_> = given
@@ -118,7 +179,7 @@ impl<'a> Reader<'a> {
             )),
             candidates => Ok(Starts {
                 candidates,
-                either_side: draft.start.is_none() && variant.first.is_none(),
+                either_side: !draft.states_turn && variant.first.is_none(),
             }),
         }
     }
@@ -189,10 +250,6 @@ impl Options {
     pub(super) fn vary(&self, game: Game) -> Result<Game, String> {
         let variant = Variant { first: None, ..self.variant };
         let start = game.history.start().vary(variant).map_err(|why| why.to_string())?;
-        if start == *game.history.start() {
-            Ok(game)
-        } else {
-            Err("this record states its variant, and it is not the one asked for".into())
-        }
+        if start == *game.history.start() { Ok(game) } else { Err(OTHER_VARIANT.into()) }
     }
 }

@@ -2,14 +2,14 @@
 //!
 //! They disagree about colours. A draft keeps the file's own, and its first move settles them.
 
-use super::VERSION;
 use super::draft::{Draft, Problem, Spelling, Step, Who};
 use super::replay::Reader;
 use super::sgf_tree::{Item, Property, Scanner};
 use super::tokens::{Token, take_result};
+use super::{VERSION, is_misere, read_version};
 use crate::notation::move_text::resembles_a_move;
 use crate::notation::positions::presets;
-use crate::notation::{check_version, parse_move, parse_position, plain, quoted};
+use crate::notation::{parse_move, parse_position, plain, quoted};
 use crate::rules::{Bitboard, ByColor, Color, Geometry, Position, Reason, Seat, Setup, Square};
 
 /// The properties that are headers, and our names for them.
@@ -29,20 +29,23 @@ const OTHER_HEADERS: [&str; 11] =
 
 pub(super) fn read(text: &str, reader: &mut Reader) -> Result<(), Problem> {
     let (mut scanner, mut title) = (Scanner::new(text), None);
-    while let Some(item) = scanner.next_item()? {
+    while let Some(item) = scanner.next_item() {
         match item {
             Item::Prose(line)
                 if line.contains(";B[") || line.contains(";W[") || resembles_a_move(line) =>
             {
-                reader.accept(Err(Problem::at(
-                    scanner.line,
-                    format!("cannot account for {}", quoted(line)),
-                )))?;
+                let why = format!("cannot account for {}", quoted(line));
+                reader.accept(Err(Problem::at(scanner.line, why)), [scanner.line; 2])?;
+            }
+            Item::Broken(problem, lines) => {
+                reader.accept(Err(problem), lines)?;
+                title = None;
             }
             Item::Prose(line) => title = title.or(Some((scanner.line, line))),
             Item::Tree(properties) => {
                 let mut draft =
                     Draft::at(properties.first().map_or(scanner.line, |first| first.line));
+                draft.last_line = scanner.line;
                 draft.flaw = describe(&properties, &mut draft, reader.options.setup).err();
                 reader.take(draft)?;
                 title = None;
@@ -66,10 +69,14 @@ fn describe(
         draft.start = Some(
             parse_position(&initial.values[0]).map_err(|why| within(initial, why.to_string()))?,
         );
+        draft.states_turn = true;
     }
     draft.size = find("SZ")
         .map(|size| parse_size(&size.values[0]).map_err(|why| within(size, why)))
         .transpose()?;
+    if draft.start.zip(draft.size).is_some_and(|(start, size)| start.geometry() != size) {
+        return Err(Problem::at(draft.line, "SZ and IP state boards of different sizes"));
+    }
     let implied =
         draft.start.or(setup.filter(|_| draft.size.is_none())).map(|start| start.geometry());
     let geometry = implied.or(draft.size).unwrap_or(presets()[0].geometry());
@@ -89,7 +96,7 @@ fn describe(
     for property in properties {
         tree.apply(property).map_err(|why| within(property, why))?;
     }
-    tree.place(find("AMZ").is_some()).map_err(|why| Problem::at(tree.draft.line, why))
+    tree.place().and_then(|()| tree.settle_turn()).map_err(|why| Problem::at(tree.draft.line, why))
 }
 
 fn parse_size(text: &str) -> Result<&'static Geometry, String> {
@@ -122,7 +129,7 @@ struct Tree<'d> {
 impl Tree<'_> {
     fn apply(&mut self, property: &Property) -> Result<(), String> {
         let (name, text) = (property.name.as_str(), &property.values[0]);
-        let word = plain(text).trim().to_ascii_lowercase();
+        let word = plain(text).trim().to_lowercase();
         match name {
             "B" | "W" if property.values.len() > 1 => return Err("a node holds one move".into()),
             "B" | "W" => self.play(label(name), &word, property.line)?,
@@ -147,7 +154,9 @@ impl Tree<'_> {
             "GM" if word != "18" => {
                 return Err(format!("this is game {}, and Amazons is 18", quoted(text)));
             }
-            "PL" => self.to_play = self.to_play.or(label(&word)),
+            "PL" if self.draft.steps.is_empty() => {
+                self.to_play = Some(label(&word).ok_or("the player to move must be B or W")?)
+            }
             "PW" | "PB" => self
                 .draft
                 .names
@@ -160,8 +169,11 @@ impl Tree<'_> {
                 _ if matches!(word.as_str(), "" | "?" | "void") => {}
                 _ => self.draft.headers.push(("result".into(), text.clone())),
             },
-            "RU" if word == "misere" || word == "misère" => self.draft.misere = Some(true),
-            "AMZ" => check_version(word.parse().unwrap_or(0), VERSION).map_err(|why| why.0)?,
+            "RU" if is_misere(&word) == Some(true) => self.draft.misere = Some(true),
+            "AMZ" => {
+                read_version(&word, VERSION)?;
+                self.draft.ours = true;
+            }
             "AMZT" => self.seconds = self.squares(&property.values)?,
             "AMZS" => self.second_due = word == "2",
             "AMZR" => {
@@ -175,6 +187,9 @@ impl Tree<'_> {
                 }
             }
             _ => {
+                if name == "RU" {
+                    self.draft.misere = self.draft.misere.or(is_misere(&word));
+                }
                 let ours = HEADERS.iter().find(|header| header.0 == name).map(|header| header.1);
                 let header = ours.or(OTHER_HEADERS.contains(&name).then_some(name));
                 self.draft.headers.extend(header.map(|header| (header.into(), text.clone())));
@@ -252,8 +267,16 @@ impl Tree<'_> {
 
     /// Makes the start out of the setup properties. B is our White, as in the specification,
     /// unless another program has put W's amazons where a preset has White's.
-    fn place(&mut self, ours: bool) -> Result<(), String> {
-        let Some([w, b, arrows]) = self.placed else { return Ok(()) };
+    fn place(&mut self) -> Result<(), String> {
+        let ours = self.draft.ours;
+        let Some([w, b, arrows]) = self.placed else {
+            // We leave out only the standard start.
+            let standard =
+                presets().first().filter(|start| ours && start.geometry() == self.geometry);
+            self.draft.start = self.draft.start.or(standard.copied());
+            self.draft.states_turn |= standard.is_some() && self.to_play.is_none();
+            return Ok(());
+        };
         let as_named = |preset: &Position| {
             preset.geometry() == self.geometry && preset.setup().amazons.0 == [w, b]
         };
@@ -270,6 +293,27 @@ impl Tree<'_> {
         };
         (self.draft.start, self.draft.swapped) =
             (Some(Position::new(setup).map_err(|why| why.to_string())?), Some(swapped));
+        self.draft.states_turn = mover.is_some();
         Ok(())
+    }
+
+    /// `PL` decides who starts if nothing else does, and must agree with whatever does.
+    fn settle_turn(&mut self) -> Result<(), String> {
+        let Some(called) = self.to_play else { return Ok(()) };
+        let draft = &mut *self.draft;
+        let color = if draft.swapped == Some(true) { !called } else { called };
+        let agrees = match (draft.steps.first(), draft.start.filter(|_| draft.states_turn)) {
+            (Some(step), _) => step.label == Some(called),
+            (None, Some(start)) => start.turn() == color,
+            (None, None) => {
+                draft.first = Some(color);
+                true
+            }
+        };
+        if agrees {
+            Ok(())
+        } else {
+            Err("PL names one side to move, and the game begins with the other".into())
+        }
     }
 }

@@ -19,8 +19,24 @@ pub(super) struct Property {
 pub(super) fn begins(line: &str) -> bool {
     let Some(node) = line.strip_prefix('(').unwrap_or(line).strip_prefix(';') else { return false };
     let after_name = node.trim_start_matches(|mark: char| mark.is_ascii_alphabetic());
-    line.starts_with('(') && (node.is_empty() || node.starts_with([';', ')']))
+    line.starts_with('(') && (node.is_empty() || node.starts_with([';', '(', ')']))
         || after_name.len() < node.len() && after_name.starts_with('[')
+}
+
+/// Whether a text begins with a root node, and so not with a variation.
+pub(super) fn begins_a_game(text: &str) -> bool {
+    const ROOT: [&str; 6] = ["FF", "GM", "CA", "SZ", "AP", "EV"];
+    let node = text.strip_prefix('(').and_then(|rest| rest.trim_start().strip_prefix(';'));
+    node.is_some_and(|node| ROOT.iter().any(|name| is_property(node, name)))
+}
+
+pub(super) fn begins_a_move(text: &str) -> bool {
+    text.strip_prefix(';').is_some_and(|node| is_property(node, "B") || is_property(node, "W"))
+}
+
+fn is_property(text: &str, name: &str) -> bool {
+    let parts = text.trim_start().split_at_checked(name.len());
+    parts.is_some_and(|(start, rest)| start.eq_ignore_ascii_case(name) && rest.starts_with('['))
 }
 
 pub(super) enum Item<'t> {
@@ -28,16 +44,20 @@ pub(super) enum Item<'t> {
     Tree(Vec<Property>),
     /// A line of text outside any tree.
     Prose(&'t str),
+    /// A tree with bad syntax, and its first and last lines.
+    Broken(Problem, [usize; 2]),
 }
 
 pub(super) struct Scanner<'t> {
     rest: &'t str,
     pub line: usize,
+    /// The line of the last mark that was no space.
+    last_line: usize,
 }
 
 impl<'t> Scanner<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { rest: text, line: 1 }
+        Self { rest: text, line: 1, last_line: 1 }
     }
 
     fn peek(&self) -> Option<char> {
@@ -54,7 +74,14 @@ impl<'t> Scanner<'t> {
         }
         let ends_line = mark == '\r' || mark == '\n';
         self.line += usize::from(ends_line);
+        if !mark.is_whitespace() {
+            self.last_line = self.line;
+        }
         Some(if ends_line { '\n' } else { mark })
+    }
+
+    fn starts_line(&self) -> bool {
+        self.last_line < self.line
     }
 
     fn skip_space(&mut self) -> Option<char> {
@@ -64,10 +91,8 @@ impl<'t> Scanner<'t> {
         self.peek()
     }
 
-    pub fn next_item(&mut self) -> Result<Option<Item<'t>>, Problem> {
-        if self.skip_space().is_none() {
-            return Ok(None);
-        }
+    pub fn next_item(&mut self) -> Option<Item<'t>> {
+        self.skip_space()?;
         let ahead: String = self
             .rest
             .chars()
@@ -76,12 +101,24 @@ impl<'t> Scanner<'t> {
             .filter(|mark| !mark.is_whitespace())
             .collect();
         if begins(&ahead) {
-            return self.tree().map(|properties| Some(Item::Tree(properties)));
+            let began = self.line;
+            return Some(match self.tree() {
+                Ok(properties) => Item::Tree(properties),
+                Err(problem) => Item::Broken(problem, [began, self.skip_to_next_game()]),
+            });
         }
         let (line, rest) =
             self.rest.split_at(self.rest.find(['\n', '\r']).unwrap_or(self.rest.len()));
         self.rest = rest;
-        Ok(Some(Item::Prose(line)))
+        Some(Item::Prose(line))
+    }
+
+    /// Returns the last line that it passed over. Brackets cannot be trusted in a broken tree.
+    fn skip_to_next_game(&mut self) -> usize {
+        while self.skip_space().is_some() && !begins_a_game(self.rest) {
+            self.advance();
+        }
+        self.last_line
     }
 
     /// The main line takes the first branch each time, so it ends at the first `)`.
@@ -97,6 +134,17 @@ impl<'t> Scanner<'t> {
                         "the file ends before this tree's closing parenthesis",
                     ));
                 }
+                Some('(')
+                    if (bare || depth > 0) && self.starts_line() && begins_a_game(self.rest) =>
+                {
+                    return match depth {
+                        0 => Ok(properties),
+                        _ => Err(Problem::at(
+                            began,
+                            "the next game begins before this tree's closing parenthesis",
+                        )),
+                    };
+                }
                 Some('(') if depth == DEEPEST => {
                     return Err(Problem::at(
                         self.line,
@@ -106,6 +154,12 @@ impl<'t> Scanner<'t> {
                 Some('(') => depth += 1,
                 Some(')') if depth <= 1 && !(bare && depth == 1) => {
                     self.advance();
+                    if begins_a_move(self.rest.trim_start_matches(' ')) {
+                        return Err(Problem::at(
+                            self.line,
+                            "a move follows the tree's closing parenthesis",
+                        ));
+                    }
                     return Ok(properties);
                 }
                 Some(')') => (depth, on_main_line) = (depth - 1, false),
@@ -141,10 +195,21 @@ impl<'t> Scanner<'t> {
         Ok(Property { name, values, line })
     }
 
+    /// Whether the next closing bracket is escaped, as in a comment that quotes a game.
+    fn is_quoted(&self) -> bool {
+        self.rest.chars().take(200).take_while(|&mark| mark != ']').last() == Some('\\')
+    }
+
     fn value(&mut self) -> Result<String, Problem> {
         let (line, mut value) = (self.line, String::new());
         let wide = self.advance() != Some('[');
         loop {
+            if self.starts_line() && begins_a_game(self.rest) && !self.is_quoted() {
+                return Err(Problem::at(
+                    line,
+                    "the next game begins before this value's bracket is closed",
+                ));
+            }
             match self
                 .advance()
                 .ok_or_else(|| Problem::at(line, "a value's bracket is never closed"))?

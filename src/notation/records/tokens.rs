@@ -11,6 +11,7 @@ pub(super) enum Token {
     /// Six −1s, with which Botzone opens a game.
     Opening,
     Label(Color),
+    Semicolon,
     /// Our own `{clock 12.5}`.
     Time(f64),
     Result(Option<Who>, Option<Reason>),
@@ -21,11 +22,16 @@ pub(super) enum Token {
 pub(super) struct Lexer {
     /// What will close the open comment.
     pub awaited: Option<&'static str>,
+    pub semicolon_comments: bool,
 }
 
 impl Lexer {
     /// Adds the tokens of a plain, lower-case line, or returns the part that it cannot account for.
     pub fn scan<'t>(&mut self, mut rest: &'t str, tokens: &mut Vec<Token>) -> Result<(), &'t str> {
+        // In front of a move, a star is a bullet and no result.
+        if self.awaited.is_none() {
+            rest = rest.strip_prefix("* ").filter(|rest| resembles_a_move(rest)).unwrap_or(rest);
+        }
         loop {
             if let Some(closer) = self.awaited {
                 let Some((comment, after)) = rest.split_once(closer) else { return Ok(()) };
@@ -37,8 +43,21 @@ impl Lexer {
                 );
                 (self.awaited, rest) = (None, after);
             }
-            rest = rest.trim_start_matches([' ', ';', ',', '.', '!', '?', '"']);
-            if let Some((mv, after)) = take_move(rest) {
+            rest = rest.trim_start_matches([' ', ',', '.', '!', '?', '"']);
+            if matches!(tokens.last(), Some(Token::Move(_))) && disowns_a_move(rest) {
+                return Err(rest);
+            } else if let Some(after) = rest.strip_prefix(';') {
+                if self.semicolon_comments {
+                    return Ok(());
+                }
+                tokens.push(Token::Semicolon);
+                rest = after;
+            } else if let Some((number, after)) = take_ordinal(rest) {
+                tokens.push(Token::Number(number));
+                rest = after;
+            } else if let Some(after) = past_player(rest) {
+                rest = after;
+            } else if let Some((mv, after)) = take_move(rest) {
                 tokens.push(Token::Move(Spelling::Names(mv)));
                 rest = after;
             } else if rest.is_empty() || rest.starts_with(['#', '%']) || rest.starts_with("//") {
@@ -47,8 +66,10 @@ impl Lexer {
                 [("{", "}"), ("/*", "*/")].into_iter().find(|pair| rest.starts_with(pair.0))
             {
                 (self.awaited, rest) = (Some(closer), &rest[opener.len()..]);
-            } else if let Some((token, after)) =
-                take_result(rest).or_else(|| take_label(rest)).or_else(|| take_numbers(rest))
+            } else if let Some((token, after)) = take_result(rest)
+                .or_else(|| take_label(rest))
+                .or_else(|| take_turn(rest))
+                .or_else(|| take_numbers(rest))
             {
                 tokens.push(token);
                 rest = after;
@@ -74,7 +95,55 @@ const COLORS: [(&str, Color); 4] =
 fn take_label(text: &str) -> Option<(Token, &str)> {
     let (inner, closer) = text.strip_prefix('[').map_or((text, ':'), |inner| (inner, ']'));
     let (color, rest) = take(inner, &COLORS)?;
-    Some((Token::Label(color), rest.strip_prefix(closer)?))
+    let before_a_move =
+        || (closer == ':' && take_move(rest.trim_start()).is_some()).then_some(rest);
+    Some((Token::Label(color), rest.strip_prefix(closer).or_else(before_a_move)?))
+}
+
+/// `12.`, which is on most lines, and so is tried before the many forms of a result.
+fn take_ordinal(text: &str) -> Option<(u64, &str)> {
+    let (number, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    let rest = rest.strip_prefix('.')?;
+    Some((number.parse().ok()?, rest))
+}
+
+/// A log's `Turn 12:`.
+fn take_turn(text: &str) -> Option<(Token, &str)> {
+    let rest = ["turn", "move", "ply"].iter().find_map(|word| text.strip_prefix(word))?;
+    let rest = rest.trim_start_matches([' ', '#']);
+    let (number, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+    let number = number.parse().ok()?;
+    // The mover may stand in brackets before the colon.
+    let rest = rest
+        .strip_prefix(' ')
+        .and_then(past_aside)
+        .filter(|rest| rest.starts_with(':'))
+        .unwrap_or(rest);
+    Some((Token::Number(number), rest.trim_start().trim_start_matches([':', '-'])))
+}
+
+/// The move after a log's `P1` or `Player 2:`. The move itself shows whose it is.
+fn past_player(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix("player").map(str::trim_start).or(text.strip_prefix('p'))?;
+    let rest = rest.strip_prefix(['0', '1', '2'])?.strip_prefix([':', ' '])?.trim_start();
+    let (_, after) = take_move(rest)?;
+    // p1 is also a square, on the widest boards.
+    let is_label = take_move(text).is_none_or(|(_, other)| {
+        other.len() > after.len() && (after.is_empty() || other.starts_with(['/', '(', '-']))
+    });
+    is_label.then_some(rest)
+}
+
+/// Whether a remark says that the move before it was not played. `(illegal move) 1-0` is a forfeit.
+fn disowns_a_move(text: &str) -> bool {
+    let Some(remark) = text.strip_prefix(['(', '[', '{', '#']) else { return false };
+    let words = [("rejected", true), ("illegal", false), ("invalid", false)];
+    take(remark, &words).is_some_and(|(certain, rest)| {
+        let rest = rest.strip_prefix(" move").unwrap_or(rest);
+        let after = rest.strip_prefix([')', ']']);
+        let forfeit = after.is_none_or(|after| take_result(after).is_some());
+        (rest.is_empty() || rest.starts_with([')', ']', '}', ':'])) && (certain || !forfeit)
+    })
 }
 
 /// A result, as lists, PGN and SGF write them.
@@ -127,13 +196,13 @@ fn take_numbers(text: &str) -> Option<(Token, &str)> {
             text.split_at(sign + text[sign..].bytes().take_while(u8::is_ascii_digit).count());
         Some((number.parse().ok()?, rest))
     }
-    let (mut numbers, mut count, mut rest) = ([0; 7], 0, text);
-    while count < 7
+    let (mut numbers, mut count, mut rest) = ([0; 8], 0, text);
+    while count < 8
         && let Some((number, after)) = take_number(rest.trim_start_matches([' ', ',']))
     {
         (numbers[count], count, rest) = (number, count + 1, after);
     }
-    let [six @ .., _] = numbers;
+    let [six @ .., _, _] = numbers;
     match count {
         6 if six == [-1; 6] => Some((Token::Opening, rest)),
         6 => Some((Token::Move(botzone_move(six)), rest)),

@@ -1,8 +1,8 @@
 //! Writing games. Each format keeps a game whole.
 
 use super::VERSION;
-use super::lines::RESERVED_TAGS;
 use super::sgf::HEADERS;
+use super::tags::RESERVED_TAGS;
 use crate::notation::fen;
 use crate::notation::json::GameJson;
 use crate::notation::positions::presets;
