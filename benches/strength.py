@@ -1,12 +1,13 @@
 """The engine's matches against itself and the built-in agents. Name the parts to run, or none.
 
-Usage: python benches/strength.py [ladder] [scaling] [variants] [solver] [threads] [blitz]
+Usage: python benches/strength.py [ladder] [scaling] [variants] [solver] [threads] [blitz] [scores]
 """
 
 import sys
 import time
 
 import amazons
+import numpy as np
 
 RUNGS = ["greedy", "random", *(f"search:nodes={n}" for n in (1000, 4000, 16_000, 64_000))]
 
@@ -53,7 +54,27 @@ def blitz() -> None:
     print(f"{lost} of {len(games)} games lost on time; the least time left was {least:.2f} s")
 
 
+def scores() -> None:
+    """Sets the scores of the engine's own games against their results, in ten bins."""
+    positions = amazons.Positions(["standard"] * 300)
+    for seed in range(2):
+        positions = positions.children(limit=1, seed=seed)[0]
+    seen, live, winners = [], np.arange(300), np.zeros(300)
+    while len(live):
+        moves, values = positions.analyse(nodes=5000, seed=len(seen))
+        white, proven = values * (1 - 2 * positions.turn), np.abs(values) == 1
+        winners[live[proven]], live = white[proven], live[~proven]
+        seen.append((live, white[~proven]))
+        positions = positions[~proven].play(moves[~proven])
+    games, said = map(np.concatenate, zip(*seen, strict=True))
+    bins = [np.digitize(said, np.linspace(-0.8, 0.8, 9)) == number for number in range(10)]
+    pairs = np.array([(said[rows].mean(), winners[games[rows]].mean()) for rows in bins])
+    print(f"scores and results:\n{pairs.T.round(2)}")
+    print(f"the mean gap is {np.abs(pairs[:, 0] - pairs[:, 1]).mean():.3f}")
+
+
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (ladder, scaling, variants, solver, threads, blitz)}
+    parts["scores"] = scores
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -31,9 +31,9 @@ def random_openings(start: Board, turns: int) -> Opener:
 
 
 def given_openings(openings: Openings, setup: Board | str, variant: dict[str, Any]) -> list[Game]:
-    """`setup` and `variant` apply where an opening does not state its own."""
+    """`setup` is for records that state no start. `variant` overrides each, as it does a board."""
     if isinstance(openings, (str, os.PathLike)):
-        openings = read(openings, setup=None if setup == "standard" else setup, **variant)
+        openings = read(openings, setup=None if setup == "standard" else setup)
     elif isinstance(openings, (Game, Board)):
         openings = [openings]
     if not isinstance(openings, Iterable):
