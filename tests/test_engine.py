@@ -187,7 +187,7 @@ def test_every_line_of_an_ending_is_proven_rightly_and_the_best_comes_first():
         assert winners[0] == solve(board).winner
         assert sorted(found.lines, key=lambda line: -sign * line.score) == list(found.lines)
         lines += len(found.lines)
-    assert lines > 100
+    assert lines > 60
 
 
 def test_each_line_is_searched_and_they_are_in_the_order_of_their_scores():

@@ -29,7 +29,7 @@ def unrated(monkeypatch):
 
 
 def score_after_learning(board, **options):
-    model = train.td(board, steps=25_000, nodes=60, games=16, progress=False, **options)
+    model = train.td(board, steps=40_000, nodes=60, games=16, progress=False, **options)
     return match(Search(nodes=600, evaluation=model), "greedy", setup=board, games=60, seed=0).score
 
 

@@ -104,8 +104,12 @@ impl PyBackground {
 
     fn analysis(&self) -> (Vec<Line>, u64) {
         let Analysis { lines, nodes } = self.0.analysis();
-        let named = |Variation { moves, value, proven }| {
-            (moves.into_iter().map(|mv| PyMove::on(&self.1, mv)).collect(), value, proven)
+        let named = |line: Variation| {
+            (
+                line.moves.iter().map(|&mv| PyMove::on(&self.1, mv)).collect(),
+                line.score(),
+                line.proven,
+            )
         };
         (lines.into_iter().map(named).collect(), nodes)
     }

@@ -88,7 +88,7 @@ impl Positions {
         in_parallel(jobs, threads, watch, |(position, (mv, value)), watch| {
             let mut engine = Engine::new(Arc::clone(evaluator), 1, seed);
             (*mv, *value) = match engine.best(&position, budget, watch)? {
-                Some(line) => (line.moves[0].squares().map(|s| s.index() as i64), line.value),
+                Some(line) => (line.moves[0].squares().map(|s| s.index() as i64), line.score()),
                 None => ([-1; 3], evaluator.evaluate(&position)),
             };
             Ok(())

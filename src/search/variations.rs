@@ -13,6 +13,20 @@ pub struct Variation {
     pub proven: bool,
 }
 
+impl Variation {
+    /// The value as users see it. Evaluations learn from short searches and random moves, so they
+    /// underrate how surely the engine wins from a lead. `benches/strength.py scores` shows the fit.
+    pub fn score(&self) -> f32 {
+        const SHARPNESS: f32 = 1.55;
+        const SUREST: f32 = 0.999;
+        if self.proven {
+            return self.value.signum();
+        }
+        libm::tanhf(SHARPNESS * libm::atanhf(self.value.clamp(-SUREST, SUREST)))
+            .clamp(-SUREST, SUREST)
+    }
+}
+
 /// How much a choice is to be preferred.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Merit {

@@ -1,6 +1,6 @@
 //! Games that the engine plays against itself, for its evaluation to learn from.
 
-use crate::eval::{Evaluator, write_features};
+use crate::eval::{Evaluator, Rater, write_features};
 use crate::frozen::{FEATURES, Features, Placement};
 use crate::rules::{Color, Geometry, Position, Setup, State};
 use crate::search::Engine;
@@ -60,7 +60,7 @@ struct Turn {
 }
 
 /// Plays one game. Returns a sample of the position at each turn, and one of each amazon's move
-/// whose arrows the search evaluated.
+/// whose arrows were evaluated.
 pub fn practise(
     evaluator: &Arc<dyn Evaluator>,
     start: Position,
@@ -74,6 +74,7 @@ pub fn practise(
         position = other_board(&start, &mut rng);
     }
     let mut engine = Engine::new(Arc::clone(evaluator), 1, rng.seed());
+    let mut rater = Rater::new(&**evaluator);
     let opening = rng.below(recipe.opening_turns + 1) as usize;
     let (mut turns, mut halves, mut proven) = (Vec::new(), Vec::new(), 0);
     while proven < PROVEN_TURNS
@@ -85,7 +86,18 @@ pub fn practise(
             let half = |([from, to], value): ([_; 2], f32)| {
                 (Placement::before_arrow(cpu, &position, from, to), -value)
             };
-            halves.extend(engine.paths().into_iter().map(half));
+            // Those that the search chose would teach that every move is good, so one is drawn too.
+            let drawn = State::new(position).random_move(cpu, &mut rng).map(|mv| {
+                let path = [mv.origin, mv.destination];
+                (
+                    path,
+                    rater
+                        .options(&position, Some(path))
+                        .map(|(_, value)| value)
+                        .fold(-1.0, f32::max),
+                )
+            });
+            halves.extend(engine.paths().into_iter().chain(drawn).map(half));
         }
         let random = turns.len() < opening || rng.fraction() < recipe.exploration * best.value;
         turns.push(Turn { position, value: best.value, informs: !(random || best.proven) });

@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 # Does some work, and returns how many steps it took and how many seconds they needed.
 Workload = Callable[[], tuple[int, float]]
@@ -25,16 +25,18 @@ def rate(workload: Workload, seconds: float) -> float:
     return steps / spent
 
 
-def rates(workloads: Mapping[str, Workload], seconds: float) -> dict[str, float]:
+def rates(
+    workloads: Mapping[str, Workload],
+    seconds: float,
+    watch: Callable[[list[str]], Iterable[str]] = iter,
+) -> dict[str, float]:
     """Each workload's median steps per second.
 
-    They take turns in rounds, so a slow spell of the machine touches all of them alike.
+    They take turns in rounds, so a slow spell of the machine touches all of them alike. `watch` may
+    show their progress.
     """
-    # Here, because benches/release.py imports this file on releases that lack it.
-    from .._support import terminal
-
     samples: dict[str, list[float]] = {name: [] for name in workloads}
     schedule = [name for _ in range(_ROUNDS) for name in workloads]
-    for name in terminal.bar(schedule, desc="measuring", leave=False):
+    for name in watch(schedule):
         samples[name].append(rate(workloads[name], seconds / _ROUNDS))
     return {name: statistics.median(found) for name, found in samples.items()}

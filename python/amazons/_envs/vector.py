@@ -176,6 +176,8 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """For each board, what that method or attribute of an `Env` gives."""
+        if not isinstance(name, str):
+            raise checks.wrong_type("name", "text", name)
         boards = range(self.num_envs)
         if name in ("encode", "decode", "board"):
             return tuple(getattr(self, name)(*args, **kwargs, i=i) for i in boards)

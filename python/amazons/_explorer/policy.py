@@ -21,7 +21,7 @@ def policy(agent: Neural, board: Board, chosen: Sequence[str]) -> NDArray[np.flo
     logits, _ = answer_of(evaluate, obs[None])
     if logits.shape[1] != len(squares):
         raise ValueError(
-            f"the policy can be shown only with {len(squares)} logits, one for each square"
+            f"the evaluator's logits must be {(1, len(squares))} to be shown, not {logits.shape}"
         )
     legal = np.where(info["action_mask"], logits.astype(np.float64).clip(-1e30), -np.inf)
     weights = np.exp(legal - legal.max())

@@ -96,7 +96,9 @@ class Neural:
         return self._select_for([self] * len(boards), boards)
 
     def _select_for(self, players: Sequence[Neural], boards: Sequence[Board]) -> list[_core.Move]:
-        seeds = [player._rng.seed() for player in players]
+        for board in boards:
+            unfinished(board)
+        seeds = [player._rng.seed() if self.temperature else 0 for player in players]
         return [moves[0] for moves, *_ in self._search(boards, seeds, self.temperature)]
 
     def analyse(self, board: Board) -> Assessment:

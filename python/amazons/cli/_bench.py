@@ -1,6 +1,7 @@
 """Measure the environments' speed, beside OpenSpiel if it is installed."""
 
 import argparse
+import functools
 import platform
 import time
 
@@ -8,7 +9,7 @@ from .. import _core
 from .._bench import memory, workloads
 from .._bench.rows import FILL, MISERE, ONE_THREAD, OPPONENT, PEER, REUSED, TEAMS, TWO_THREADS, rows
 from .._bench.timing import rates
-from .._support import checks
+from .._support import checks, terminal
 from .._values.board import Board
 
 
@@ -27,7 +28,8 @@ def run(args: argparse.Namespace) -> None:
     print(f"amazons {_core.__version__}, {_core.KERNEL} kernels, {platform.machine()}, ", end="")
     print(f"Python {platform.python_version()}, standard board, one thread unless stated\n")
 
-    speed = rates({name: prepare() for name, prepare in rows().items()}, seconds)
+    watch = functools.partial(terminal.bar, desc="measuring", leave=False)
+    speed = rates({name: prepare() for name, prepare in rows().items()}, seconds, watch)
     print(f"{'':40}{'steps/s':>14}{'x OpenSpiel':>13}")
     for name, rate in speed.items():
         print(f"{name:40}{rate:14,.0f}" + (f"{rate / speed[PEER]:13.2f}" if PEER in speed else ""))

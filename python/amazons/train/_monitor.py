@@ -123,7 +123,12 @@ class Monitor:
         """Set some columns of the next row."""
         if bad := [name for name, value in columns.items() if not math.isfinite(value)]:
             raise ValueError(self._diverged(bad[0]))
-        self._row.update({name: round(value, 5) for name, value in columns.items()})
+        self._row.update(
+            {
+                name: value if isinstance(value, int) else float(f"{value:.5g}")
+                for name, value in columns.items()
+            }
+        )
 
     def advance(self, steps: int, **columns: float) -> None:
         self.note(**columns)
