@@ -42,7 +42,9 @@ def uci():
         elif word == "go":
             origin, destination, arrow = map(naive.name, naive.moves()[0])
             move = misbehave() or f"{origin}{destination},{destination}{arrow}"
-            move = f"{origin}{destination}p{arrow}" if behaviour == "14" else move
+            move = (
+                f"{origin}{destination}p{arrow * (arrow != origin)}" if behaviour == "14" else move
+            )
             print(f"info depth 1\nbestmove {move} ponder a1a2,a2a1")
         sys.stdout.flush()
 

@@ -51,7 +51,8 @@ class Uci(Dialect):
         process.send(f"position fen {fen}", f"go {limits}")
         answer = _until(process, "bestmove", time.monotonic() + wait)[-1]
         try:
-            return Move.parse(answer.split()[1])
+            # Version 14 leaves out the arrow's square if it is the one that the amazon left.
+            return Move.parse(re.sub(r"^([a-j]\d+)([a-j]\d+)p$", r"\1\2\1", answer.split()[1]))
         except (IndexError, NotationError):
             raise ForfeitError(
                 f"the engine answered {answer[:60]!r}, which is not a move"
