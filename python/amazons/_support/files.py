@@ -92,6 +92,6 @@ def own_folder(folder: Path, advice: str | None) -> Iterator[None]:
             file.suffix != ".part" and file.name != ".lock" for file in folder.iterdir()
         ):
             raise FileExistsError(f"{folder} is not empty: {advice}")
-        for draft in folder.rglob(".*.part"):
+        for draft in folder.rglob(f".*.{'[0-9a-f]' * 8}.part"):
             draft.unlink()
         yield

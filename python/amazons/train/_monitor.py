@@ -110,7 +110,8 @@ class Monitor:
                 yield
             except KeyboardInterrupt:
                 ending = "Stopped"
-                if self.steps > int(self.last.get("steps", 0)):
+                last = folder.rows[-1] if folder and folder.rows else self.last
+                if self.steps > int(last.get("steps", 0)):
                     self._commit()
         if progress:
             rated = f"Its Elo against greedy is {self._elo}, with {self._learner.search}."
