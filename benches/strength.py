@@ -9,7 +9,11 @@ import time
 import amazons
 import numpy as np
 
-RUNGS = ["greedy", "random", *(f"search:nodes={n},evaluation=classic" for n in (1000, 4000, 16_000, 64_000))]
+RUNGS = [
+    "greedy",
+    "random",
+    *(f"search:nodes={n},evaluation=classic" for n in (1000, 4000, 16_000, 64_000)),
+]
 
 
 def ladder() -> None:
