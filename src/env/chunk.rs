@@ -98,6 +98,9 @@ impl Chunk<'_> {
     /// The fourth stage: territory, eight boards at a time, and the rewards that depend on it.
     /// Picking an amazon changes none, so after a step those boards keep theirs, unless `afresh`.
     pub fn survey(&mut self, config: &Config, afresh: bool) {
+        if self.territory.is_empty() {
+            return;
+        }
         let shown = config.planes.has_territory();
         let is_due = |slot: &Slot| match slot.state.phase() {
             Phase::Pick => true,
@@ -132,9 +135,11 @@ impl Chunk<'_> {
     /// The last stage: the observations, the masks, and the part of each report that describes them.
     pub fn show<T: Cell>(mut self, config: &Config, mut outputs: Outputs<T>) {
         let mut shown = 0;
-        if config.shows_basics(false) {
+        // A lone board has no room to spill into.
+        let many = self.slots.len() > 1;
+        if many && config.shows_basics(false) {
             shown = vectorised!(|cpu| self.show_basics::<T, 128>(cpu, config, &mut outputs));
-        } else if config.shows_basics(true) {
+        } else if many && config.shows_basics(true) {
             shown = vectorised!(|cpu| self.show_basics::<T, 16>(cpu, config, &mut outputs));
         }
         vectorised!(|cpu| {
