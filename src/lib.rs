@@ -11,6 +11,7 @@
 //! | [`frozen`] | What no release may change: adjudication, shaping, and the evaluation `classic` |
 //! | [`encoding`] | Observation planes and action ids |
 //! | [`eval`] | The evaluator interface, and the evaluations that PyTorch learns |
+//! | [`cgt`] | Combinatorial game values |
 //! | [`solver`] | Exact counts and results |
 //! | [`search`] | The engine, and the search that a network guides |
 //! | [`players`] | What picks moves natively, behind one interface |
@@ -22,6 +23,7 @@
 //! A *move* or *turn* is the whole of it: amazon, destination and arrow. An *action* is one
 //! environment step.
 
+pub mod cgt;
 pub mod encoding;
 pub mod env;
 pub mod eval;

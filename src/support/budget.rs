@@ -24,6 +24,14 @@ impl Budget {
         nodes >= self.nodes || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
+    /// About how many nodes it allows.
+    pub fn size(&self) -> u64 {
+        const NODES_PER_MICROSECOND: u64 = 2;
+        let left = self.deadline.map(|end| end.saturating_duration_since(Instant::now()));
+        let micros = left.map_or(u64::MAX, |left| left.as_micros().try_into().unwrap_or(u64::MAX));
+        self.nodes.min(micros.saturating_mul(NODES_PER_MICROSECOND))
+    }
+
     /// One `parts`-th of what remains.
     pub fn share(&self, parts: u32) -> Self {
         let now = Instant::now();

@@ -2,6 +2,8 @@
 
 mod budget;
 mod cpu;
+mod fingerprint;
+mod memo;
 mod prefetch;
 mod rng;
 mod watch;
@@ -10,6 +12,8 @@ mod workers;
 pub use budget::{Budget, Meter, Spent};
 pub(crate) use cpu::vectorised;
 pub use cpu::{Cpu, Level, UnknownKernel};
+pub use fingerprint::fingerprint;
+pub use memo::Memo;
 pub use prefetch::{LINE, prefetch};
 pub use rng::Rng;
 pub use watch::{Interrupted, Watch, in_parallel};
