@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import amazons
-from amazons import agents, arrays, selfplay, train
+from amazons import agents, arrays, cgt, selfplay, train
 from amazons.integrations import pettingzoo, ray, sb3, torchrl
 
 PAGE = Path(__file__).with_name("api.md")
-MODULES = [amazons, agents, arrays, selfplay, train, pettingzoo, sb3, torchrl, ray]
+MODULES = [amazons, agents, arrays, cgt, selfplay, train, pettingzoo, sb3, torchrl, ray]
 _INTRODUCTION = """# API reference
 
 These names are the public API, and every later release keeps them working. `make docs` writes this
@@ -30,6 +30,7 @@ def sections() -> Iterator[tuple[str, str, dict[str, Any]]]:
         yield module.__name__, inspect.getdoc(module) or "", objects
     returned = [amazons.Board.territory, amazons.analyse, amazons.solve, amazons.match]
     returned += [amazons.tournament, arrays.transform, arrays.from_games, agents.Neural.analyse]
+    returned += [cgt.Value.thermograph]
     classes = [typing.get_type_hints(function)["return"] for function in returned]
     classes += [amazons._values.territory.Region, amazons._analysis.Line, selfplay._load.Batch]
     summary = "Calls return these. They are not imported or constructed."

@@ -21,6 +21,7 @@ from amazons.train import _folder
 
 DATA = Path(__file__).parent / "data"
 TINY = "Q3/4/4/3q w"
+SAMPLE_VALUE = "{{5|3/4^*}|-1*2}"
 
 
 def in_mid_turn(env, steps):
@@ -130,6 +131,9 @@ def main():
     if not (path := DATA / f"league-{PICKLE_VERSION}.pickle").exists():
         envs = in_mid_turn(league(pool := agents.Pool(["random", "greedy"], [1, 2])), 11)
         path.write_bytes(pickle.dumps((pool, envs.get_state()), 4))
+    if not (path := DATA / f"cgt-{PICKLE_VERSION}.pickle").exists():
+        value = amazons.cgt.Value(SAMPLE_VALUE)
+        path.write_bytes(pickle.dumps((value, value.thermograph()), 4))
     if not (path := DATA / f"match-{journal.VERSION}.sgf").exists():
         with mock.patch.object(journal.Journal, "finish"):
             amazons.match(

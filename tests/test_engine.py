@@ -113,7 +113,7 @@ def reset_against_a_slow_opponent():
     [
         lambda: Board().perft(5),
         lambda: analyse(Board(), seconds=600, threads=2),
-        lambda: solve(Board(), seconds=600),
+        lambda: solve(Board(), seconds=600, threads=2),
         lambda: play("search:seconds=600", "random"),
         reset_against_a_slow_opponent,
     ],

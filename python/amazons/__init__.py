@@ -4,7 +4,7 @@ import importlib.util as _importing
 import sys as _sys
 import typing as _typing
 
-from . import agents, arrays, integrations, selfplay, train
+from . import agents, arrays, cgt, integrations, selfplay, train
 from ._analysis import analyse, solve
 from ._analysis.engine import analysing
 from ._analysis.positions import Positions
@@ -45,6 +45,7 @@ __all__ = [
     "analyse",
     "analysing",
     "arrays",
+    "cgt",
     "integrations",
     "match",
     "play",

@@ -1,5 +1,6 @@
 //! The exception classes, and which error of the core becomes which.
 
+use crate::cgt::Halt;
 use crate::encoding::BadAction;
 use crate::env::{EnvError, Failure};
 use crate::eval::BadEvaluation;
@@ -36,6 +37,15 @@ raise_as! {
     notation::NotationError => NotationError,
     InvalidClock => PyValueError,
     BadEvaluation => PyValueError,
+}
+
+impl From<Halt> for PyErr {
+    fn from(error: Halt) -> Self {
+        match error {
+            Halt::Full => PyMemoryError::new_err(error.to_string()),
+            _ => PyValueError::new_err(error.to_string()),
+        }
+    }
 }
 
 impl From<PositionsError> for PyErr {

@@ -5,6 +5,7 @@
 mod arrays;
 mod batch;
 mod buffers;
+mod cgt;
 mod clock;
 mod convert;
 mod errors;
@@ -34,6 +35,7 @@ mod _core {
     use super::{
         arrays::{PyTurnImages, examples, symmetry_squares},
         batch::{PyBatch, PySaved},
+        cgt::{PyValue, board_value, region_values},
         clock::PyClocks,
         errors::{IllegalActionError, IllegalMoveError, InvalidPositionError, NotationError},
         game::PyGame,
@@ -43,7 +45,9 @@ mod _core {
         positions::{PyPositions, check_starts},
         records::{read_records, write_record},
         regions::{counted_regions, distances, mobility, nearer},
-        search::{PyBackground, PyEngine, PyEvaluator, is_evaluation, seconds_on_clock, solve},
+        search::{
+            PyBackground, PyCounter, PyEngine, PyEvaluator, is_evaluation, seconds_on_clock, solve,
+        },
         selfplay::{PyPool, PyReplay, demonstrate, draw_starts, practise},
     };
 

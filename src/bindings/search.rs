@@ -2,16 +2,17 @@
 
 use super::history::PyHistory;
 use super::moves::PyMove;
-use super::signals::interruptible;
+use super::signals::{Work, interruptible};
 use crate::eval::{self, Evaluator, Learned, Rater};
 use crate::frozen::Classic;
 use crate::rules::{Color, Position};
 use crate::search::{self, Analysis, Background, Engine, Variation};
-use crate::solver;
-use crate::support::{Budget, Meter};
+use crate::solver::Solver;
+use crate::support::Budget;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -128,19 +129,34 @@ pub fn seconds_on_clock(history: &PyHistory, left: f64, increment: f64) -> f64 {
     search::seconds_on_clock(history.0.end(), left, increment)
 }
 
+/// What native work has done so far, for another thread or a poll to read.
+#[pyclass(name = "Counter", module = "amazons._core", frozen)]
+pub struct PyCounter(AtomicU64);
+
+#[pymethods]
+impl PyCounter {
+    #[new]
+    fn new() -> Self {
+        Self(0.into())
+    }
+
+    fn read(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+}
+
 #[pyfunction]
 pub fn solve(
     py: Python,
     history: &PyHistory,
     evaluator: &PyEvaluator,
     budget: Budget,
-    poll: Py<PyAny>,
+    nodes: &PyCounter,
+    work: Work,
 ) -> PyResult<(Option<Color>, Option<PyMove>)> {
-    let position = history.0.end();
+    let (position, (threads, poll)) = (history.0.end(), work);
     let solution = interruptible(py, &poll, |watch| {
-        let mut meter = Meter::new(budget, watch);
-        let solution = solver::solve(position, &*evaluator.0, &mut meter);
-        meter.finish().map(|_| solution)
+        Solver::new(threads).solve(position, &*evaluator.0, budget, &nodes.0, watch)
     })?;
     let mv = solution.and_then(|solution| Some(PyMove::on(position, solution.mv?)));
     Ok((solution.map(|solution| solution.winner), mv))

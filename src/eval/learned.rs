@@ -58,7 +58,7 @@ struct Reading {
 }
 
 impl Networks {
-    fn read(&self, like: &Position, placements: &[Placement]) -> Vec<Reading> {
+    fn read(&self, like: &Position, placements: &[Placement], quickly: bool) -> Vec<Reading> {
         let waiting = placements.first().is_some_and(Placement::awaits_arrow);
         let arrow = self.arrow.as_ref().filter(|_| waiting);
         let (mut readings, mut scratch) =
@@ -66,7 +66,7 @@ impl Networks {
         vectorised!(|cpu| for group in placements.chunks(LANES) {
             let features = measure(like.geometry(), group);
             let paired;
-            let pairs = if waiting {
+            let pairs = if quickly {
                 paired = pair_up(&features);
                 Some(&paired)
             } else {
@@ -97,15 +97,31 @@ impl Evaluator for Learned {
     }
 
     fn rate(&self, like: &Position, placements: &[Placement], values: &mut Vec<f32>) {
+        self.run(like, placements, false, values);
+    }
+
+    fn needs_every_path(&self, position: &Position) -> bool {
+        self.0[usize::from(position.is_misere())]
+            .as_ref()
+            .is_some_and(|found| found.arrow.is_none())
+    }
+
+    fn rate_quickly(&self, like: &Position, placements: &[Placement], values: &mut Vec<f32>) {
+        self.run(like, placements, true, values);
+    }
+}
+
+impl Learned {
+    fn run(&self, like: &Position, placements: &[Placement], quickly: bool, values: &mut Vec<f32>) {
         values.clear();
         let Some(networks) = &self.0[usize::from(like.is_misere())] else {
             return values.resize(placements.len(), 0.0);
         };
-        let mut readings = networks.read(like, placements);
+        let mut readings = networks.read(like, placements, quickly);
         if networks.arrow.is_none() && placements.first().is_some_and(Placement::awaits_arrow) {
             // These look worse than they are for want of an arrow. The best of them must be worth
             // what the position itself is, and the others follow it.
-            let before = networks.read(like, &[Placement::of(like)])[0].lead;
+            let before = networks.read(like, &[Placement::of(like)], quickly)[0].lead;
             let best = readings.iter().map(|reading| reading.lead).fold(f32::INFINITY, f32::min);
             for Reading { lead, .. } in &mut readings {
                 *lead = TRUST_BEFORE_ARROW * (*lead - best) - before;

@@ -8,7 +8,7 @@ mod rater;
 
 pub use file::{FEATURES_VERSION, FILE_VERSION, is_evaluation};
 pub use learned::Learned;
-pub use rater::Rater;
+pub use rater::{Rater, each_option};
 
 use crate::frozen::{Classic, FEATURES, Placement, measure};
 use crate::regions::LANES;
@@ -29,8 +29,18 @@ pub trait Evaluator: std::fmt::Debug + Send + Sync {
     }
 
     /// Replaces `values` with one for each placement. They are either whole positions of the size
-    /// and variant of `like`, or all the amazons' moves from `like`, each before its arrow.
+    /// and variant of `like`, or some amazons' moves from `like`, each before its arrow.
     fn rate(&self, like: &Position, placements: &[Placement], values: &mut Vec<f32>);
+
+    /// The same for a search, which can bear an error in the third decimal.
+    fn rate_quickly(&self, like: &Position, placements: &[Placement], values: &mut Vec<f32>) {
+        self.rate(like, placements, values);
+    }
+
+    /// Whether it values the amazons' moves from a position only if it is given all of them.
+    fn needs_every_path(&self, _position: &Position) -> bool {
+        false
+    }
 
     fn evaluate(&self, position: &Position) -> f32 {
         let mut values = Vec::new();

@@ -136,9 +136,17 @@ fn add_scaled(mut sums: Column, input: &Column, weight: f32) -> Column {
 
 #[inline(always)]
 fn dot(inputs: &[Column], weights: &[f32]) -> Column {
-    let mut sums = [0.0; LANES];
-    for (input, &weight) in inputs.iter().zip(weights) {
-        sums = add_scaled(sums, input, weight);
+    // Four sums, so that no addition waits for the one before.
+    let ([mut a, mut b, mut c, mut d], count) =
+        ([[0.0; LANES]; 4], inputs.len().min(weights.len()));
+    let ((inputs, last), (weights, last_weights)) =
+        (inputs[..count].as_chunks(), weights[..count].as_chunks());
+    for ([i, j, k, l], &[w, x, y, z]) in inputs.iter().zip(weights) {
+        (a, b) = (add_scaled(a, i, w), add_scaled(b, j, x));
+        (c, d) = (add_scaled(c, k, y), add_scaled(d, l, z));
     }
-    sums
+    for (input, &weight) in last.iter().zip(last_weights) {
+        a = add_scaled(a, input, weight);
+    }
+    add_scaled(add_scaled(a, &b, 1.0), &add_scaled(c, &d, 1.0), 1.0)
 }

@@ -1,7 +1,7 @@
 //! A first layer in 16-bit integers, which multiplies twice as many numbers at a time.
 //!
 //! Features are counts, so only the weights are rounded. That is too coarse for the values that
-//! users see, which equal the module's, so it serves only to rank moves before their arrows.
+//! users see, which equal the module's, so it serves only the search.
 
 #![allow(unsafe_code)]
 

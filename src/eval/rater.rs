@@ -5,45 +5,69 @@ use crate::frozen::Placement;
 use crate::rules::{Move, Position, Square};
 use crate::support::vectorised;
 
+/// Each origin and destination; or, given those as `path`, each destination and arrow.
+#[inline]
+pub fn each_option(
+    position: &Position,
+    path: Option<[Square; 2]>,
+    mut visit: impl FnMut([Square; 2]),
+) {
+    vectorised!(|cpu| if let Some([origin, destination]) = path {
+        for arrow in position.targets(cpu, origin, destination) {
+            visit([destination, arrow]);
+        }
+    } else {
+        for origin in position.movable() {
+            for destination in position.destinations(cpu, origin) {
+                visit([origin, destination]);
+            }
+        }
+    });
+}
+
 /// Rates choices for the side that makes them. It keeps its buffers from call to call.
 #[derive(Debug)]
 pub struct Rater<'e> {
     evaluator: &'e dyn Evaluator,
-    squares: Vec<[Square; 2]>,
     placements: Vec<Placement>,
     values: Vec<f32>,
 }
 
 impl<'e> Rater<'e> {
     pub fn new(evaluator: &'e dyn Evaluator) -> Self {
-        Self { evaluator, squares: Vec::new(), placements: Vec::new(), values: Vec::new() }
+        Self { evaluator, placements: Vec::new(), values: Vec::new() }
     }
 
-    /// Each origin and destination; or, given those, each destination and arrow.
+    /// The values of some of [`each_option`].
+    pub fn rate(
+        &mut self,
+        position: &Position,
+        path: Option<[Square; 2]>,
+        options: impl Iterator<Item = [Square; 2]>,
+    ) -> &[f32] {
+        let placements = &mut self.placements;
+        placements.clear();
+        vectorised!(|cpu| for [from, to] in options {
+            placements.push(match path {
+                Some([origin, _]) => Placement::of(&position.after([origin, from, to].into())),
+                None => Placement::before_arrow(cpu, position, from, to),
+            });
+        });
+        self.evaluator.rate_quickly(position, &self.placements, &mut self.values);
+        self.values.iter_mut().for_each(|value| *value = -*value);
+        &self.values
+    }
+
+    /// All of [`each_option`], with their values.
     pub fn options(
         &mut self,
         position: &Position,
         path: Option<[Square; 2]>,
     ) -> impl Iterator<Item = ([Square; 2], f32)> {
-        let Self { squares, placements, .. } = self;
-        squares.clear();
-        placements.clear();
-        vectorised!(|cpu| if let Some([origin, destination]) = path {
-            for arrow in position.targets(cpu, origin, destination) {
-                squares.push([destination, arrow]);
-                placements
-                    .push(Placement::of(&position.after([origin, destination, arrow].into())));
-            }
-        } else {
-            for origin in position.movable() {
-                for destination in position.destinations(cpu, origin) {
-                    squares.push([origin, destination]);
-                    placements.push(Placement::before_arrow(cpu, position, origin, destination));
-                }
-            }
-        });
-        self.evaluator.rate(position, &self.placements, &mut self.values);
-        self.squares.iter().copied().zip(self.values.iter().map(|value| -value))
+        let mut options = Vec::new();
+        each_option(position, path, |squares| options.push(squares));
+        let values = self.rate(position, path, options.iter().copied());
+        options.into_iter().zip(values.iter().copied())
     }
 
     /// Every legal move.

@@ -15,15 +15,10 @@ pub struct Proof {
 }
 
 pub fn prove(position: &Position) -> Option<Proof> {
-    prove_with(position, 0)
-}
-
-/// [`prove`], where in normal play the side to move has `spare` more moves elsewhere than the other.
-pub fn prove_with(position: &Position, spare: i32) -> Option<Proof> {
     match position.winner() {
-        Some(winner) if spare <= 0 => Some(Proof { winner, keeping: None }),
-        _ if position.is_misere() => prove_misere(position),
-        _ => vectorised!(|_| prove_normal(position, spare)),
+        Some(winner) => Some(Proof { winner, keeping: None }),
+        None if position.is_misere() => prove_misere(position),
+        None => vectorised!(|_| prove_normal(position)),
     }
 }
 
@@ -31,7 +26,7 @@ pub fn prove_with(position: &Position, spare: i32) -> Option<Proof> {
 /// side that only plods holds the other to the squares that it can reach now. It wins if it can
 /// plod for longer than that on squares that no one else can reach.
 #[inline(always)]
-fn prove_normal(position: &Position, spare: i32) -> Option<Proof> {
+fn prove_normal(position: &Position) -> Option<Proof> {
     let (geometry, empty) = (position.geometry(), position.empty());
     let reach = |amazons| flood(geometry, amazons, empty);
     let (mover, waiter) = (position.turn(), !position.turn());
@@ -43,14 +38,14 @@ fn prove_normal(position: &Position, spare: i32) -> Option<Proof> {
         }
         (ours, theirs) = further;
         // Once both sides reach most of the board, too little is left for either to own.
-        if 2 * ours.len().min(theirs.len()) > empty.len() + spare.unsigned_abs() {
+        if 2 * ours.len().min(theirs.len()) > empty.len() {
             return None;
         }
     }
     // The side to move runs out first if both have as many moves.
     for (side, own, needed) in [
-        (mover, ours & !theirs, theirs.len() as i32 + 1 - spare),
-        (waiter, theirs & !ours, ours.len() as i32 + spare),
+        (mover, ours & !theirs, theirs.len() as i32 + 1),
+        (waiter, theirs & !ours, ours.len() as i32),
     ] {
         if (own.len() as i32) < needed {
             continue;
@@ -58,8 +53,8 @@ fn prove_normal(position: &Position, spare: i32) -> Option<Proof> {
         // A seat may be forced to move, so partners count only what they cannot spoil for each other.
         let seat = if side == mover { position.seat() } else { Seat::first(side) };
         let (first, second) = (position.amazons_of(seat), position.amazons_of(seat.partner()));
-        let (count, keeping) = plod(position, first, own & !reach(second));
-        if count + plod(position, second, own & !reach(first)).0 >= needed {
+        let (count, keeping) = plod(position, first, &mut (own & !reach(second)));
+        if count + plod(position, second, &mut (own & !reach(first))).0 >= needed {
             let keeping = keeping.or_else(|| position.shot_back()).filter(|_| side == mover);
             return Some(Proof { winner: side, keeping });
         }
@@ -67,18 +62,19 @@ fn prove_normal(position: &Position, spare: i32) -> Option<Proof> {
     None
 }
 
-/// How often some amazons can plod within `room`, and the first such move. Each steps to the
+/// How often some amazons can plod within `room`, which they use up, and the first such move. Each steps to the
 /// neighbour with the fewest ways on, but keeps a dead end for last.
-fn plod(position: &Position, amazons: Bitboard, mut room: Bitboard) -> (i32, Option<Move>) {
+#[inline]
+pub fn plod(position: &Position, amazons: Bitboard, room: &mut Bitboard) -> (i32, Option<Move>) {
     let around = |square| position.geometry().spread(Bitboard::of(square));
     let (size, mut first) = (room.len(), None);
     for mut origin in amazons {
         let ways_on = |square, room| (around(square) & room).len().wrapping_sub(2);
         while let Some(destination) =
-            (around(origin) & room).into_iter().min_by_key(|&s| ways_on(s, room))
+            (around(origin) & *room).into_iter().min_by_key(|&s| ways_on(s, *room))
         {
             first.get_or_insert(Move { origin, destination, arrow: origin });
-            room ^= Bitboard::of(destination);
+            *room ^= Bitboard::of(destination);
             origin = destination;
         }
     }

@@ -7,7 +7,7 @@ mod features;
 mod network;
 mod shaping;
 
-pub use adjudication::{Proof, prove, prove_with};
+pub use adjudication::{Proof, plod, prove};
 pub use classic::Classic;
 pub use features::{FEATURES, Features, Placement, measure};
 pub use network::expected_result;

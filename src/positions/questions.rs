@@ -7,8 +7,8 @@ use crate::frozen::{Features, Placement};
 use crate::regions::LANES;
 use crate::rules::{Position, State};
 use crate::search::Engine;
-use crate::solver::solve;
-use crate::support::{Budget, Interrupted, Meter, Watch, in_parallel, vectorised};
+use crate::solver::Solver;
+use crate::support::{Budget, Interrupted, Watch, in_parallel, vectorised};
 use std::sync::Arc;
 
 /// Few enough to stay in the cache, and enough to outweigh starting a thread.
@@ -105,10 +105,9 @@ impl Positions {
         watch: Watch,
     ) -> Done {
         in_parallel(self.iter().zip(winners), threads, watch, |(position, winner), watch| {
-            let mut meter = Meter::new(budget, watch);
-            *winner =
-                solve(&position, evaluator, &mut meter).map_or(-1, |found| found.winner as i8);
-            meter.finish().map(drop)
+            let found = Solver::new(1).solve(&position, evaluator, budget, &0.into(), watch)?;
+            *winner = found.map_or(-1, |found| found.winner as i8);
+            Ok(())
         })
     }
 }

@@ -216,6 +216,12 @@ impl Position {
         self
     }
 
+    /// For analysis: the same pieces, with that side to move.
+    #[inline(always)]
+    pub fn with_turn(self, side: Color) -> Self {
+        if side == self.turn() { self } else { self.passed() }
+    }
+
     /// For analysis: the position with arrows on all but some squares.
     #[inline(always)]
     pub fn only(mut self, squares: Bitboard) -> Self {

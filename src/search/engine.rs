@@ -1,19 +1,21 @@
 //! The engine: threads that grow a tree, within a budget of nodes, time and memory.
 
 use super::Variation;
+use super::hints::Hints;
 use super::lines::Lines;
 use super::tree::{ROOT, Tree};
 use super::worker::Worker;
 use crate::eval::Evaluator;
 use crate::regions::{Owner, regions};
 use crate::rules::{Position, Square};
-use crate::solver::solve;
-use crate::support::{Budget, Interrupted, Meter, Rng, Watch, Workers};
+use crate::solver::Solver;
+use crate::support::{Budget, Interrupted, Rng, Watch, Workers};
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
-/// With at most this many empty squares in shared regions, the solver gets a third of the budget.
-const SOLVABLE_SQUARES: u32 = 12;
+/// The solver gets a third of the budget if shared regions have few enough empty squares: about
+/// one more each time that the budget doubles, within these limits.
+const SOLVABLE_SQUARES: [u32; 2] = [11, 20];
 /// The same for several lines, where a proof is worth more than the depth that it costs.
 pub(super) const PROVABLE_SQUARES: u32 = 24;
 
@@ -36,6 +38,9 @@ pub struct Analysis {
 pub struct Engine {
     pub(super) evaluator: Arc<dyn Evaluator>,
     workers: Workers,
+    /// For each of them.
+    hints: Vec<Hints>,
+    solver: Solver,
     rng: Rng,
     /// Of the last search.
     tree: Option<Tree>,
@@ -45,7 +50,8 @@ pub struct Engine {
 impl Engine {
     pub fn new(evaluator: Arc<dyn Evaluator>, threads: usize, seed: u64) -> Self {
         let (workers, rng) = (Workers::new(threads), Rng::new(seed, 0));
-        Self { evaluator, workers, rng, tree: None, most_bytes: MOST_TREE_BYTES }
+        let (hints, solver) = ((0..threads).map(|_| Hints::default()).collect(), Solver::new(1));
+        Self { evaluator, workers, hints, solver, rng, tree: None, most_bytes: MOST_TREE_BYTES }
     }
 
     /// The best line, found on this thread. There is none only if the game is over.
@@ -73,8 +79,10 @@ impl Engine {
             return Ok(());
         }
         let mut nodes = 0;
-        let solved =
-            self.try_solver(position, SOLVABLE_SQUARES, budget.share(3), &mut nodes, watch)?;
+        let squares = budget.size().max(8).ilog2() - 3;
+        let squares = squares.clamp(SOLVABLE_SQUARES[0], SOLVABLE_SQUARES[1]);
+        let solved = self.try_solver(position, squares, budget.share(3), &mut nodes, watch)?;
+        self.hints.iter_mut().for_each(|hints| hints.age(position.geometry()));
         if count > 1 {
             return Lines::new(self, position, solved, count).search(budget, nodes, watch, show);
         }
@@ -109,9 +117,10 @@ impl Engine {
         let (round, spent) =
             (Budget { nodes: budget.nodes.min(pause), ..budget }, AtomicU64::new(*nodes));
         let shared = Mutex::new(tree);
-        let seeds = (0..self.workers.size()).map(|_| self.rng.seed());
-        self.workers
-            .share(seeds, |seed| Worker::new(&*self.evaluator, seed).work(&shared, round, &spent));
+        let jobs = self.hints.iter_mut().map(|hints| (hints, self.rng.seed()));
+        self.workers.share(jobs, |(hints, seed)| {
+            Worker::new(&*self.evaluator, hints, seed).work(&shared, round, &spent)
+        });
         *nodes = spent.into_inner();
     }
 
@@ -119,12 +128,12 @@ impl Engine {
     /// the side to move.
     pub fn paths(&self) -> Vec<([Square; 2], f32)> {
         let Some(tree) = &self.tree else { return Vec::new() };
-        tree.children(ROOT).map(|id| (tree.node(id).squares, tree.node(id).value)).collect()
+        tree.children(ROOT).map(|id| (tree.node(id).edge.squares, tree.node(id).value)).collect()
     }
 
     /// A proven line, if shared regions have few enough empty squares, and the budget suffices.
     pub(super) fn try_solver(
-        &self,
+        &mut self,
         position: &Position,
         most_squares: u32,
         budget: Budget,
@@ -132,12 +141,16 @@ impl Engine {
         watch: Watch,
     ) -> Result<Option<Variation>, Interrupted> {
         let shared = regions(position).filter(|region| region.owner == Owner::Shared);
-        let squares: u32 = shared.map(|region| (region.squares & position.empty()).len()).sum();
-        let mut meter = Meter::new(budget, watch);
-        let solution =
-            (squares <= most_squares).then(|| solve(position, &*self.evaluator, &mut meter));
-        *nodes += meter.finish()?;
-        Ok(solution.flatten().map(|solution| {
+        let sizes: Vec<_> =
+            shared.map(|region| (region.squares & position.empty()).len()).collect();
+        // Regions that are apart cost far less than one as large, so all but the largest count a third.
+        if 2 * sizes.iter().max().unwrap_or(&0) + sizes.iter().sum::<u32>() > 3 * most_squares {
+            return Ok(None);
+        }
+        let spent = AtomicU64::new(*nodes);
+        let solution = self.solver.solve(position, &*self.evaluator, budget, &spent, watch)?;
+        *nodes = spent.into_inner();
+        Ok(solution.map(|solution| {
             let value = position.turn().sign(solution.winner).into();
             Variation { moves: Vec::from_iter(solution.mv), value, proven: true }
         }))

@@ -3,6 +3,7 @@
 mod background;
 mod engine;
 pub mod guided;
+mod hints;
 mod lines;
 mod opinion;
 mod time_management;

@@ -1,6 +1,7 @@
 //! What the engine thinks of each option of a turn, for a network to learn from.
 
 use super::engine::NODES_PER_ROUND;
+use super::hints::Hints;
 use super::tree::{ROOT, Tree};
 use super::worker::Worker;
 use crate::eval::{Evaluator, Rater};
@@ -23,7 +24,9 @@ impl<'e> Opinion<'e> {
         watch: Watch,
     ) -> Result<Self, Interrupted> {
         let (mut tree, spent) = (Tree::new(position), AtomicU64::new(0));
-        let mut worker = Worker::new(evaluator, seed);
+        let mut hints = Hints::default();
+        hints.age(position.geometry());
+        let mut worker = Worker::new(evaluator, &mut hints, seed);
         for round in 1..=nodes.div_ceil(NODES_PER_ROUND) {
             worker.work(
                 &Mutex::new(&mut tree),
@@ -39,16 +42,14 @@ impl<'e> Opinion<'e> {
     pub fn options(&self, path: Option<[Square; 2]>) -> Vec<([Square; 2], f32)> {
         let tree = &self.0;
         let node = path.map_or(Some(ROOT), |path| {
-            tree.children(ROOT).find(|&child| tree.node(child).squares == path)
+            tree.children(ROOT).find(|&child| tree.node(child).edge.squares == path)
         });
-        let known = node.into_iter().flat_map(|id| {
-            let tried = tree.children(id).map(|id| (tree.node(id).squares, tree.node(id).value));
-            tried.chain(tree.untried(id).iter().map(|edge| (edge.squares, edge.value())))
-        });
-        let mut options: Vec<_> = known.collect();
-        if options.is_empty() {
-            options.extend(Rater::new(self.1).options(&tree.position, path));
-        }
-        options
+        let searched = |squares| {
+            let mut tried = tree.children(node?).map(|id| tree.node(id));
+            tried.find(|child| child.edge.squares == squares).map(|child| child.value)
+        };
+        let mut rater = Rater::new(self.1);
+        let options = rater.options(&tree.position, path);
+        options.map(|(squares, value)| (squares, searched(squares).unwrap_or(value))).collect()
     }
 }

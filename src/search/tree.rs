@@ -1,22 +1,26 @@
 //! The engine's tree. The amazon's move and the arrow are separate plies.
 //!
-//! Expanding a node evaluates all its options and sorts them. They are then tried in that order,
-//! each when its evaluation and the bonus for being untried beat those before it. There are no
-//! playouts.
+//! Expanding a node evaluates its likeliest options, and the others once it has had a few visits.
+//! They are tried in the order of their values, each when its value and the bonus for being untried
+//! beat those before it. There are no playouts.
 
 use crate::rules::{Move, Position, Square};
 
-// These were found by matches of 400 to 600 games on 8x8, at 8,000 and 60,000 nodes a turn.
-// Halving or doubling any one of them changes the score by five points or less.
+// These, and the numbers in `hints`, come from games on the standard board at 12 and 20 ms a turn,
+// in which all were varied at once.
 
 /// The bonus for a little-visited option.
-const EXPLORATION: f32 = 0.07;
+const EXPLORATION: f32 = 0.055;
 /// The share of it that an arrow gets, whose evaluation is surer than that of an amazon's move.
-const ARROW_SHARE: f32 = 0.5;
-/// The share of it that an untried option gets.
-const UNTRIED_SHARE: f32 = 0.75;
+const ARROW_SHARE: f32 = 0.22;
 /// An option this far below the best counts half in its parent's value.
-const TOLERANCE: f32 = 0.05;
+const TOLERANCE: f32 = 0.07;
+/// A position's own evaluation counts as this many visits, which averages out some of the noise.
+const EVALUATION_VISITS: f32 = 2.0;
+/// The options that are evaluated at a time.
+pub(super) const OPTIONS_AT_ONCE: usize = 16;
+/// From this many visits, a node evaluates all its options before it is searched any deeper.
+const VISITS_TO_WIDEN: u32 = 3;
 
 /// Differences between values shrink towards ±1, and so must the bonus and the tolerance.
 pub fn doubt(value: f32) -> f32 {
@@ -42,23 +46,39 @@ impl Place {
     }
 }
 
-/// An option, with its evaluation for the side that chooses it.
+/// An option. Its numbers are for the side that chooses it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Edge {
     pub squares: [Square; 2],
+    /// The evaluator's.
+    pub raw: i16,
+    /// The same, corrected by the hints.
     pub score: i16,
 }
 
 impl Edge {
     pub const SCALE: f32 = 32_000.0;
 
+    pub fn evaluation(self) -> f32 {
+        f32::from(self.raw) / Self::SCALE
+    }
+
     pub fn value(self) -> f32 {
         f32::from(self.score) / Self::SCALE
     }
+
+    /// The best first. The whole key decides, so the sorting algorithm does not matter.
+    pub fn sort(edges: &mut [Self]) {
+        edges.sort_unstable_by_key(|edge| {
+            (-i32::from(edge.score) << 16)
+                + (edge.squares[0].index() << 8 | edge.squares[1].index()) as i32
+        });
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Status {
+    #[default]
     Leaf,
     /// A thread is evaluating its options.
     Busy,
@@ -72,16 +92,20 @@ pub(super) enum Status {
 pub(super) type Id = u32;
 pub(super) const ROOT: Id = 0;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Node {
-    pub squares: [Square; 2],
+    pub edge: Edge,
     pub status: Status,
+    /// A thread is evaluating more of its options.
+    widening: bool,
     /// For the side that chose this node.
     pub value: f32,
     pub visits: u32,
-    /// Its options are `edges[first_edge..][..options]`, and the first `tried` have nodes.
+    /// Its options are `edges[first_edge..][..options]`. The first `rated` have been evaluated,
+    /// and the first `tried` have nodes.
     first_edge: u32,
     options: u16,
+    rated: u16,
     tried: u16,
     child: Id,
     sibling: Id,
@@ -89,25 +113,19 @@ pub(super) struct Node {
 
 impl Node {
     fn leaf(edge: Edge) -> Self {
-        let Edge { squares, .. } = edge;
-        Self {
-            squares,
-            status: Status::Leaf,
-            value: edge.value(),
-            visits: 0,
-            first_edge: 0,
-            options: 0,
-            tried: 0,
-            child: 0,
-            sibling: 0,
-        }
+        Self { edge, value: edge.value(), ..Self::default() }
     }
 }
 
-/// What a thread found at a leaf, for the side to act there.
+/// What a thread found at the end of its trail, for the side to act there.
 pub(super) enum Finding<'a> {
-    /// Its options, the best first.
-    Options(&'a [Edge]),
+    /// All of a leaf's options. The first `rated` have been evaluated.
+    Options {
+        edges: &'a [Edge],
+        rated: usize,
+    },
+    /// The options that [`Tree::descend`] handed out, evaluated.
+    More(&'a [Edge]),
     Proven {
         wins: bool,
     },
@@ -145,7 +163,13 @@ impl Tree {
     #[inline]
     pub fn untried(&self, id: Id) -> &[Edge] {
         let node = self.node(id);
-        &self.edges[node.first_edge as usize..][node.tried.into()..node.options.into()]
+        &self.edges[node.first_edge as usize..][node.tried.into()..node.rated.into()]
+    }
+
+    /// The evaluation of the option that looked best, if any has been evaluated.
+    pub fn best_evaluation(&self, id: Id) -> Option<f32> {
+        let node = self.node(id);
+        (node.rated > 0).then(|| self.edges[node.first_edge as usize].evaluation())
     }
 
     pub fn is_proven(&self) -> bool {
@@ -153,14 +177,25 @@ impl Tree {
     }
 
     /// Walks down to a leaf and reserves it, noting the way in `trail`. Fails if the root is
-    /// proven, or if other threads hold all the leaves that it could take.
-    pub fn descend(&mut self, trail: &mut Vec<Id>) -> Option<Place> {
+    /// proven, or if other threads hold all the leaves that it could take. It stops short at a node
+    /// that is due to have more options evaluated, and hands those out in `more`.
+    pub fn descend(&mut self, trail: &mut Vec<Id>, more: &mut Vec<Edge>) -> Option<Place> {
         let (mut id, mut place) = (ROOT, Place { position: self.position, path: None });
         trail.clear();
         trail.push(ROOT);
+        more.clear();
         while self.node(id).status == Status::Open {
+            let node = &mut self.nodes[id as usize];
+            let due = id == ROOT || node.visits >= VISITS_TO_WIDEN || node.tried == node.rated;
+            if due && node.rated < node.options && !node.widening {
+                let rest =
+                    &self.edges[node.first_edge as usize..][node.rated.into()..node.options.into()];
+                more.extend(rest.iter().take(OPTIONS_AT_ONCE));
+                node.widening = true;
+                return Some(place);
+            }
             id = self.select(id, place.path.is_some())?;
-            place.follow(self.node(id).squares);
+            place.follow(self.node(id).edge.squares);
             trail.push(id);
         }
         if self.node(id).status != Status::Leaf {
@@ -188,9 +223,7 @@ impl Tree {
             }
         }
         match self.untried(id).first() {
-            Some(&edge) if edge.value() + bonus * UNTRIED_SHARE > best.0 => {
-                Some(self.adopt(id, Node::leaf(edge)))
-            }
+            Some(&edge) if edge.value() + bonus > best.0 => Some(self.adopt(id, Node::leaf(edge))),
             _ => best.1,
         }
     }
@@ -209,10 +242,16 @@ impl Tree {
         let last = trail.len() - 1;
         let leaf = &mut self.nodes[trail[last] as usize];
         match finding {
-            Finding::Options(edges) => {
-                (leaf.status, leaf.first_edge, leaf.options) =
-                    (Status::Open, self.edges.len() as u32, edges.len() as u16);
+            Finding::Options { edges, rated } => {
+                (leaf.status, leaf.first_edge) = (Status::Open, self.edges.len() as u32);
+                (leaf.options, leaf.rated) = (edges.len() as u16, rated as u16);
                 self.edges.extend_from_slice(edges);
+            }
+            Finding::More(edges) => {
+                let all = &mut self.edges[leaf.first_edge as usize..];
+                all[leaf.rated.into()..][..edges.len()].copy_from_slice(edges);
+                (leaf.rated, leaf.widening) = (leaf.rated + edges.len() as u16, false);
+                Edge::sort(&mut all[leaf.tried.into()..leaf.rated.into()]);
             }
             // Only places between turns are proven, and the other side chose those.
             Finding::Proven { wins: true } => (leaf.status, leaf.value) = (Status::Lost, -1.0),
@@ -237,6 +276,7 @@ impl Tree {
         };
         let won = self.children(id).any(|child| self.node(child).status == Status::Won);
         let (proven, value) = match live().map(|(value, _)| value).reduce(f32::max) {
+            None if self.node(id).rated < self.node(id).options => return,
             None => (true, -1.0),
             Some(_) if won => (true, 1.0),
             Some(best) => {
@@ -253,6 +293,9 @@ impl Tree {
         node.value = if between_turns { -value } else { value };
         if proven {
             node.status = if node.value > 0.0 { Status::Won } else { Status::Lost };
+        } else if between_turns && id != ROOT {
+            let share = EVALUATION_VISITS / (EVALUATION_VISITS + node.visits as f32);
+            node.value += share * (node.edge.value() - node.value);
         }
     }
 
@@ -267,7 +310,7 @@ impl Tree {
             if !arrows.meets(!more) && (arrows.len() + 1..=arrows.len() + 2).contains(&more.len()) {
                 frontier.extend(self.children(id).map(|child| {
                     let mut next = place;
-                    next.follow(self.node(child).squares);
+                    next.follow(self.node(child).edge.squares);
                     (child, next)
                 }));
             }
@@ -285,7 +328,7 @@ impl Tree {
             let node = &mut tree.nodes[new as usize];
             (node.first_edge, node.tried, node.child) = (tree.edges.len() as u32, 0, 0);
             if source.visits < least_visits && source.status == Status::Open && new != ROOT {
-                (node.status, node.options) = (Status::Leaf, 0);
+                (node.status, node.options, node.rated) = (Status::Leaf, 0, 0);
                 continue;
             }
             tree.edges.extend_from_slice(

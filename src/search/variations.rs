@@ -86,7 +86,7 @@ impl Tree {
         let mut halves: Vec<_> = self.children(id).collect();
         halves.sort_by_key(|&half| Reverse(self.merit(half)));
         halves.into_iter().flat_map(|half| {
-            let [origin, destination] = self.node(half).squares;
+            let [origin, destination] = self.node(half).edge.squares;
             let candidate = |[_, arrow]: [_; 2], merit, node| Candidate {
                 merit,
                 mv: Move { origin, destination, arrow },
@@ -94,7 +94,7 @@ impl Tree {
             };
             let tried = self
                 .children(half)
-                .map(|id| candidate(self.node(id).squares, self.merit(id), Some(id)));
+                .map(|id| candidate(self.node(id).edge.squares, self.merit(id), Some(id)));
             let untried = self.untried(half).iter().map(|edge| {
                 candidate(edge.squares, Merit { proof: 0, visits: 0, score: edge.score }, None)
             });

@@ -3,13 +3,10 @@
 //! That is usually one move for each empty square, but less in a *defective* territory, where
 //! every way of playing cuts some squares off.
 
+use super::shape::exact_key;
 use crate::regions::{Owner, Region, flood, regions};
 use crate::rules::{Bitboard, Move, Position};
-use crate::support::{Cpu, Meter, Spent};
-use rustc_hash::FxHashMap;
-
-/// About 110 MB. A full table is emptied.
-const MOST_ENTRIES: usize = 900_000;
+use crate::support::{Cpu, Memo, Meter, Spent};
 
 /// What the side wants. Its score is the number of its moves, times this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,25 +34,24 @@ pub fn count_regions(
     let mut filler = Filler::new(Goal::MostMoves);
     let mut count = |region: Region| {
         let Owner::Side(side) = region.owner else { return None };
-        let to_move = if side == position.turn() { *position } else { position.passed() };
-        let filling = filler.fill(&to_move, region.squares, effort, meter);
+        let filling = filler.fill(&position.with_turn(side), region.squares, effort, meter);
         Some((filling.sure, filling.hoped))
     };
     regions(position).map(|region| (region, count(region))).collect()
 }
 
-/// It remembers what it has proven, for boards of one size.
+/// It remembers what it has proven.
 #[derive(Debug)]
 pub struct Filler {
     goal: Goal,
-    known: FxHashMap<Position, Filling>,
+    known: Memo<u128, Filling>,
     /// The meter's reading at which the present attempt gives up.
     give_up_at: u64,
 }
 
 impl Filler {
     pub fn new(goal: Goal) -> Self {
-        Self { goal, known: FxHashMap::default(), give_up_at: 0 }
+        Self { goal, known: Memo::default(), give_up_at: 0 }
     }
 
     /// The score of the side to move within `squares`, which are whole regions of its own. Each
@@ -86,7 +82,7 @@ impl Filler {
     }
 
     fn bounds(&self, part: &Position) -> Filling {
-        self.known.get(part).copied().unwrap_or_else(|| {
+        self.known.get(&exact_key(part)).unwrap_or_else(|| {
             let size = part.empty().len() as i32;
             let (sure, hoped) = if self.goal == Goal::MostMoves { (1, size) } else { (-size, -1) };
             Filling { sure, hoped, first: part.shot_back() }
@@ -110,11 +106,7 @@ impl Filler {
                 break;
             }
         }
-        if self.known.len() >= MOST_ENTRIES {
-            self.known.clear();
-        }
-        self.known.insert(*part, found);
-        Ok(found.sure >= target)
+        Ok(self.known.keep(exact_key(part), found).sure >= target)
     }
 
     /// Whether the parts of a position can score `target` between them. The small ones are solved

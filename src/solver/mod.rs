@@ -1,7 +1,17 @@
-//! Exact answers: how many moves a region gives, and who wins.
+//! Exact answers: how many moves a region gives, what it is worth, and who wins.
 
+mod bounds;
 mod filling;
-mod search;
+mod proof;
+mod shape;
+mod solve;
+mod split;
+mod table;
+mod values;
 
 pub use filling::count_regions;
-pub use search::{Solution, solve};
+pub use solve::{Solution, Solver};
+pub use values::Valuer;
+
+#[cfg(test)]
+mod tests;

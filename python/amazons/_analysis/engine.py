@@ -191,18 +191,19 @@ class Thinking:
                 yield Analysis(self._board.copy(), best, nodes)
 
 
-def solve(board: Board, *, nodes: int | None = None, seconds: float | None = None) -> Solution:
+def solve(
+    board: Board, *, nodes: int | None = None, seconds: float | None = None, threads: int = 1
+) -> Solution:
     """Prove who wins, and return ``winner`` and a ``move`` that keeps it.
 
     It stops at the first of `nodes` and `seconds`, or with neither after a second. Both results
-    are then ``None``: it never guesses.
+    are then ``None``: it never guesses. With one thread and `nodes` alone, they repeat exactly.
     """
     if not isinstance(board, Board):
         raise checks.wrong_type("board", "a Board", board)
-    with watching("solving") as poll:
-        winner, move = _core.solve(
-            board._history, DEFAULT.native, checks.budget(nodes, seconds), poll
-        )
+    budget, threads, spent = checks.budget(nodes, seconds), checks.threads(threads), _core.Counter()
+    with watching("solving", lambda: f"{spent.read():,} nodes") as poll:
+        winner, move = _core.solve(board._history, DEFAULT.native, budget, spent, (threads, poll))
     return Solution(optional_color(winner), move)
 
 

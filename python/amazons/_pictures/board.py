@@ -89,7 +89,7 @@ def _amazons(scene: Scene, layout: Layout) -> Iterator[Layer]:
 
 
 def _numbers(scene: Scene, layout: Layout) -> Iterator[Layer]:
-    yield from overlays.region_counts(layout, scene.regions)
+    yield from overlays.region_plaques(layout, scene.regions, scene.values)
     yield overlays.suggestion_ranks(layout, scene.moves)
     if scene.heat is not None:
         amazons = (square for square, letter in scene.pieces.items() if letter in SEATS)

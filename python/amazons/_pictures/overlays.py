@@ -1,5 +1,6 @@
 """What is drawn under and over the pieces."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 
@@ -26,21 +27,32 @@ def owned(places: Sequence[Point], side: int) -> Iterator[Layer]:
     yield Stamp(box(8), places, palette.BODY[side], palette.INK, 1)
 
 
-def region_counts(layout: Layout, regions: Sequence[Region]) -> Iterator[Layer]:
-    """A plaque in the middle of each region in which a move can be made."""
+def region_plaques(
+    layout: Layout, regions: Sequence[Region], values: Sequence[tuple[str, str] | None]
+) -> Iterator[Layer]:
+    """A count or a value in the middle of each region in which a move can be made."""
     styles = {
         "white": palette.BODY,
         "black": palette.BODY[::-1],
         "shared": (palette.ARROW_MARK, palette.INK),
     }
-    for owner, (fill, ink) in styles.items():
-        counted = [region for region in regions if region.owner == owner and region.squares]
-        places = [_middle(layout.centres(region.squares)) for region in counted]
-        yield Stamp(box(42, 34), places, fill, palette.INK)
-        for line, (drop, size) in enumerate([(1, 15), (12, 10)]):
-            texts = [_count(region)[line] for region in counted]
-            entries = list(zip(texts, shifted(places, 0, drop), strict=True))
-            yield Labels(entries, size, ink, bold=line == 0)
+    for region, value in itertools.zip_longest(regions, values):
+        if region.owner in styles:
+            (fill, ink), (x, y) = styles[region.owner], _middle(layout.centres(region.squares))
+            first, second = value or _count(region)
+            sizes = (11, 11) if value and (second or len(first) > 4) else (15, 10)
+            width = max(42, 2 * round(0.3 * sizes[0] * len(first)) + 8, 6 * len(second) + 6)
+            x = min(
+                max(x, layout.left + width // 2), layout.left + layout.width * SQUARE - width // 2
+            )
+            yield Stamp(box(width, 34), [(x, y)], fill, palette.INK)
+            yield Labels(
+                [(first, (x, y + (sizes[0] - 14 if second else sizes[0] // 3)))],
+                sizes[0],
+                ink,
+                bold=True,
+            )
+            yield Labels([(second, (x, y + 12))] * bool(second), sizes[1], ink)
 
 
 def _middle(places: Sequence[Point]) -> Point:

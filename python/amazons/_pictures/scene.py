@@ -34,6 +34,7 @@ class Scene:
     Attributes:
         history: The position at the start of this turn.
         chosen: The squares of a half-made turn. With ``None`` no legal squares are lit.
+        values: For each of the regions, one or two lines to show in place of its count.
         heat: ``(height, width)``, with 0 where there is nothing to show.
         moves: Suggestions, the best first.
         caption: Whether to say who is to move.
@@ -46,6 +47,7 @@ class Scene:
     chosen: Sequence[str] | None = None
     territory: bool = False
     regions: Sequence[Region] = ()
+    values: Sequence[tuple[str, str] | None] = ()
     heat: NDArray[np.float64] | None = None
     moves: Sequence[Move] = ()
     caption: bool = True

@@ -30,7 +30,7 @@ def check_stop() -> None:
 
 
 @contextlib.contextmanager
-def watching(task: str) -> Iterator[Callable[[], None]]:
+def watching(task: str, detail: Callable[[], str] = str) -> Iterator[Callable[[], None]]:
     """A function for the core to poll. After two seconds it shows that the work goes on."""
     polls = 0
     bars: list[Any] = []
@@ -43,8 +43,11 @@ def watching(task: str) -> Iterator[Callable[[], None]]:
             polls == _POLLS_BEFORE_PROGRESS
             and threading.current_thread() is threading.main_thread()
         ):
-            bars.append(terminal.bar(desc=task, bar_format="{desc}: {elapsed}", leave=False))
+            bars.append(
+                terminal.bar(desc=task, bar_format="{desc}: {elapsed}{postfix}", leave=False)
+            )
         for bar in bars:
+            bar.set_postfix_str(detail(), refresh=False)
             bar.update()
 
     try:

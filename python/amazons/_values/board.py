@@ -17,7 +17,7 @@ from .._support import checks
 from .._support.pickles import check_version, exported, versioned
 from .._support.stopping import watching
 from .color import Color, as_color, optional_color
-from .territory import Territory, measure
+from .territory import Territory, measure, value_labels
 
 
 @exported("amazons")
@@ -157,6 +157,7 @@ class Board:
         targets: bool | str = False,
         territory: bool = False,
         regions: bool = False,
+        values: bool = False,
         heat: ArrayLike | None = None,
         moves: Sequence[Move | str] = (),
     ) -> str:
@@ -170,17 +171,21 @@ class Board:
                 ``"d1"`` where that amazon can go, and with ``"d1-d7"`` where it can then shoot.
             territory: Shade the squares to which each side is nearer by queen moves.
             regions: Shade the regions that one side owns, and count each region.
+            values: The same, with each small region's combinatorial game value in place of its
+                count, or its mean and temperature where the value is long.
             heat: A number for each square, ``(height, width)`` or flat in the order of the
                 actions. Squares whose number is 0, masked or not finite stay plain.
             moves: Legal moves to suggest, the best first.
         """
+        regions, values = checks.flag("regions", regions), checks.flag("values", values)
         scene = Scene(
             self._history,
             coordinates=checks.flag("coordinates", coordinates),
             last_move=checks.flag("last_move", last_move),
             chosen=as_chosen(targets),
             territory=checks.flag("territory", territory),
-            regions=self.territory().regions if checks.flag("regions", regions) else (),
+            regions=self.territory().regions if regions or values else (),
+            values=value_labels(self._history) if values else (),
             heat=None if heat is None else as_heat(heat, (self.height, self.width)),
             moves=as_moves(moves, self._history),
         )

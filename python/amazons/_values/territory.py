@@ -1,6 +1,7 @@
 """What `Board.territory()` returns."""
 
 import dataclasses
+from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,9 @@ from .._support.stopping import watching
 
 # Nodes for each attempt at a region's count: about 10 ms.
 _EFFORT = 20_000
+# A picture values the shared regions of at most so many squares, within so many nodes in all.
+_SMALL_REGION, _NODES_FOR_VALUES = 12, 3_000_000
+_LONGEST_VALUE = 9
 
 
 @dataclasses.dataclass(frozen=True)
@@ -105,3 +109,31 @@ def measure(history: _core.History) -> Territory:
         mobility=dict(_core.mobility(history)),
         regions=tuple(Region(o, tuple(s), tuple(a), bounds) for o, s, a, bounds in regions),
     )
+
+
+def adding(history: _core.History) -> _core.History:
+    """A position whose regions have values."""
+    if history.misere or history.teams:
+        variant = "in misère" if history.misere else "with teams"
+        raise ValueError(f"regions do not add {variant}, so they have no values")
+    return history
+
+
+def exact(scaled: int) -> Fraction:
+    """A number of the core's values."""
+    return Fraction(scaled, 2**64)
+
+
+def value_labels(history: _core.History) -> list[tuple[str, str] | None]:
+    """For each region, its value, or else its mean and temperature; ``None`` if it is too large."""
+
+    def label(value: _core.Value) -> tuple[str, str]:
+        text, whole = value.text(False, _LONGEST_VALUE)
+        if whole and len(text) <= _LONGEST_VALUE:
+            return text, ""
+        mean, temperature, _ = value.thermograph()
+        return f"mean {exact(mean)}", f"temp {exact(temperature)}"
+
+    with watching("valuing") as poll:
+        found = _core.region_values(adding(history), _SMALL_REGION, (_NODES_FOR_VALUES, None), poll)
+    return [value and label(value) for value in found]

@@ -71,15 +71,9 @@ class Search:
         history, winner = unfinished(board), as_color("winner", winner)
         if winner != board.turn:
             return True
-        return (
-            _core.solve(
-                history,
-                self._weights.for_position(history),
-                (_NODES_TO_CHECK_AN_OFFER, None),
-                check_stop,
-            )[0]
-            == winner
-        )
+        evaluator, budget = self._weights.for_position(history), (_NODES_TO_CHECK_AN_OFFER, None)
+        proven, _ = _core.solve(history, evaluator, budget, _core.Counter(), (1, check_stop))
+        return proven == winner
 
     def for_game(self, seed: int) -> Search:
         """A player with a tree of its own, whose moves depend on this seed."""

@@ -5,7 +5,7 @@ import shutil
 import sys
 from typing import Any
 
-from .._analysis.engine import analysing, review
+from .._analysis.engine import analysing, review, solve
 from .._analysis.evaluators import as_weights
 from .._support import terminal
 from .._values.board import Board
@@ -25,6 +25,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--nodes", type=int, help="positions to evaluate in each search")
     parser.add_argument("--seconds", type=float, help="for each search (default: 1, in a game 0.1)")
     parser.add_argument("--lines", type=int, default=3, help="moves to show (default: 3)")
+    parser.add_argument(
+        "--solve", action="store_true", help="prove who wins; with no limit, until it is done"
+    )
     parser.add_argument("--threads", type=int, default=1, help="(default: 1)")
     parser.add_argument(
         "--evaluation", help="classic, or a saved one (default: the best that ships)"
@@ -35,7 +38,8 @@ def run(args: argparse.Namespace) -> None:
     limits = {"nodes": args.nodes, "seconds": args.seconds, "threads": args.threads}
     limits["evaluation"] = as_weights(args.evaluation)
     if not args.file:
-        return _position(Game(_options.start(args), args.moves).board(), args.lines, limits)
+        board = Game(_options.start(args), args.moves).board()
+        return _proof(board, args) if args.solve else _position(board, args.lines, limits)
     if args.moves:
         raise ValueError("--moves goes with --setup, not with a file")
     for number, game in enumerate(_options.games(args.file, args), 1):
@@ -43,12 +47,25 @@ def run(args: argparse.Namespace) -> None:
             game.headers.get(side, side.title()) for side in ("white", "black")
         )
         print("\n" * (number > 1) + f"Game {number}: {players!r}. {game._result()}.\n")
-        if game.moves:
+        if args.solve:
+            _proof(game.board(), args)
+        elif game.moves:
             brief = {"seconds": 0.1} if args.nodes is None and args.seconds is None else {}
             _game(game, limits | brief)
         else:
             _position(game.start, args.lines, limits)
     return None
+
+
+def _proof(board: Board, args: argparse.Namespace) -> None:
+    print(board, board.territory(), sep="\n\n", end="\n\n", flush=True)
+    nodes = sys.maxsize if args.nodes is None else args.nodes
+    found = solve(board, nodes=nodes, seconds=args.seconds, threads=args.threads)
+    if found.winner is None:
+        print("Not proven within the limit.")
+    else:
+        move = f" by {found.move}" if found.move and found.winner == board.turn else ""
+        print(f"{found.winner.name.title()} wins{move}.")
 
 
 def _position(board: Board, lines: int, limits: dict[str, Any]) -> None:

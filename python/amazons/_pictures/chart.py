@@ -1,0 +1,32 @@
+"""The frame and the strokes of a small chart, as SVG."""
+
+from collections.abc import Iterable
+from html import escape
+
+from . import palette
+
+_WIDTH, _HEIGHT = 560, 320
+LEFT, RIGHT, TOP, BOTTOM = 60, 536, 48, 268
+
+
+def text(x: int, y: int, words: str, anchor: str = "middle") -> str:
+    return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{escape(words)}</text>'
+
+
+def rule(y: int, ink: str) -> str:
+    return f'<path d="M{LEFT} {y}H{RIGHT}" stroke="{ink}"/>'
+
+
+def line(places: Iterable[tuple[int, int]], ink: str) -> str:
+    points = " ".join(f"{x},{y}" for x, y in places)
+    return f'<polyline points="{points}" fill="none" stroke="{ink}" stroke-width="2.5"/>'
+
+
+def chart(title: str, parts: Iterable[str]) -> str:
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" '
+        f'width="{_WIDTH}" role="img" aria-label="{escape(title)}" font-size="13" '
+        f'font-family="system-ui,Helvetica,Arial,sans-serif" fill="{palette.INK}">'
+        f'<rect width="100%" height="100%" rx="8" fill="{palette.PAPER}"/>'
+        f"{text(_WIDTH // 2, 26, title)}{''.join(parts)}</svg>"
+    )
