@@ -5,3 +5,5 @@ import signal
 os.environ["OMP_NUM_THREADS"] = "1"
 # A job that a shell starts in the background inherits SIGINT as ignored.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+pytest_plugins = ["page"]

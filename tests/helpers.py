@@ -41,3 +41,45 @@ class FakeTime:
 
     def __call__(self):
         return self.seconds
+
+
+AWKWARD = [
+    "a]b\\",
+    "<img src=x>",
+    "two\n\nlines {x}",
+    '"\n(;FF[4]',
+    "李明 \x1b",
+    " illegal ",
+    "clock 5",
+]
+
+
+def annotated_game(rng, start="6x6", depth=3, at_start=True):
+    """Unless `at_start`, no variation leaves another before its first move."""
+    board = amazons.Board(start)
+    for _ in range(rng.randint(1, 6)):
+        if not board.is_over:
+            board.push(rng.choice(list(board.legal_moves)))
+    plain, turns = amazons.Game(start, board.moves), range(len(board.moves) + 1)
+    variations = {
+        n: [
+            annotated_game(rng, plain.board(n), depth - 1, at_start)
+            for _ in range(rng.randint(1, 2))
+        ]
+        for n in turns[0 if at_start or depth == 3 else 1 :]
+        if depth and rng.random() < 0.3 and not plain.board(n).is_over
+    }
+    return amazons.Game(
+        start,
+        board.moves,
+        winner=None if board.is_over else rng.choice([None, None, "white"]),
+        headers=rng.choice([{}, {"white": rng.choice(AWKWARD)}]),
+        comments={n: rng.choice(AWKWARD) for n in turns if rng.random() < 0.3},
+        variations=variations,
+    )
+
+
+def notes(game):
+    """A game with what `==` leaves out."""
+    variations = {n: list(map(notes, lines)) for n, lines in game.variations.items()}
+    return game, dict(game.comments), variations

@@ -103,24 +103,29 @@ class Lab:
         notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
         notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
         nbformat.write(notebook, self.folder / name)
+        opened = self.reopen(name, theme)
+        opened.page.evaluate("() => jupyterapp.commands.execute('notebook:run-all-cells')")
+        return opened
+
+    def reopen(self, name, theme="light"):
+        """A notebook that is in the folder, as it was saved."""
         page = self.browser.new_page(
             viewport={"width": 1300, "height": 900},
             color_scheme=theme,
             permissions=["clipboard-read", "clipboard-write"],
         )
         page.set_default_timeout(1000 * PATIENCE_SECONDS)
-        opened = Notebook(page)
-        page.goto(f"{self.url}lab/workspaces/{name[:8]}/tree/{name}?token={self.token}")
+        opened = Notebook(page, self.folder / name)
+        page.goto(f"{self.url}lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={self.token}")
         page.wait_for_function(f"() => {_KERNEL}?.status === 'idle'")
-        page.evaluate("() => jupyterapp.commands.execute('notebook:run-all-cells')")
         return opened
 
 
 class Notebook:
     """An open notebook. It notes each address that its page asks for, and each script error."""
 
-    def __init__(self, page):
-        self.page, self.requests, self.errors = page, [], []
+    def __init__(self, page, path):
+        self.page, self.path, self.requests, self.errors = page, path, [], []
         page.on("request", lambda request: self.requests.append(request.url))
         page.on("pageerror", lambda error: self.errors.append(error.stack))
 

@@ -31,6 +31,8 @@ def save(path):
     # Without its kernel a widget shows an error. The still picture beside it is shown instead.
     for output in outputs(notebook):
         output.get("data", {}).pop(WIDGET, None)
+    for cell in (cell for cell in notebook.cells if cell.get("outputs")):
+        cell.outputs = [output for output in cell.outputs if "amazons-standby" not in str(output)]
     notebook.metadata.language_info = {"name": "python"}
     nbformat.write(notebook, path)
 

@@ -61,6 +61,14 @@ def batch_of_positions():
     return amazons.Positions(["1q2t1/6/2*3/1Q4/6/4T1 b", "1q2t1/6/6/6/6/1Q2T1 w2"], misere=True)
 
 
+def study():
+    deeper = amazons.Game(amazons.Game(TINY, ["a4-a3/a2"]).board(), ["d1-c1/b1"], winner="black")
+    aside = amazons.Game(
+        TINY, ["a4-a3/a2", "d1-d2/d3"], comments={0: "Or"}, variations={1: [deeper]}
+    )
+    return amazons.Game(TINY, ["a4-b4/c4"], comments={1: "Two\n[lines]"}, variations={0: [aside]})
+
+
 def league(pool):
     return VectorEnv(3, TINY, opponent=pool, opening_turns=2, max_episode_steps=7, record=True)
 
@@ -131,6 +139,11 @@ def main():
     if not (path := DATA / f"league-{PICKLE_VERSION}.pickle").exists():
         envs = in_mid_turn(league(pool := agents.Pool(["random", "greedy"], [1, 2])), 11)
         path.write_bytes(pickle.dumps((pool, envs.get_state()), 4))
+    for name in "study-1.sgf", "study-1.txt", "study-2.jsonl":
+        if not (DATA / name).exists():
+            amazons.write(study(), DATA / name)
+    if not (path := DATA / f"study-{PICKLE_VERSION}.pickle").exists():
+        path.write_bytes(pickle.dumps((study(), amazons.review(study(), nodes=10)), 4))
     if not (path := DATA / f"cgt-{PICKLE_VERSION}.pickle").exists():
         value = amazons.cgt.Value(SAMPLE_VALUE)
         path.write_bytes(pickle.dumps((value, value.thermograph()), 4))

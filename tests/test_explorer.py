@@ -1,68 +1,17 @@
-"""The explorer without a browser: messages go in as the page sends them, and views come out."""
+"""The explorer's board, games against agents, and editor."""
 
 import threading
-import time
+from types import SimpleNamespace
 
 import amazons
 import numpy as np
 import pytest
 from amazons import Board, Clock, Color, Game
 from amazons._explorer.jobs import Job
+from amazons._pictures import palette
 from helpers import FakeTime, run_python
-
-MOVES = ["b1-b4/d4", "b6-c5/c3", "e1-e3/f3"]
-
-
-class Page:
-    def __init__(self, *arguments, **options):
-        self.explorer = amazons.Explorer(*arguments, **options)
-
-    @property
-    def view(self):
-        return self.explorer._view
-
-    @property
-    def moves(self):
-        return [str(move) for move in self.explorer.game.moves]
-
-    def send(self, action, value=""):
-        self.explorer._handle_custom_msg({"do": action, "value": str(value)}, [])
-
-    def click(self, squares):
-        for square in squares.split():
-            self.send("square", square)
-
-    def says(self, part):
-        return self.view["texts"][part]
-
-    def waits_for(self, status):
-        until(lambda: status in self.says("status"))
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
-
-
-def first_move(board):
-    return next(iter(board.legal_moves))
-
-
-@pytest.fixture
-def opened():
-    """Opens explorers, and checks that closing them leaves no thread behind."""
-    pages = []
-
-    def open_one(*arguments, **options):
-        pages.append(Page(*arguments, **options))
-        return pages[-1]
-
-    yield open_one
-    for page in pages:
-        page.explorer.close()
-    until(lambda: not any(isinstance(thread, Job) for thread in threading.enumerate()))
+from IPython.core.events import EventManager, available_events
+from page import MOVES, first_move, until
 
 
 def test_three_clicks_play_a_turn_and_undo_takes_it_back(opened):
@@ -103,7 +52,7 @@ def test_a_side_line_leaves_the_game_as_it_was(opened):
     page.send("go", 1)
     page.click("e6 e5 e4 b4 a4 a5")
     assert page.moves == [MOVES[0], "e6-e5/e4", "b4-a4/a5"]
-    assert (page.view["fork"], page.explorer.game.winner) == (1, None)
+    assert (page.explorer.game.winner, page.explorer.study) == (None, game)
     page.send("return")
     assert (page.explorer.game, page.explorer.board) == (game, game.board(1))
 
@@ -112,16 +61,16 @@ def test_the_games_own_move_follows_the_game_and_undo_leaves_an_empty_side_line(
     page = opened(Game("6x6", MOVES))
     page.send("go", 0)
     page.click("b1 b4 d4")
-    assert (page.view["turn"], page.moves) == (1, MOVES)
+    assert (page.view["turns"][0], page.moves) == (1, MOVES)
     page.click("e6 e5 e4")
     page.send("undo")
-    assert (page.view["turn"], page.moves) == (1, MOVES)
+    assert (page.view["turns"][0], page.moves) == (1, MOVES)
 
 
 def test_stepping_stops_at_both_ends(opened):
     page = opened(Game("6x6", MOVES))
     page.send("step", 1)
-    assert page.view["turn"] == 3
+    assert page.view["turns"] == [3, 3]
     for _ in range(4):
         page.send("step", -1)
     assert page.explorer.board == Board("6x6")
@@ -133,7 +82,7 @@ def test_setting_the_board_or_the_game_redraws_and_shares_nothing(opened):
     board.pop()
     page.explorer.board.pop()
     page.explorer.game.headers["white"] = "A"
-    assert (page.view["moves"], page.explorer.game.headers) == (MOVES, {})
+    assert (page.moves, page.explorer.game.headers) == (MOVES, {})
     page.explorer.game = Game("8x8", headers={"black": "B"})
     assert (page.view["fen"], page.view["players"][1]["name"]) == (Board("8x8").fen(), "B")
 
@@ -308,3 +257,101 @@ from amazons import Explorer
 """
     with pytest.raises(AssertionError, match=r"pip install 'amazons\[notebook\]'"):
         run_python(script)
+
+
+def seconds(page):
+    page.send("refresh")
+    return [one["seconds"] for one in page.view["players"]]
+
+
+def test_the_clocks_go_on_after_stop_and_start(opened):
+    now = FakeTime()
+    page = opened("6x6", opponent=first_move, clock=Clock(60, 2, now))
+    page.click("b1 b4 d4")
+    page.waits_for("your turn")
+    now.seconds += 20
+    page.send("stop")
+    now.seconds += 1000
+    assert seconds(page) == [42, 62]
+    page.send("start")
+    assert (seconds(page), len(page.moves)) == ([42, 62], 2)
+
+
+def test_the_time_that_a_cell_runs_is_not_charged(opened, monkeypatch):
+    now, shell = FakeTime(), SimpleNamespace(events=EventManager(None, available_events))
+    monkeypatch.setattr("IPython.get_ipython", lambda: shell)
+    page = opened("6x6", opponent=first_move, clock=Clock(60, now=now))
+    page.send("start")
+    now.seconds += 5
+    shell.events.trigger("pre_run_cell", None)
+    now.seconds += 1000
+    assert not page.view["players"][0]["running"]
+    shell.events.trigger("post_run_cell", None)
+    page.click("b1 b4 d4")
+    page.waits_for("your turn")
+    assert page.explorer.game.times == (55, 60)
+    page.send("stop")
+    assert shell.events.callbacks["pre_run_cell"] == []
+
+
+def test_undo_after_a_lost_game_goes_back_to_your_last_choice_and_redo_loses_it_again(opened):
+    page = opened("6x6", opponent=first_move)
+    page.click("b1 b4 d4")
+    page.waits_for("your turn")
+    page.send("resign")
+    page.waits_for("Black wins (resignation)")
+    lost = page.explorer.game
+    page.send("undo")
+    assert (page.explorer.game.moves, page.explorer.game.winner) == (lost.moves, None)
+    page.send("redo")
+    assert page.explorer.game == lost
+
+    page.explorer.board = "Q1*q2 w"
+    page.click("a1 b1 a1")
+    page.waits_for("Black wins")
+    page.send("undo")
+    assert page.explorer.board == Board("Q1*q2 w")
+
+
+def test_a_game_against_an_agent_from_the_middle_of_a_record_is_a_side_line(opened):
+    game = Game("6x6", MOVES, winner="white", headers={"white": "A"})
+    page = opened(game, opponent=first_move)
+    page.send("go", 2)
+    page.send("start")
+    page.send("resign")
+    until(lambda: "idle" in page.view["when"])
+    page.click("b4 a4 a5")
+    page.waits_for("your turn")
+    page.send("resign")
+    page.waits_for("Black wins (resignation)")
+    assert page.explorer.study == game
+    [played] = page.explorer.study.variations[2]
+    assert (len(played.moves), played.reason, played.headers["white"]) == (
+        2,
+        "resignation",
+        "human",
+    )
+
+
+@pytest.mark.parametrize("edit", [("clear",), ("fen", "8x8"), ("due", "b"), ("square", "c3")])
+def test_teams_stay_through_an_edit(opened, edit):
+    page = opened("6x6-4", teams=True)
+    page.send("mode", "edit")
+    page.send(*edit)
+    assert page.explorer.board.teams
+    assert page.explorer.board != Board("6x6-4", teams=True)
+
+
+def test_an_error_that_starts_with_a_square_keeps_its_name(opened):
+    page = opened()
+    page.send("move", "d1-d10/d9")
+    assert page.says("notice").startswith("d1-d10/d9: ")
+
+
+def test_values_and_the_last_move_show_with_the_lines(opened):
+    page = opened(Game("1Q1*q1/q1****/1Q1*** b", ["e3-f3/e3"]), show=["values", "lines"])
+    until(lambda: page.view["lines"])
+    assert ">{2|1*}<" in page.view["pictures"]["board"]
+    assert palette.LAST_MOVE in page.view["pictures"]["board"]
+    page.send("misere")
+    assert "do not add in misère" in page.says("notice")

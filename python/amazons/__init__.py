@@ -8,6 +8,7 @@ from . import agents, arrays, cgt, integrations, selfplay, train
 from ._analysis import analyse, solve
 from ._analysis.engine import analysing
 from ._analysis.positions import Positions
+from ._analysis.review import review
 from ._core import (
     IllegalActionError,
     IllegalMoveError,
@@ -51,6 +52,7 @@ __all__ = [
     "play",
     "rate",
     "read",
+    "review",
     "selfplay",
     "solve",
     "tournament",

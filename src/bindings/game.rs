@@ -6,9 +6,9 @@ use crate::notation::json::GameJson;
 use crate::rules::{Color, Game, NamedMove, Reason};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use std::collections::BTreeMap;
 
-#[pyclass(name = "Game", module = "amazons._core", frozen, eq)]
-#[derive(PartialEq)]
+#[pyclass(name = "Game", module = "amazons._core", frozen)]
 pub struct PyGame(pub Game);
 
 #[pymethods]
@@ -53,6 +53,36 @@ impl PyGame {
     #[getter]
     fn times(&self) -> Vec<Option<f64>> {
         self.0.times.clone()
+    }
+
+    #[getter]
+    fn comments(&self) -> BTreeMap<usize, String> {
+        self.0.comments.clone()
+    }
+
+    #[getter]
+    fn variations(&self) -> BTreeMap<usize, Vec<Self>> {
+        let wrapped = |siblings: &[Game]| siblings.iter().cloned().map(Self).collect();
+        self.0.variations.iter().map(|(&turn, siblings)| (turn, wrapped(siblings))).collect()
+    }
+
+    /// With these comments and variations in place of its own.
+    fn annotated(
+        &self,
+        comments: Vec<(usize, String)>,
+        variations: Vec<(usize, PyRef<Self>)>,
+    ) -> PyResult<Self> {
+        let mut game = self.0.bare();
+        let commented = comments.iter().try_for_each(|(turn, text)| game.comment(*turn, text));
+        let varied =
+            variations.iter().try_for_each(|(turn, line)| game.vary(*turn, line.0.clone()));
+        commented.and(varied).map(|()| Self(game)).map_err(PyValueError::new_err)
+    }
+
+    /// Whether the moves, the result and the times are the same.
+    fn plays_as(&self, other: &Self) -> bool {
+        let [a, b] = [&self.0, &other.0].map(|g| (&g.history, g.winner, g.reason, &g.times));
+        a == b
     }
 
     fn with_headers(&self, headers: Vec<(String, String)>) -> Self {

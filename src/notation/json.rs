@@ -4,8 +4,10 @@ use super::{NotationError, fen, parse_move, parse_position};
 use crate::rules::{Color, Game, History, Reason, Variant};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use std::collections::BTreeMap;
 
-pub const VERSION: u32 = 1;
+/// Version 2 adds comments and variations. A game with neither is still written as version 1.
+pub const VERSION: u32 = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,12 +24,31 @@ pub struct GameJson {
     headers: Map<String, Value>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     times: Vec<Option<f64>>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    comments: BTreeMap<usize, String>,
+    /// Those at every depth, so that the JSON itself stays shallow.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    variations: Vec<VariationJson>,
 }
 
-impl From<&Game> for GameJson {
-    fn from(game: &Game) -> Self {
+/// As [`Game::grown`] takes it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct VariationJson {
+    parent: usize,
+    turn: usize,
+    game: GameJson,
+}
+
+impl GameJson {
+    /// Without its variations.
+    fn line(game: &Game) -> Self {
         Self {
-            amazons: VERSION,
+            amazons: if game.comments.is_empty() && game.variations.is_empty() {
+                1
+            } else {
+                VERSION
+            },
             start: fen(game.history.start()),
             misere: game.history.start().is_misere(),
             moves: game.history.named_moves().map(|mv| mv.to_string()).collect(),
@@ -35,7 +56,27 @@ impl From<&Game> for GameJson {
             reason: game.reason,
             headers: game.headers.iter().map(|(k, v)| (k.clone(), v.as_str().into())).collect(),
             times: game.times.clone(),
+            comments: game.comments.clone(),
+            variations: Vec::new(),
         }
+    }
+
+    fn list_variations(&mut self, game: &Game) {
+        let parent = self.variations.len();
+        for (&turn, siblings) in &game.variations {
+            for variation in siblings {
+                self.variations.push(VariationJson { parent, turn, game: Self::line(variation) });
+                self.list_variations(variation);
+            }
+        }
+    }
+}
+
+impl From<&Game> for GameJson {
+    fn from(game: &Game) -> Self {
+        let mut json = Self::line(game);
+        json.list_variations(game);
+        json
     }
 }
 
@@ -61,6 +102,14 @@ impl TryFrom<GameJson> for Game {
             };
             game.headers.push((name, value));
         }
-        Ok(game)
+        for (turn, text) in json.comments {
+            game.comment(turn, &text).map_err(NotationError)?;
+        }
+        let variations =
+            (1..).zip(json.variations).map(|(number, VariationJson { parent, turn, game })| {
+                let within = |why| NotationError(format!("variation {number}: {why}"));
+                Ok((parent, turn, Self::try_from(game).map_err(within)?))
+            });
+        game.grown(variations.collect::<Result<_, NotationError>>()?).map_err(NotationError)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Color, History};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// Why a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,14 +47,80 @@ pub struct Game {
     pub headers: Vec<(String, String)>,
     /// The seconds that the mover had left after each move. Empty if there was no clock.
     pub times: Vec<Option<f64>>,
+    /// Text about the position after so many turns.
+    pub comments: BTreeMap<usize, String>,
+    /// Other games that start from it.
+    pub variations: BTreeMap<usize, Vec<Game>>,
 }
 
 impl Game {
+    /// The deepest nesting of variations: one for each turn of the longest game.
+    pub const DEEPEST: usize = 128;
+
     /// A game of which only the moves are known.
     pub fn new(history: History) -> Self {
         let winner = history.end().winner();
         let reason = winner.map(|_| Reason::NoMoves);
-        Self { history, winner, reason, headers: Vec::new(), times: Vec::new() }
+        let (headers, times, comments, variations) = Default::default();
+        Self { history, winner, reason, headers, times, comments, variations }
+    }
+
+    /// Without its comments and variations.
+    pub fn bare(&self) -> Self {
+        let Self { winner, reason, .. } = *self;
+        let (headers, times) = (self.headers.clone(), self.times.clone());
+        Self { winner, reason, headers, times, ..Self::new(self.history.clone()) }
+    }
+
+    /// Adds to what is said of a position. Line ends become `\n`, since SGF keeps no other.
+    pub fn comment(&mut self, turn: usize, text: &str) -> Result<(), String> {
+        self.check_turn(turn)?;
+        if !text.is_empty() {
+            let said = self.comments.entry(turn).or_default();
+            said.push_str(if said.is_empty() { "" } else { "\n\n" });
+            said.push_str(&text.replace("\r\n", "\n").replace('\r', "\n"));
+        }
+        Ok(())
+    }
+
+    pub fn vary(&mut self, turn: usize, variation: Self) -> Result<(), String> {
+        self.check_turn(turn)?;
+        if variation.history.start() != self.history.prefix(turn).end() {
+            Err(format!("a variation after {turn} turns must start from that position"))
+        } else if variation.history.moves().is_empty() {
+            Err("a variation needs a move".into())
+        } else if variation.depth() >= Self::DEEPEST {
+            Err(format!("variations are nested more than {} deep", Self::DEEPEST))
+        } else {
+            self.variations.entry(turn).or_default().push(variation);
+            Ok(())
+        }
+    }
+
+    /// The game with its variations, from a list that has each after its parent. With each come its
+    /// parent's place, in which 0 is this game and 1 the first in the list, and its turn there.
+    pub fn grown(self, variations: Vec<(usize, usize, Self)>) -> Result<Self, String> {
+        let mut lines: Vec<_> = std::iter::once((0, 0, self)).chain(variations).collect();
+        loop {
+            let (parent, turn, mut line) = lines.pop().expect("the game itself is last to go");
+            line.variations.values_mut().for_each(|siblings| siblings.reverse());
+            match lines.get_mut(parent) {
+                Some((.., parent)) => parent.vary(turn, line)?,
+                None if parent == 0 => return Ok(line),
+                None => return Err("a variation comes before its parent".into()),
+            }
+        }
+    }
+
+    fn depth(&self) -> usize {
+        self.variations.values().flatten().map(|line| 1 + line.depth()).max().unwrap_or(0)
+    }
+
+    fn check_turn(&self, turn: usize) -> Result<(), String> {
+        let turns = self.history.moves().len();
+        (turn <= turns)
+            .then_some(())
+            .ok_or_else(|| format!("there is no position {turn} in a game of {turns} turns"))
     }
 
     /// Adds a claimed result, unless it contradicts itself or the board. A side can resign or

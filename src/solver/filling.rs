@@ -8,6 +8,9 @@ use crate::regions::{Owner, Region, flood, regions};
 use crate::rules::{Bitboard, Move, Position};
 use crate::support::{Cpu, Memo, Meter, Spent};
 
+const NODES_PER_RESTART: u64 = 250;
+const MOST_RESTARTS: u64 = 100;
+
 /// What the side wants. Its score is the number of its moves, times this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
@@ -47,11 +50,13 @@ pub struct Filler {
     known: Memo<u128, Filling>,
     /// The meter's reading at which the present attempt gives up.
     give_up_at: u64,
+    /// Disturbs the order of the moves, unless it is 0.
+    shuffle: u32,
 }
 
 impl Filler {
     pub fn new(goal: Goal) -> Self {
-        Self { goal, known: Memo::default(), give_up_at: 0 }
+        Self { goal, known: Memo::default(), give_up_at: 0, shuffle: 0 }
     }
 
     /// The score of the side to move within `squares`, which are whole regions of its own. Each
@@ -67,8 +72,7 @@ impl Filler {
         for part in parts(&position.only(squares)) {
             let Filling { sure, hoped, .. } = self.bounds(&part);
             for target in (sure + 1..=hoped).rev() {
-                self.give_up_at = meter.nodes().saturating_add(effort);
-                if self.reaches(&part, target, meter) == Ok(true) {
+                if self.attempt(&part, target, effort, meter) {
                     break;
                 }
             }
@@ -79,6 +83,19 @@ impl Filler {
                 total.first.or(found.first.filter(|mv| position.movable().contains(mv.origin)));
         }
         total
+    }
+
+    /// Whether it shows that one part can score `target`. In a large part an early slip leaves a
+    /// hopeless search, so half the effort goes on short ones, each in another order.
+    fn attempt(&mut self, part: &Position, target: i32, effort: u64, meter: &mut Meter) -> bool {
+        let restarts = (effort / 2 / NODES_PER_RESTART).min(MOST_RESTARTS);
+        let short = (0..restarts).map(|shuffle| (shuffle as u32, NODES_PER_RESTART));
+        let mut searches = short.chain([(0, effort - restarts * NODES_PER_RESTART)]);
+        let answer = searches.find_map(|(shuffle, nodes)| {
+            (self.shuffle, self.give_up_at) = (shuffle, meter.nodes().saturating_add(nodes));
+            self.reaches(part, target, meter).ok()
+        });
+        answer == Some(true)
     }
 
     fn bounds(&self, part: &Position) -> Filling {
@@ -134,8 +151,10 @@ impl Filler {
         let open = part.empty() | part.amazons(part.turn());
         let mut neighbours = [0; 128];
         for square in open {
-            neighbours[square.index()] =
-                (part.geometry().spread(Bitboard::of(square)) & open).len() as i32;
+            let noise =
+                (self.shuffle * (square.index() as u32 + 1)).wrapping_mul(0x9e37_79b9) >> 29;
+            let count = (part.geometry().spread(Bitboard::of(square)) & open).len();
+            neighbours[square.index()] = (4 * count + noise) as i32;
         }
         let mut moves = Vec::with_capacity(part.count_moves(Cpu::current()) as usize);
         moves.extend(part.moves());

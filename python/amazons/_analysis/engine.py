@@ -4,7 +4,6 @@ import collections
 import contextlib
 import dataclasses
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from .. import _core
 from .._core import Move
@@ -14,7 +13,6 @@ from .._support.pickles import Result
 from .._support.stopping import check_stop, watching
 from .._values.board import Board, unfinished
 from .._values.color import Color, optional_color
-from .._values.game import Game
 from .evaluators import DEFAULT, EvaluationLike, Weights, as_weights
 
 # Milliseconds between two looks at a search. The first comes soon, for a person who waits.
@@ -37,12 +35,16 @@ class Line(Result):
     score: float
     proven: bool
 
+    @property
+    def _shown(self) -> tuple[Move, ...]:
+        return self.moves[:_MOVES_SHOWN]
+
     def _verdict(self) -> str:
         winner = "White" if self.score > 0 else "Black"
         return f"{winner} wins" if self.proven else f"{self.score:+.2f}"
 
     def __str__(self) -> str:
-        return f"{self._verdict()}  {' '.join(map(str, self.moves[:_MOVES_SHOWN]))}"
+        return f"{self._verdict()}  {' '.join(map(str, self._shown))}"
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -77,7 +79,7 @@ class Analysis(Result):
 
     def _repr_html_(self) -> str:
         rows = [
-            (rank, line._verdict(), html.moves(map(str, line.moves[:_MOVES_SHOWN])))
+            (rank, line._verdict(), html.moves(map(str, line._shown)))
             for rank, line in enumerate(self.lines, 1)
         ]
         drawn = [line.moves[0] for line in self.lines[:_LINES_DRAWN]]
@@ -205,28 +207,3 @@ def solve(
     with watching("solving", lambda: f"{spent.read():,} nodes") as poll:
         winner, move = _core.solve(board._history, DEFAULT.native, budget, spent, (threads, poll))
     return Solution(optional_color(winner), move)
-
-
-@dataclasses.dataclass(frozen=True)
-class Verdict:
-    """One move of a game, judged. `score` is White's after it, and `loss` the mover's by it."""
-
-    mover: Color
-    move: Move
-    best: Move
-    score: float
-    loss: float
-
-
-def review(game: Game, **limits: Any) -> Iterator[Verdict]:
-    """Judge each move by searching the positions before and after it."""
-    board, before = game.start, None
-    for move in game.moves:
-        before = before or analyse(board, **limits)
-        mover, sign = board.turn, 1 if board.turn is Color.WHITE else -1
-        board.push(move)
-        after = None if board.is_over else analyse(board, **limits)
-        score = after.score if after else 1.0 if board.winner is Color.WHITE else -1.0
-        loss = 0.0 if move == before.best else sign * (before.score - score)
-        yield Verdict(mover, move, before.best, score, loss)
-        before = after

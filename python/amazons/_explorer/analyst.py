@@ -1,12 +1,15 @@
-"""The engine in the background: the best lines of one position, and the scores of a game."""
+"""The engine in the background: a position's best lines, a game's scores, and its review."""
 
+import contextlib
 import time
+from collections.abc import Callable
 
-from .._analysis.engine import Analysis, Thinking, analyse
+from .. import _core
+from .._analysis.engine import Analysis, Thinking
 from .._analysis.evaluators import Weights
+from .._analysis.review import DEFAULT_BUDGET, Verdict, best_line, judge
 from .._support.stopping import check_stop
 from .._values.board import Board
-from .._values.color import Color
 from .._values.game import Game
 from .jobs import Changing, Job
 
@@ -22,34 +25,50 @@ class Analyst:
     Attributes:
         analysis: Of that board, once there is one.
         scores: White's, for each position of that game. ``None`` is not known yet.
+        is_thinking: Whether more of those are to come.
+        reviewing: How far a review has come, in turns.
     """
 
     def __init__(self, changing: Changing, weights: Weights) -> None:
         self.analysis: Analysis | None = None
+        self.is_thinking = False
+        self.reviewing: tuple[int, int] | None = None
         self._changing, self._weights = changing, weights
         self._board: Board | None = None
         self._game: Game | None = None
         self._positions: dict[str, Board] = {}
         self._known: dict[str, float] = {}
         self._job: Job | None = None
+        self._review: Job | None = None
 
     @property
     def scores(self) -> list[float | None]:
         return list(map(self._known.get, self._positions))
 
     def ask(self, board: Board | None, game: Game | None) -> None:
-        """Drop any other work. ``None`` wants no lines, or no scores."""
-        if board == self._board and game is self._game:
+        """Drop any other lines and scores. ``None`` wants no lines, or no scores."""
+        if board == self._board and game == self._game:
             return
         if self._job:
             self._job.stop()
         if board != self._board:
             self._board, self.analysis = board, None
-        if game is not self._game:
+        if game != self._game:
             boards = map(game.board, range(len(game.moves) + 1)) if game else ()
             self._game, self._positions = game, {repr(one): one for one in boards}
         unknown = {key: one for key, one in self._positions.items() if key not in self._known}
-        self._job = Job(lambda: self._work(board, unknown)) if board or unknown else None
+        self.is_thinking = bool(board or unknown)
+        self._job = Job(lambda: self._work(board, unknown)) if self.is_thinking else None
+
+    def review(self, game: Game, note: Callable[[Verdict], None]) -> None:
+        """Judge each move, and `note` each verdict as it comes."""
+        self.stop_review()
+        self.reviewing, self._review = (0, len(game.moves)), Job(lambda: self._judge(game, note))
+
+    def stop_review(self) -> None:
+        if self._review:
+            self._review.stop()
+        self.reviewing = self._review = None
 
     def _work(self, board: Board | None, unknown: dict[str, Board]) -> None:
         if board:
@@ -57,17 +76,27 @@ class Analyst:
                 for analysis in search.improving():
                     with self._changing():
                         self.analysis = analysis
-        found, shown = {}, time.monotonic()
-        for count, (key, position) in enumerate(unknown.items(), 1):
+        shown = time.monotonic()
+        for key, position in unknown.items():
             check_stop()
-            found[key] = _score(position, self._weights)
-            if count == len(unknown) or time.monotonic() - shown > _SECONDS_BETWEEN_GRAPHS:
+            # A review's scores are better.
+            self._known.setdefault(
+                key, best_line(position, (_GRAPH_NODES, None), self._weights).score
+            )
+            if time.monotonic() - shown > _SECONDS_BETWEEN_GRAPHS:
                 with self._changing():
-                    self._known.update(found)
-                shown = time.monotonic()
+                    shown = time.monotonic()
+        with self._changing():
+            self.is_thinking = False
 
-
-def _score(board: Board, weights: Weights) -> float:
-    if board.is_over:
-        return 1.0 if board.winner is Color.WHITE else -1.0
-    return analyse(board, nodes=_GRAPH_NODES, evaluation=weights).score
+    def _judge(self, game: Game, note: Callable[[Verdict], None]) -> None:
+        with contextlib.closing(
+            judge(game, DEFAULT_BUDGET, self._weights, _core.CORES)
+        ) as verdicts:
+            for verdict in verdicts:
+                with self._changing():
+                    self._known[repr(game.board(verdict.turn))] = verdict.score
+                    self.reviewing = verdict.turn, len(game.moves)
+                    note(verdict)
+        with self._changing():
+            self.reviewing = None

@@ -6,62 +6,24 @@ import contextlib
 import dataclasses
 import threading
 from collections.abc import Callable, Iterator
-from typing import Generic, TypeVar
 
 from .._analysis.evaluators import Weights
+from .._analysis.review import Verdict
 from .._core import Move
+from .._records.files import parsed
 from .._support.stopping import check_stop
 from .._values.board import Board
 from .._values.clock import Clock
 from .._values.color import Color
 from .._values.game import Game
-from ..agents import RESIGN, Agent, Greedy, Neural, Random, Search
-from ..agents._protocol import name_of
-from . import editing
+from ..agents import RESIGN, Agent, Neural
+from . import editing, menus
 from .analyst import Analyst
 from .duel import Duel
+from .past import Past
 from .study import Study
 
-T = TypeVar("T")
-
-OVERLAYS = "territory", "regions", "lines", "policy"
-
-
-@dataclasses.dataclass
-class Menu(Generic[T]):
-    """Options by their labels, and the place of the one that is picked."""
-
-    options: dict[str, T]
-    index: int = 0
-
-    @property
-    def picked(self) -> T:
-        return list(self.options.values())[self.index]
-
-
-def _opponents(weights: Weights, *own: Agent | None) -> Menu[Agent]:
-    agents = [
-        *(agent for agent in own if agent is not None),
-        Search(evaluation=weights),
-        Greedy(),
-        Random(),
-    ]
-    options: dict[str, Agent] = {}
-    for agent in agents:
-        options.setdefault(name_of(agent), agent)
-    return Menu(options)
-
-
-def _clocks(own: Clock | None) -> Menu[Clock | None]:
-    options: dict[str, Clock | None] = {}
-    for clock in own, None, Clock(60), Clock(180, 2), Clock(300):
-        options.setdefault(_label(clock) if clock else "No clock", clock)
-    return Menu(options)
-
-
-def _label(clock: Clock) -> str:
-    base = f"{clock.seconds:g} s" if clock.seconds % 60 else f"{clock.seconds / 60:g} min"
-    return base + (f" + {clock.increment:g} s" if clock.increment else "")
+OVERLAYS = "territory", "regions", "values", "lines", "policy"
 
 
 class Controller:
@@ -86,9 +48,15 @@ class Controller:
         self.study, self.shown, self.network, self._weights = study, shown, network, weights
         self.mode = "explore" if opponent is None and clock is None else "play"
         self.brush, self.notice = "*", ""
-        self.opponents, self.clocks = _opponents(weights, opponent, network), _clocks(clock)
-        self.sides = Menu({color.name.title(): color for color in Color}, int(side))
+        self.opponents, self.clocks = (
+            menus.opponents(weights, opponent, network),
+            menus.clocks(clock),
+        )
+        self.games, self.past = menus.games([]), Past()
+        self.sides = menus.Menu({color.name.title(): color for color in Color}, int(side))
         self.duel: Duel | None = None
+        # How much of the past came before that game.
+        self._before_duel = 0
         self.analyst = Analyst(self.changing, weights)
         self._seed, self._redraw, self._lock = seed, redraw, threading.RLock()
 
@@ -106,21 +74,20 @@ class Controller:
             )
             self._redraw()
 
-    def handle(self, action: str, value: str) -> None:
+    def handle(self, action: str, *values: str | bytes) -> None:
         """Obey the page. What cannot be done is said there."""
         with self.changing():
             self.notice = ""
             try:
-                getattr(self, f"on_{action}")(value)
+                getattr(self, f"on_{action}")(*values)
             except ValueError as error:
                 self.notice = str(error)
 
     def load(self, study: Study) -> None:
         """Begin afresh. A clock waits for the person, who may not be looking yet."""
-        self._weights.for_position(study.board._history)
         with self.changing():
-            self.on_stop()
-            self.study, self.notice = study, ""
+            self._replace(study)
+            self.notice = ""
             agent_is_due = not study.at_result and study.board.turn is not self.sides.picked
             if self.mode == "play" and agent_is_due and not self.clocks.picked:
                 self.on_start()
@@ -128,12 +95,25 @@ class Controller:
     def close(self) -> None:
         with self._lock:
             self.on_stop()
+            self.analyst.stop_review()
             self.analyst.ask(None, None)
+
+    def _change(self, study: Study) -> None:
+        """Every change to the tree can be undone."""
+        if study.root is not self.study.root:
+            self.past.keep(self.study)
+        self.study = study
+
+    def _replace(self, study: Study) -> None:
+        self._weights.for_position(study.start._history)
+        self.on_stop()
+        self.analyst.stop_review()
+        self._change(study)
 
     # Exploring
 
     def on_refresh(self, _: str) -> None:
-        """A new view wants the clocks as they are now."""
+        """A view wants everything as it is now."""
 
     def on_mode(self, mode: str) -> None:
         if not self.duel:
@@ -149,43 +129,114 @@ class Controller:
         self.study = self.study.at(self.study.turn + int(turns))
 
     def on_end(self, _: str) -> None:
-        self.study = self.study.at(len(self.study.game.moves))
+        self.study = self.study.at(len(self.study.line))
+
+    def on_node(self, node: str) -> None:
+        line = [one.id for one in self.study.line]
+        if not self.duel:
+            self.study = self.study.at_node(int(node))
+        elif int(node) in line:
+            self.study = self.study.at(line.index(int(node)))
 
     def on_return(self, _: str) -> None:
-        if self.study.side and not self.duel:
+        if not self.duel:
             self.study = self.study.returned()
+
+    def on_mistake(self, way: str) -> None:
+        self.study = self.study.at_mark(int(way))
 
     def on_cancel(self, _: str) -> None:
         self.study = self.study.at(self.study.turn)
 
+    # Studying
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self.study.chosen) or len(self.past.done) > self._before_duel * bool(self.duel)
+
     def on_undo(self, _: str) -> None:
-        if self.study.chosen or not self.duel:
-            self.study = self.study.undone()
-        elif self.duel.can_take_back:
-            self.duel.answer(None)
+        """During a game that is the person's last move and the reply, and the game goes on."""
+        if self.study.chosen:
+            self.study = dataclasses.replace(self.study, chosen=self.study.chosen[:-1])
+        elif self.can_undo:
+            playing = self.duel is not None
+            self.on_stop()
+            self.analyst.stop_review()
+            self.study = self.past.undo(self.study)
+            if playing:
+                self._play_on()
+
+    def on_redo(self, _: str) -> None:
+        if not self.duel and self.past.undone:
+            self.study = self.past.redo(self.study)
 
     def on_square(self, square: str) -> None:
         if self.mode == "edit":
             self._edit(editing.painted(self.study.board, square, self.brush))
-        else:
-            self._act(lambda study: study.clicked(square))
+        elif self._may_move():
+            if isinstance(clicked := self.study.clicked(square), Move):
+                self._move(clicked)
+            else:
+                self.study = clicked
 
-    def on_move(self, move: str) -> None:
-        self._act(lambda study: study.played(Move.parse(move)))
+    def on_move(self, text: str) -> None:
+        move = Move.parse(text)
+        if self._may_move():
+            self._move(move)
 
-    def _act(self, change: Callable[[Study], Study]) -> None:
-        """Make all or part of a turn. Against an agent, the first such starts the game."""
+    def _may_move(self) -> bool:
+        """Against an agent, the first try starts the game."""
         if self.mode == "play" and not self.duel:
             if self.study.at_result:
                 raise ValueError("the game is over")
             self.on_start()
-        if self.duel and not self.duel.listening:
-            return
-        if self.duel and not self.study.at_end:
+        if self.duel and self.duel.listening and not self.study.at_end:
             raise ValueError("this is an earlier position: go to the last one to move")
-        before, self.study = self.study, change(self.study)
-        if self.duel and self.study.turn > before.turn:
-            self.duel.answer(self.study.game.moves[-1])
+        return not self.duel or self.duel.listening
+
+    def _move(self, move: Move) -> None:
+        self._change(self.study.extended(move) if self.duel else self.study.played(move))
+        if self.duel:
+            self.duel.answer(move)
+
+    def on_promote(self, _: str) -> None:
+        if not self.duel:
+            self._change(self.study.promoted())
+
+    def on_delete(self, _: str) -> None:
+        if not self.duel:
+            self._change(self.study.pruned())
+
+    def on_comment(self, node_and_text: str) -> None:
+        node, _, text = node_and_text.partition(" ")
+        if not self.duel:
+            self._change(self.study.changed(int(node), comment=text))
+
+    def on_review(self, _: str) -> None:
+        line = [node.id for node in self.study.line]
+
+        def note(verdict: Verdict) -> None:
+            self.study = self.study.judged(line[verdict.turn], verdict)
+
+        if self.analyst.reviewing:
+            self.analyst.stop_review()
+        elif len(line) > 1 and not self.duel:
+            self.past.keep(self.study)
+            self.analyst.review(self.study.game, note)
+
+    # Files
+
+    def on_open(self, name: str, content: bytes) -> None:
+        games, notes = parsed(name, content)
+        if games:
+            self._replace(Study.of(games[0]))
+            self.games = menus.games(games)
+            self.mode = "file" if len(games) > 1 else "explore"
+        self.notice = "".join(notes[:1]) + f" (and {len(notes) - 1} more)" * (len(notes) > 1)
+
+    def on_game(self, index: str) -> None:
+        self._replace(Study.of(list(self.games.options.values())[int(index)]))
+        self.games.index = int(index)
 
     # Playing
 
@@ -201,10 +252,18 @@ class Controller:
     def on_start(self, _: str = "") -> None:
         """Play on from the position on show or, if the game ended there, from its start."""
         self.on_stop()
-        study = Study.of(self.study.game.start) if self.study.at_result else self.study.opened()
-        terms = self.opponents.picked, self.sides.picked, self.clocks.picked, self._seed
+        self.analyst.stop_review()
+        if self.study.at_result:
+            self._change(Study.of(self.study.start))
+        self._before_duel = len(self.past.done)
+        self._play_on()
+
+    def _play_on(self) -> None:
+        study, left = self.study, self.study.clocks(self.clocks.label)
+        terms = self.opponents.picked, self.sides.picked, self.clocks.picked, left, self._seed
         self.duel = Duel(study.board, *terms, self.changing, self._follow_duel)
-        self.study = study.showing(self.duel.game)
+        self.study = dataclasses.replace(study, last=study.node.id).concluded(self.duel.game)
+        self._note_clocks(self.duel)
 
     def on_resign(self, _: str) -> None:
         if self.duel and self.duel.listening:
@@ -212,16 +271,52 @@ class Controller:
 
     def on_stop(self, _: str = "") -> None:
         if self.duel:
+            # The clocks are those of the last position that the referee has seen.
+            if len(self.duel.game.moves) == len(self.study.game.moves):
+                self._note_clocks(self.duel)
             self.duel.stop()
-        self.duel = None
+            self.duel, self.study = None, self.study.at_node(self.study.last).at(self.study.turn)
+
+    def _note_clocks(self, duel: Duel) -> None:
+        paused = self.study.last, self.clocks.label, duel.seconds_left()
+        self.study = dataclasses.replace(self.study, paused=paused)
 
     def _follow_duel(self, news: Game | Exception) -> None:
         if isinstance(news, Exception):
-            self.duel, self.notice = None, f"the opponent failed: {news!r}"
+            self.on_stop()
+            self.notice = f"the opponent failed: {news!r}"
             return
-        self.study, self.notice = self.study.showing(news), news.headers.get("fault", "")
-        if news.winner is not None:
-            self.duel = None
+        assert self.duel
+        study, ahead = (
+            self.study.at(len(self.study.line)),
+            len(news.moves) - len(self.study.game.moves),
+        )
+        if ahead < 0:
+            # The flag fell before that move came.
+            study = study.pruned().at(len(news.moves))
+            study = dataclasses.replace(study, last=study.node.id)
+        elif ahead > 0:
+            # The opponent's first move has no move of the person's to be undone with.
+            if len(self.past.done) == self._before_duel:
+                self.past.keep(study)
+                self._before_duel += 1
+            study = study.extended(news.moves[-1])
+        elif (
+            news.winner is not None
+            and news.reason != "no moves"
+            and self.duel.mover is self.sides.picked
+        ):
+            self.past.keep(study)
+        if news.times and (news.winner is None or news.reason == "no moves"):
+            study = study.changed(study.last, time=news.times[-1])
+        self.study, self.notice = study.concluded(news), news.headers.get("fault", "")
+        if news.winner is None:
+            self._note_clocks(self.duel)
+            return
+        self.duel.stop()
+        if self.study.game.winner is None:
+            self.notice = news._result()
+        self.duel, self.study = None, self.study.at_node(self.study.last)
 
     # Editing
 
@@ -244,8 +339,6 @@ class Controller:
         self._edit(editing.pasted(self.study.board, text))
 
     def _edit(self, board: Board) -> None:
-        self._weights.for_position(board._history)
-        self.on_stop()
-        self.study = self.study.edited(board)
+        self._replace(Study.of(board))
         if not board.teams:
             self.brush = {"T": "Q", "t": "q"}.get(self.brush, self.brush)

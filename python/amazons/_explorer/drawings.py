@@ -23,7 +23,7 @@ def clickable_board(scene: Scene) -> str:
     return str(as_svg(drawing, on_top="".join(squares)))
 
 
-def graph(scores: Sequence[float | None], turn: int) -> str:
+def graph(scores: Sequence[float | None], marks: Sequence[str], turn: int) -> str:
     """White's share of the height is its expected score. A click goes to that turn."""
     last = len(scores) - 1
     if last < 1:
@@ -36,12 +36,17 @@ def graph(scores: Sequence[float | None], turn: int) -> str:
         f"<title>Turn {n}{'' if score is None else f': {score:+.2f}'}</title></rect>"
         for n, score in enumerate(scores)
     )
+    dots = "".join(
+        f'<path class="dot" data-mark="{marks[n]}" d="M{n} {y:.1f}h0"/>'
+        for n, y in known
+        if marks[n]
+    )
     return (
         f'<svg viewBox="0 0 {last} 100" preserveAspectRatio="none" aria-label="Evaluation">'
         f'<path fill="{palette.FRAME}" d="M{first} 0{line}V0z"/>'
         f'<path fill="{palette.LIGHT_SQUARE}" d="M{first} 100{line}L{end} 100z"/>'
         f'<path class="level" d="M0 50H{last}"/><path class="cursor" d="M{turn} 0V100"/>'
-        f"{columns}</svg>"
+        f"{dots}{columns}</svg>"
     )
 
 

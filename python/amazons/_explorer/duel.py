@@ -2,10 +2,10 @@
 
 import contextlib
 import queue
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from .._core import Move
-from .._games.referee import Referee, TakeBack
+from .._games.referee import Referee
 from .._support.stopping import check_stop
 from .._values.board import Board
 from .._values.clock import Clock
@@ -13,25 +13,23 @@ from .._values.color import Color
 from .._values.game import Game
 from ..agents._protocol import RESIGN, Agent, Resign
 from .jobs import Changing, Job
+from .kernel import Pauses
 
 _POLL_SECONDS = 0.05
 
 
 class _Person:
-    """The agent at the page. An answer of ``None`` asks to take a move back."""
+    """The agent at the page."""
 
     def __init__(self) -> None:
-        self.answers: queue.SimpleQueue[Move | Resign | None] = queue.SimpleQueue()
+        self.answers: queue.SimpleQueue[Move | Resign] = queue.SimpleQueue()
 
     def select(self, board: Board, clock: Clock | None = None) -> Move | Resign:
         began = clock.now() if clock else 0.0
         while not clock or clock.now() - began <= clock.remaining(board.turn):
             check_stop()
             with contextlib.suppress(queue.Empty):
-                answer = self.answers.get(timeout=_POLL_SECONDS)
-                if answer is None:
-                    raise TakeBack
-                return answer
+                return self.answers.get(timeout=_POLL_SECONDS)
         # The referee looks at the clock first, and calls this a loss on time.
         return RESIGN
 
@@ -41,6 +39,8 @@ class _Person:
 
 class Duel:
     """Plays on from a board. It calls `show` with the game after each turn, or with an error.
+
+    With `left`, the clocks go on from those times.
 
     Attributes:
         game: As of the last turn.
@@ -53,33 +53,50 @@ class Duel:
         opponent: Agent,
         side: Color,
         clock: Clock | None,
+        left: Sequence[float],
         seed: int | None,
         changing: Changing,
         show: Callable[[Game | Exception], None],
     ) -> None:
-        self._person, self._side, self._first_turn = _Person(), side, len(board.moves)
+        self._person, self._side, self._changing, self._show = _Person(), side, changing, show
+        self._pauses = Pauses(clock, self._redraw) if clock else None
         white, black = (self._person, opponent) if side is Color.WHITE else (opponent, self._person)
-        self._referee = Referee(white, black, Board._of(board._history.prefix(0)), clock, seed)
+        start, clock = (
+            Board._of(board._history.prefix(0)),
+            self._pauses.clock if self._pauses else None,
+        )
+        self._referee = Referee(white, black, start, clock, seed)
         for move in board.moves:
             self._referee.impose(move)
-        self._changing, self._show = changing, show
+        if left:
+            self._referee.set_clocks(left)
         self._begin_turn()
-        self.stop = Job(self._run).stop
+        self._job = Job(self._run)
 
     @property
-    def can_take_back(self) -> bool:
-        return self.listening and len(self.game.moves) - 2 >= self._first_turn
+    def is_paused(self) -> bool:
+        return self._pauses is not None and self._pauses.since is not None
 
-    def answer(self, choice: Move | Resign | None) -> None:
-        """Play the person's turn. ``None`` takes back their last one, and the reply to it."""
+    def answer(self, choice: Move | Resign) -> None:
+        """Play the person's turn."""
         self.listening = False
         self._person.answers.put(choice)
 
-    def seconds_left(self, color: Color) -> float | None:
-        if self._clock is None:
-            return None
-        spent = self._clock.now() - self._began if color is self.mover else 0
-        return max(self._clock.remaining(color) - spent, 0)
+    def stop(self) -> None:
+        self._job.stop()
+        if self._pauses:
+            self._pauses.close()
+
+    def _redraw(self) -> None:
+        with self._changing():
+            pass
+
+    def seconds_left(self) -> tuple[float, ...]:
+        """White's and Black's, or nothing without a clock."""
+        if not (clock := self._clock):
+            return ()
+        spent = clock.now() - self._began
+        return tuple(max(clock.remaining(c) - spent * (c is self.mover), 0) for c in Color)
 
     def _begin_turn(self) -> None:
         self.game, self.mover = self._referee.game(), self._referee.board.turn
@@ -91,17 +108,10 @@ class Duel:
         try:
             with self._referee:
                 while not self._referee.is_over:
-                    self._take_turn()
+                    self._referee.take_turn()
+                    with self._changing():
+                        self._begin_turn()
+                        self._show(self.game)
         except Exception as error:
             with self._changing():
                 self._show(error)
-
-    def _take_turn(self) -> None:
-        try:
-            self._referee.take_turn()
-        except TakeBack:
-            self._referee.take_back()
-            self._referee.take_back()
-        with self._changing():
-            self._begin_turn()
-            self._show(self.game)

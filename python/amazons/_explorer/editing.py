@@ -1,5 +1,7 @@
 """Changing a position. Each change is written as a FEN, so the core judges the result."""
 
+from .. import _core
+from .._pictures.scene import SEATS
 from .._values.board import Board
 
 
@@ -11,7 +13,10 @@ def painted(board: Board, square: str, letter: str) -> Board:
 
 
 def emptied(board: Board) -> Board:
-    return _arranged(board, "." * board.width * board.height, due(board)[0])
+    """A game for teams needs an amazon for every seat, so one of each stays."""
+    squares = "".join(dict(board._history.letters()).values())
+    kept = {squares.index(seat): seat for seat in SEATS} if board.teams else {}
+    return _arranged(board, "".join(kept.get(n, ".") for n in range(len(squares))), due(board))
 
 
 def with_due(board: Board, seat: str) -> Board:
@@ -19,8 +24,9 @@ def with_due(board: Board, seat: str) -> Board:
 
 
 def pasted(board: Board, text: str) -> Board:
-    """A FEN does not say whether play is misère, so that stays as it was."""
-    return Board(text, misere=board.misere or None)
+    """A FEN does not say whether play is misère, nor a preset whether teams play. Those stay."""
+    is_preset = text.strip().lower() in _core.PRESETS
+    return Board(text, misere=board.misere or None, teams=(board.teams and is_preset) or None)
 
 
 def due(board: Board) -> str:

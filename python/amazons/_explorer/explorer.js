@@ -7,7 +7,12 @@ const KEYS = {
   End: ["end"],
   Escape: ["cancel"],
   Backspace: ["undo"],
+  "Shift+Backspace": ["redo"],
 };
+
+// Jupyter's server closes the connection at a message of 10 MB.
+const LARGEST_RECORD = 8 << 20;
+const MS_BEFORE_ASKING = 300;
 
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
@@ -27,21 +32,34 @@ function clockFace(seconds) {
   return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
 }
 
+/** The entries of a line of moves, with its comments and its side lines. */
+function entries(line) {
+  const remark = (text) => (text ? [element("p", "", text)] : []);
+  return line.flatMap(([id, turn, move, mark, preface, comment, asides]) => {
+    const entry = button("node", id, element("i", turn % 2 ? "" : "even", turn), move);
+    if (mark) entry.append(Object.assign(element("b", "", mark), { title: mark }));
+    const lines = asides.map((aside) => element("div", "aside", ...entries(aside)));
+    return [...remark(preface), ...(move ? [entry] : []), ...remark(comment), ...lines];
+  });
+}
+
 class Page {
   constructor(model) {
     this.model = model;
     this.root = element("div", "amazons-explorer");
     this.root.innerHTML = model.get("_html");
     this.root.tabIndex = 0;
-    // Otherwise JupyterLab takes the keys for itself.
-    this.root.dataset.lmSuppressShortcuts = "true";
     this.slider = this.one("[type=range]");
     this.fen = this.one(".fen input");
+    this.typed = this.one(".typed");
+    this.comment = this.one(".comment");
     this.shown = new Map();
     for (const brush of this.all("[data-do=brush]")) {
       brush.innerHTML = model.get("_brushes")[brush.dataset.value];
     }
     this.listen();
+    this.listenToText();
+    this.listenToFiles();
   }
 
   one(selector) {
@@ -52,8 +70,67 @@ class Page {
     return this.root.querySelectorAll(selector);
   }
 
-  send(action, value = "") {
-    this.model.send({ do: action, value });
+  send(action, value = "", buffers = []) {
+    this.wantsFile ||= action === "download";
+    this.model.send({ do: action, value }, undefined, buffers);
+  }
+
+  receive({ view, sgf }) {
+    if (view) {
+      this.asking = false;
+      this.show(view);
+    }
+    // Every view of the widget hears the answer, and only the one that asked saves it.
+    if (sgf && this.wantsFile) {
+      this.wantsFile = false;
+      const href = URL.createObjectURL(new Blob([sgf], { type: "application/x-go-sgf" }));
+      Object.assign(element("a", ""), { href, download: "study.sgf" }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    }
+  }
+
+  /** Some notebooks deliver only what is sent in answer to the page, so it asks if news is late. */
+  askIfLate() {
+    const waited = performance.now() - this.received;
+    const flagged = ({ seconds, running }) => running && seconds !== null && seconds * 1000 < waited;
+    const due = this.view?.working || this.view?.players.some(flagged);
+    if (due && waited > MS_BEFORE_ASKING && !this.asking) {
+      this.asking = true;
+      this.send("refresh");
+    }
+  }
+
+  /** Takes the keys that the widget uses, before Jupyter sees them, and leaves it the rest. */
+  key(event) {
+    const [target, ...around] = event.composedPath();
+    if (target !== this.root && !around.includes(this.root)) return;
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const name = (event.shiftKey ? "Shift+" : "") + event.key;
+    if (target.matches("[type=text], textarea, select")) {
+      if (name === "Enter" && target === this.fen) {
+        this.send("fen", target.value);
+        this.root.focus({ preventScroll: true });
+      } else if (name === "Enter" && target === this.typed) {
+        if (target.value.trim()) this.send("move", target.value);
+        target.select();
+      } else if (name === "Escape") {
+        this.root.focus({ preventScroll: true });
+      } else {
+        return;
+      }
+    } else if (KEYS[name]) {
+      this.send(...KEYS[name]);
+    } else if (name.length === 1 && "abcdefghijklmnop".slice(0, this.view.files).includes(name)) {
+      if (this.typed.hidden) return;
+      this.typed.value = name;
+      this.typed.focus({ preventScroll: true });
+    } else if (name === "Enter" && target.matches("button")) {
+      target.click();
+    } else {
+      return;
+    }
+    event.preventDefault();
+    event.stopPropagation();
   }
 
   listen() {
@@ -68,26 +145,54 @@ class Page {
     // A picture may be redrawn between press and release, and then there is no click.
     this.root.addEventListener("pointerdown", (event) => press(event, "rect[data-do]"));
     this.root.addEventListener("click", (event) => press(event, "button[data-do]"));
-    this.root.addEventListener("keydown", (event) => {
-      const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-      if (modified || !KEYS[event.key] || event.target.matches(".fen input, select")) return;
-      event.preventDefault();
-      event.stopPropagation();
-      this.send(...KEYS[event.key]);
-    });
-
     this.slider.oninput = () => this.send("go", this.slider.value);
-    for (const menu of this.all("select")) {
+    for (const menu of this.all("[data-menu]")) {
       menu.onchange = () => this.send(menu.dataset.menu, String(menu.selectedIndex));
     }
-    this.fen.onfocus = () => this.fen.select();
-    this.fen.onkeydown = (event) => {
-      if (event.key === "Enter") this.send("fen", this.fen.value);
+  }
+
+  listenToText() {
+    // The click that focuses the box would otherwise put a caret in it, in place of the selection.
+    this.fen.onmousedown = (event) => {
+      if (this.fen.matches(":focus")) return;
+      event.preventDefault();
+      this.fen.focus();
     };
+    this.fen.onfocus = () => this.fen.select();
     this.fen.oninput = (event) => {
       if (event.inputType === "insertFromPaste") this.send("fen", this.fen.value);
     };
     this.one(".copy").onclick = ({ target }) => this.copy(target);
+    this.comment.oninput = () => (this.unsent ??= this.view.node[0]);
+    this.comment.onblur = () => this.sendComment();
+  }
+
+  /** It names its node, since the position on show may have changed by now. */
+  sendComment() {
+    if (this.unsent !== undefined) this.send("comment", `${this.unsent} ${this.comment.value}`);
+    this.unsent = undefined;
+  }
+
+  listenToFiles() {
+    const [chooser, games] = [this.one("[type=file]"), this.one(".games")];
+    const open = async (name, record) => {
+      if (record.size <= LARGEST_RECORD) return this.send("open", name, [await record.arrayBuffer()]);
+      const refusal = "That is over 8 MB. Open it with amazons.read, and set explorer.game.";
+      this.update(this.one(".notice"), refusal, (text) => (this.one(".notice").textContent = text));
+    };
+    this.one(".paste").onclick = () => open("the text", new Blob(["\ufeff", this.one(".record").value]));
+    this.one(".choose").onclick = () => chooser.click();
+    chooser.onchange = async () => {
+      if (chooser.files.length) await open(chooser.files[0].name, chooser.files[0]);
+      chooser.value = "";
+    };
+    games.onchange = () => this.send("game", String(games.selectedIndex));
+  }
+
+  showGames() {
+    const games = this.one(".games");
+    games.replaceChildren();
+    for (const label of this.model.get("_games")) games.append(new Option(label));
   }
 
   async copy(control) {
@@ -123,7 +228,8 @@ class Page {
     for (const part of this.all("[data-text]")) {
       this.update(part, view.texts[part.dataset.text], (text) => (part.textContent = text));
     }
-    for (const menu of this.all("select")) {
+    this.one(".games").selectedIndex = view.game;
+    for (const menu of this.all("[data-menu]")) {
       this.update(menu, view.menus[menu.dataset.menu], ([labels, index]) => {
         menu.replaceChildren(...labels.map((label) => new Option(label)));
         menu.selectedIndex = index;
@@ -132,42 +238,50 @@ class Page {
     // A FEN that was refused stays in the box, to be mended, for as long as its reason does.
     const typing = this.fen.matches(":focus");
     if (!typing && !view.texts.notice) this.fen.value = view.fen;
-    this.update("fen", view.fen, (fen) => (this.fen.value = fen));
+    this.update("fen", view.fen, (fen) => {
+      [this.fen.value, this.typed.value] = [fen, ""];
+      if (typing) this.fen.select();
+    });
+    this.update("comment", view.node, ([id, text]) => {
+      if (this.unsent === id) return;
+      this.sendComment();
+      this.comment.value = text;
+    });
     this.update("lines", view.lines, (lines) => this.showLines(lines));
     this.showControls(view);
     this.showMoves(view);
     this.showPlayers();
   }
 
-  showControls({ pressed, disabled, moves, turn }) {
+  showControls({ pressed, disabled, turns: [turn, last] }) {
     for (const control of this.all("button[data-do]:not(.moves *, .lines *)")) {
       const name = [control.dataset.do, control.dataset.value].filter(Boolean).join(":");
       control.disabled = disabled.includes(name);
       control.ariaPressed = pressed.includes(name) ? "true" : null;
     }
-    this.slider.max = moves.length;
+    this.slider.max = last;
     if (!this.slider.matches(":active")) this.slider.value = turn;
   }
 
-  showMoves({ moves, fork, turn }) {
+  showMoves({ tree, node: [id] }) {
     const list = this.one(".moves");
-    this.update("moves", [moves, fork], () => {
-      const entries = moves.map((move, n) => button("go", n + 1, element("i", "", n + 1), move));
-      entries.slice(fork).forEach((entry) => entry.classList.add("aside"));
-      list.replaceChildren(...entries);
+    this.update("tree", tree, () => {
+      list.replaceChildren(...entries(tree));
+      this.shown.delete("node");
     });
-    this.update("turn", [moves, fork, turn, list.clientHeight], () => {
-      [...list.children].forEach((entry, n) => (entry.ariaCurrent = n + 1 === turn || null));
-      const current = list.children[turn - 1];
+    this.update("node", [id, list.clientHeight], () => {
+      list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+      const current = list.querySelector(`[data-value="${id}"]`);
+      current?.setAttribute("aria-current", "true");
       list.scrollTop = current ? current.offsetTop - list.clientHeight / 2 + 12 : 0;
     });
   }
 
   showLines(lines) {
-    const entries = lines.map(({ move, score, text }, n) =>
+    const rows = lines.map(({ move, score, text }, n) =>
       button("move", move, element("i", "", n + 1), element("b", "", score), text),
     );
-    this.one(".lines").replaceChildren(...entries);
+    this.one(".lines").replaceChildren(...rows);
   }
 
   /** Python keeps the time. Between its views, the running clock is only counted down here. */
@@ -187,18 +301,29 @@ class Page {
 
 function render({ model, el }) {
   const page = new Page(model);
-  const redraw = () => page.show(model.get("_view"));
+  const handlers = {
+    "change:_view": () => page.show(model.get("_view")),
+    "change:_games": () => page.showGames(),
+    "msg:custom": (message) => page.receive(message),
+  };
+  const key = (event) => page.key(event);
   el.append(page.root);
-  redraw();
-  model.on("change:_view", redraw);
+  page.showGames();
+  page.show(model.get("_view"));
+  for (const [event, handler] of Object.entries(handlers)) model.on(event, handler);
+  window.addEventListener("keydown", key, true);
   page.send("refresh");
 
-  const ticker = setInterval(() => page.showPlayers(), 100);
+  const ticker = setInterval(() => {
+    page.showPlayers();
+    page.askIfLate();
+  }, 100);
   // The list can scroll to the current move only once it has a size.
   const watcher = new ResizeObserver(() => page.view && page.showMoves(page.view));
   watcher.observe(page.one(".moves"));
   return () => {
-    model.off("change:_view", redraw);
+    for (const [event, handler] of Object.entries(handlers)) model.off(event, handler);
+    window.removeEventListener("keydown", key, true);
     clearInterval(ticker);
     watcher.disconnect();
   };

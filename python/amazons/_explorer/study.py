@@ -1,44 +1,65 @@
-"""A game, a side line off it, and a place in them."""
+"""A tree of moves, the line of it that is on show, and a place in that line."""
 
 from __future__ import annotations
 
 import dataclasses
+import functools
+from collections.abc import Mapping
+from typing import Any
 
+from .._analysis.review import Verdict, mark_in
 from .._core import Move
 from .._values.board import Board
 from .._values.game import Game
+from . import tree
+from .tree import End, Node
+
+replace = dataclasses.replace
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Study:
-    """Each change gives a new study, so one that fails changes nothing.
+    """Each change gives a new study, so one that fails changes nothing, and any can be undone.
 
     Attributes:
-        main: The game.
+        headers: The game's.
+        last: The id of the node at which the line on show ends.
         turn: The number of turns played in the position on show.
-        side: Another game from the same start, which is on show while it exists.
         chosen: The squares of a half-made turn.
-        earlier: What was there before the position was edited.
+        paused: Where a game on the clock stands: the node's id, the clock's label, and the times.
     """
 
-    main: Game
+    start: Board
+    root: Node
+    headers: Mapping[str, str]
+    last: int
     turn: int
-    side: Game | None = None
     chosen: tuple[str, ...] = ()
-    earlier: Study | None = None
+    paused: tuple[int, str, tuple[float, ...]] | None = None
 
     @staticmethod
     def of(subject: Board | Game) -> Study:
         """At the end of a game, or of the moves that led to a board."""
         if isinstance(subject, Board):
-            game = Game(Board._of(subject._history.prefix(0)), subject.moves)
-        else:
-            game = Game._of(subject._whole())
-        return Study(game, len(game.moves))
+            subject = Game(Board._of(subject._history.prefix(0)), subject.moves)
+        root, headers = tree.grown(subject, {}), dict(subject._whole().headers)
+        return Study(subject.start, root, headers, [*root.line()][-1].id, len(subject.moves))
+
+    @functools.cached_property
+    def line(self) -> list[Node]:
+        return self.root.path_to(self.last)
+
+    @functools.cached_property
+    def game(self) -> Game:
+        """The line on show."""
+        return tree.as_game(self.start, self.line, self.headers if self.is_main else {}, False)
+
+    def whole(self) -> Game:
+        return tree.as_game(self.start, [*self.root.line()], self.headers, True)
 
     @property
-    def game(self) -> Game:
-        return self.side or self.main
+    def node(self) -> Node:
+        return self.line[self.turn]
 
     @property
     def board(self) -> Board:
@@ -46,80 +67,123 @@ class Study:
 
     @property
     def at_end(self) -> bool:
-        return self.turn == len(self.game.moves)
+        return self.turn == len(self.line) - 1
 
     @property
     def at_result(self) -> bool:
         """Whether the game ended in the position on show."""
         return self.at_end and self.game.winner is not None
 
-    @property
-    def fork(self) -> int:
-        """The number of turns that the line on show shares with the game."""
-        pairs = list(zip(self.game.moves, self.main.moves, strict=False))
-        return next((turn for turn, (a, b) in enumerate(pairs) if a != b), len(pairs))
+    @functools.cached_property
+    def forks(self) -> list[int]:
+        """The turns after which the line on show takes a side line."""
+        return [n for n, node in enumerate(self.line[1:]) if node is not self.line[n].onward]
 
     @property
-    def can_undo(self) -> bool:
-        return bool(self.chosen or (self.at_end and (self.turn or self.earlier)))
+    def is_main(self) -> bool:
+        return not self.forks
+
+    @property
+    def marks(self) -> list[str]:
+        """What a review found of the move that led to each position of the line."""
+        return [mark_in(node.comment) for node in self.line]
+
+    def clocks(self, label: str) -> tuple[float, ...]:
+        """Both sides' times, if a game with that clock stopped in the position on show."""
+        return self.paused[2] if self.paused and self.paused[:2] == (self.node.id, label) else ()
+
+    # Moving about
 
     def at(self, turn: int) -> Study:
-        return dataclasses.replace(self, turn=min(max(turn, 0), len(self.game.moves)), chosen=())
+        return replace(self, turn=min(max(turn, 0), len(self.line) - 1), chosen=())
 
-    def clicked(self, square: str) -> Study:
+    def at_node(self, wanted: int) -> Study:
+        """On the line that goes on from that node, if it is still there."""
+        if not (path := self.root.path_to(wanted)):
+            return self
+        return replace(self, last=[*path[-1].line()][-1].id, turn=len(path) - 1, chosen=())
+
+    def returned(self) -> Study:
+        """Where the line on show left the game."""
+        return self if self.is_main else self.at_node(self.line[self.forks[0]].id)
+
+    def at_mark(self, way: int) -> Study:
+        """At the next marked move, forwards or backwards, if there is one."""
+        turns = [n for n, mark in enumerate(self.marks) if mark and (n - self.turn) * way > 0]
+        return self.at(turns[::way][0]) if turns else self
+
+    # Changing the tree
+
+    def clicked(self, square: str) -> Study | Move:
         """Choose the next square of a turn, or raise `IllegalMoveError` with the reason."""
         history, chosen = self.board._history, (*self.chosen, square)
         if self.chosen[-1:] == (square,):
-            return self.undone()
+            return replace(self, chosen=self.chosen[:-1])
         if len(chosen) == 2 and square in history.choices([]):
             chosen = (square,)
         history.choices(chosen)
-        if len(chosen) == 3:
-            return self.played(Move(*chosen))
-        return dataclasses.replace(self, chosen=chosen)
+        return Move(*chosen) if len(chosen) == 3 else replace(self, chosen=chosen)
 
     def played(self, move: Move) -> Study:
         """Follow a line that has this move next, or else make one."""
-        moves = (*self.board.moves, move)
-        if self.game.moves[: len(moves)] == moves:
-            return self.at(len(moves))
-        if self.main.moves[: len(moves)] == moves:
-            return self.returned().at(len(moves))
-        study = self.opened()
-        return study.showing(_with_moves(study.game, moves))
+        if not self.at_end and self.line[self.turn + 1].move == move:
+            return self.at(self.turn + 1)
+        known = next((child for child in self.node.children if child.move == move), None)
+        return self.at_node(known.id) if known else self.extended(move)
 
-    def opened(self) -> Study:
-        """With the position on show at the end of an unfinished line: a side line, if need be."""
-        if self.at_end and not self.at_result:
+    def extended(self, move: Move) -> Study:
+        """With a new node after the position on show."""
+        self.board.push(move)
+        node, child = self.node, Node(move)
+        if node.end and node.end.winner is None and not node.children:
+            node, child = replace(node, end=None), replace(child, end=node.end)
+        root = tree.edited(
+            self.line[: self.turn + 1], lambda _: replace(node, children=(*node.children, child))
+        )
+        return replace(self, root=root, last=child.id, turn=self.turn + 1, chosen=())
+
+    def changed(self, wanted: int, **fields: Any) -> Study:
+        """With other fields in one node, if it is still there."""
+        path = self.root.path_to(wanted)
+        return (
+            replace(self, root=tree.edited(path, lambda node: replace(node, **fields)))
+            if path
+            else self
+        )
+
+    def promoted(self) -> Study:
+        """With the innermost side line that is on show in place of the line that it left."""
+        if self.is_main:
             return self
-        return dataclasses.replace(self, side=Game(self.main.start, self.board.moves))
+        parent, child = self.line[self.forks[-1] : self.forks[-1] + 2]
+        if parent.end and parent.end.winner is not None:
+            raise ValueError("the game ended here, so what follows stays a side line")
+        others = (other for other in parent.children if other is not child)
+        return self.changed(parent.id, children=(child, *others), end=None)
 
-    def showing(self, game: Game) -> Study:
-        """At the end of `game`, which replaces the line on show."""
-        main, side = (self.main, game) if self.side else (game, None)
-        return Study(main, len(game.moves), side, earlier=self.earlier)
-
-    def returned(self) -> Study:
-        """Where the side line left the game."""
-        return Study(self.main, self.fork, earlier=self.earlier)
-
-    def edited(self, board: Board) -> Study:
-        return dataclasses.replace(Study.of(board), earlier=self.at(self.turn))
-
-    def undone(self) -> Study:
-        """Without the last square chosen, or else the last move, or else the last edit."""
-        if self.chosen:
-            return dataclasses.replace(self, chosen=self.chosen[:-1])
-        if not self.can_undo:
-            return self
+    def pruned(self) -> Study:
+        """Without the move that led to the position on show, and all that follows it."""
         if self.turn == 0:
-            return self.earlier or self
-        study = self.showing(_with_moves(self.game, self.game.moves[:-1]))
-        return study.returned() if study.side and study.turn == study.fork else study
+            return self
+        parent = self.line[self.turn - 1]
+        others = tuple(child for child in parent.children if child is not self.node)
+        return self.changed(parent.id, children=others).at_node(parent.id)
 
+    def judged(self, wanted: int, verdict: Verdict) -> Study:
+        """With a verdict on the move that led to a node, and the better move beside it."""
+        if len(path := self.root.path_to(wanted)) < 2:
+            return self
+        (parent, node), better = path[-2:], verdict.line._shown
+        study = self
+        if verdict.mark and all(child.move != better[0] for child in parent.children):
+            line: tuple[Node, ...] = ()
+            for move in reversed(better):
+                line = (Node(move, line),)
+            study = study.changed(parent.id, children=(*parent.children, *line))
+        return study.changed(wanted, comment=verdict.added_to(node.comment))
 
-def _with_moves(game: Game, moves: tuple[Move, ...]) -> Game:
-    """A game one move longer or shorter, without what was said of its end."""
-    headers = {name: text for name, text in game.headers.items() if name != "fault"}
-    times = (*game.times, None)[: len(moves)] if game.times else ()
-    return Game(game.start, moves, headers=headers, times=times)
+    def concluded(self, game: Game) -> Study:
+        """With the result and the headers of a game that has followed the line on show."""
+        if self.line[-1].children or (self.line[-1].end or End()).winner is not None:
+            return self
+        return self.changed(self.last, end=End(game.winner, game.reason, game.headers))

@@ -1,16 +1,22 @@
 """Everything that the page shows, as JSON. Only ``pictures`` holds markup."""
 
+import re
 from typing import Any
 
+from .._analysis.review import mark_in
 from .._pictures.board import totals
 from .._pictures.scene import Scene, caption
 from .._values.color import Color
+from .._values.territory import value_labels
 from . import drawings, editing
-from .controller import Controller, Menu
+from .controller import Controller
+from .menus import Menu
 from .policy import policy
 from .study import Study
+from .tree import Node
 
 _MOVES_IN_A_LINE = 3
+_LETTERS_OF_A_COMMENT = 200
 
 
 def view(state: Controller) -> dict[str, Any]:
@@ -26,22 +32,28 @@ def view(state: Controller) -> dict[str, Any]:
     return {
         "pictures": {
             "board": drawings.clickable_board(picture),
-            "graph": drawings.graph(scores, study.turn),
+            "graph": drawings.graph(scores, study.marks, study.turn),
         },
         "texts": {
             "status": _status(state),
-            "notice": notice[:1].upper() + notice[1:],
+            "notice": _capitalised(notice),
             "totals": totals(picture) if picture.territory else "",
             "score": "" if score is None else f"{score:+.2f}",
             "place": f"{study.turn} / {len(study.game.moves)}",
             "start": "New game" if study.at_result else "Start",
+            "review": "Stop at {} of {}".format(*done)
+            if (done := state.analyst.reviewing)
+            else "Review",
         },
         "players": [_player(state, color) for color in Color],
-        "moves": list(map(str, study.game.moves)),
-        "turn": study.turn,
-        "fork": study.fork,
+        "tree": _line(study.root, 0),
+        "node": [study.node.id, study.node.comment],
+        "turns": [study.turn, len(study.line) - 1],
+        "files": study.start.width,
+        "working": _is_working(state),
         "lines": _lines(state),
         "fen": study.board.fen(),
+        "game": state.games.index,
         "menus": {name: [list(menu.options), menu.index] for name, menu in menus.items()},
         "when": _conditions(state),
         "pressed": _pressed(state),
@@ -49,8 +61,33 @@ def view(state: Controller) -> dict[str, Any]:
     }
 
 
+def _capitalised(notice: str) -> str:
+    """A square's name or a file's stays as it is."""
+    return notice[0].upper() + notice[1:] if re.match(r"[a-z]+[ :]", notice) else notice
+
+
+def _line(first: Node, turn: int) -> list[list[Any]]:
+    """For each node: its id, turn, move, mark and comments, and the lines that could replace it."""
+    rows: list[list[Any]] = []
+    asides: tuple[Node, ...] = ()
+    for n, node in enumerate(first.line(), turn):
+        said = (text[:_LETTERS_OF_A_COMMENT] for text in (node.preface, node.comment))
+        lines = [_line(aside, n) for aside in asides]
+        rows.append([node.id, n, str(node.move or ""), mark_in(node.comment), *said, lines])
+        asides = node.asides
+    if asides:
+        rows.append([node.id, n + 1, "", "", "", "", [_line(aside, n + 1) for aside in asides]])
+    return rows
+
+
+def _is_working(state: Controller) -> bool:
+    """Whether another thread will soon have news."""
+    analyst, duel = state.analyst, state.duel
+    return analyst.is_thinking or bool(analyst.reviewing) or bool(duel and not duel.listening)
+
+
 def scene(state: Controller) -> tuple[Scene, str]:
-    """What is on the board, and why the policy is not, if it failed."""
+    """What is on the board, and why an overlay is not, if one failed."""
     study, board, analysis = state.study, state.study.board, state.analyst.analysis
     lines = analysis.lines if analysis and not study.chosen else ()
     heat, problem = None, ""
@@ -59,12 +96,18 @@ def scene(state: Controller) -> tuple[Scene, str]:
             heat = policy(state.network, board, study.chosen)
         except Exception as error:
             problem = f"no policy: {error}"
+    values = []
+    if "values" in state.shown:
+        try:
+            values = value_labels(board._history)
+        except ValueError as error:
+            problem = str(error)
     picture = Scene(
         board._history,
-        last_move=not lines,
         chosen=study.chosen if _takes_a_move(state) else None,
         territory="territory" in state.shown,
-        regions=board.territory().regions if "regions" in state.shown else (),
+        regions=board.territory().regions if values or "regions" in state.shown else (),
+        values=values,
         heat=heat,
         moves=[line.moves[0] for line in lines],
         caption=False,
@@ -78,7 +121,7 @@ def _takes_a_move(state: Controller) -> bool:
         return state.duel.listening and study.at_end
     if state.mode == "play":
         return study.board.turn is state.sides.picked and not study.at_result
-    return state.mode == "explore" and (bool(study.chosen) or not study.at_result)
+    return state.mode != "edit" and (bool(study.chosen) or not study.at_result)
 
 
 def _status(state: Controller) -> str:
@@ -95,18 +138,19 @@ def _status(state: Controller) -> str:
 
 def _player(state: Controller, color: Color) -> dict[str, Any]:
     study, duel = state.study, state.duel
-    name = study.game.headers.get(str(color), study.main.headers.get(str(color), ""))
+    name = {**study.headers, **(duel or study).game.headers}.get(str(color), "")
     if duel:
-        seconds = duel.seconds_left(color)
+        seconds = left[color] if (left := duel.seconds_left()) else None
     elif state.mode == "play" and not study.at_result:
-        seconds = state.clocks.picked.seconds if state.clocks.picked else None
+        left, clock = study.clocks(state.clocks.label), state.clocks.picked
+        seconds = left[color] if left else clock.seconds if clock else None
     else:
         seconds = _recorded_time(study, color)
     return {
         "name": name or color.name.title(),
         "due": color is study.board.turn and not study.at_result,
         "seconds": seconds,
-        "running": duel is not None and color is duel.mover,
+        "running": duel is not None and color is duel.mover and not duel.is_paused,
     }
 
 
@@ -133,9 +177,9 @@ def _conditions(state: Controller) -> list[str]:
     """The page shows an element only when all of its ``data-when`` are among these."""
     conditions = {
         state.mode: True,
-        "record": state.mode != "edit",
+        "record": state.mode in ("explore", "play"),
+        "games": len(state.games.options) > 1,
         "duel" if state.duel else "idle": True,
-        "side": state.study.side is not None,
         "teams": state.study.board.teams,
         "network": state.network is not None,
         "lines": "lines" in state.shown,
@@ -157,12 +201,17 @@ def _pressed(state: Controller) -> list[str]:
 
 def _disabled(state: Controller) -> list[str]:
     study, duel = state.study, state.duel
-    can_undo = (study.chosen or duel.can_take_back) if duel else study.can_undo
     controls = {
         **dict.fromkeys(["go:0", "step:-1"], study.turn == 0),
         **dict.fromkeys(["step:1", "end"], study.at_end),
-        **dict.fromkeys(["mode:explore", "mode:edit"], duel is not None),
-        "undo": not can_undo,
+        **dict.fromkeys(["mode:explore", "mode:edit", "mode:file"], duel is not None),
+        **{f"mistake:{way}": study.at_mark(way) is study for way in (-1, 1)},
+        "undo": not state.can_undo,
+        "redo": duel is not None or not state.past.undone,
+        "promote": study.is_main,
+        "return": study.is_main,
+        "delete": study.turn == 0,
+        "review": len(study.line) == 1,
         "resign": not (duel and duel.listening),
     }
     return _true(controls)

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import anywidget
 import traitlets
+from IPython.display import display
 
+from .. import _core
 from .._analysis.evaluators import EvaluationLike, as_weights
 from .._pictures.board import draw
-from .._pictures.svg import as_svg
+from .._pictures.svg import Svg, as_svg
 from .._support import checks
 from .._support.files import StrPath
 from .._support.pickles import exported
@@ -39,12 +41,13 @@ def _asset(name: str) -> str:
 
 @exported("amazons")
 class Explorer(anywidget.AnyWidget):
-    """A board in a notebook, on which to play, replay, edit and analyse.
+    """A board in a notebook, on which to play, study, edit and analyse.
 
     Args:
         setup: A `Game`, or anything that `Board` takes. It opens at the last position.
         misere, teams, first: As for `Board`.
-        show: What is on at first, among ``territory``, ``regions``, ``lines`` and ``policy``.
+        show: What is on at first, among ``territory``, ``regions``, ``values``, ``lines`` and
+            ``policy``.
         network: Whose policy can be shown: a `Neural` agent, or what `Neural` takes. The default
             is the opponent, if that is one.
         opponent: An agent to play against, as for `play`.
@@ -59,6 +62,8 @@ class Explorer(anywidget.AnyWidget):
     _html = traitlets.Unicode(_asset("explorer.html")).tag(sync=True)
     _brushes = traitlets.Dict(drawings.brushes()).tag(sync=True)
     _view: traitlets.Dict[str, Any] = traitlets.Dict().tag(sync=True)
+    # Apart from the view, since a file may hold thousands.
+    _games: traitlets.List[str] = traitlets.List().tag(sync=True)
 
     def __init__(
         self,
@@ -115,7 +120,7 @@ class Explorer(anywidget.AnyWidget):
 
     @property
     def game(self) -> Game:
-        """A copy of the line on show: the game, or a side line. Set it to show another."""
+        """A copy of the line on show, with its comments. Set it to show another."""
         return Game._of(self._controller.study.game._whole())
 
     @game.setter
@@ -124,6 +129,15 @@ class Explorer(anywidget.AnyWidget):
             raise checks.wrong_type("game", "a Game", game)
         self._controller.load(Study.of(game))
 
+    @property
+    def study(self) -> Game:
+        """A copy of the whole tree: the game, with its comments and variations. It can be set."""
+        return self._controller.study.whole()
+
+    @study.setter
+    def study(self, game: Game) -> None:
+        self.game = game
+
     def close(self) -> None:
         """Stop the engine and any opponent, and take the widget off the page."""
         # It is also called on an explorer whose arguments were refused.
@@ -131,21 +145,38 @@ class Explorer(anywidget.AnyWidget):
             self._controller.close()
         super().close()
 
-    def _receive(self, _widget: object, message: dict[str, str], _buffers: object) -> None:
-        self._controller.handle(message["do"], message.get("value", ""))
+    def _receive(self, _widget: object, message: dict[str, str], buffers: list[bytes]) -> None:
+        action = message["do"]
+        if action == "download":
+            self.send({"sgf": _core.write_record(self.study._whole(), "sgf")})
+            return
+        self._controller.handle(action, message.get("value", ""), *map(bytes, buffers or ()))
+        if action == "refresh":
+            # What another thread changed may never have reached the page, so it goes again.
+            self.send({"view": self._view})
 
     def _redraw(self) -> None:
-        self._view = view(self._controller)
+        self._games, self._view = list(self._controller.games.options), view(self._controller)
 
     def __repr__(self) -> str:
         return f"<Explorer of {self.board!r}>"
 
+    def _still(self) -> Svg:
+        with self._controller.changing():
+            still = dataclasses.replace(scene(self._controller)[0], chosen=None, caption=True)
+        return as_svg(draw(still)[0])
+
     def _repr_mimebundle_(self, **options: Any) -> Any:
         """The widget, and a still picture for viewers that have no kernel."""
         data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        with self._controller.changing():
-            still = dataclasses.replace(scene(self._controller)[0], chosen=None, caption=True)
-        return {**data, "image/svg+xml": str(as_svg(draw(still)[0]))}, metadata
+        still = self._still()
+        return {**data, "image/svg+xml": str(still), "text/html": still._repr_html_()}, metadata
+
+    def _ipython_display_(self) -> None:
+        data, metadata = self._repr_mimebundle_()
+        standby = _asset("standby.html").replace("<!-- picture -->", data["text/html"])
+        display(data, metadata=metadata, raw=True)  # type: ignore[no-untyped-call]
+        display({"text/html": standby}, raw=True)  # type: ignore[no-untyped-call]
 
 
 def _subject(setup: Board | Game | str, **variant: Any) -> Board | Game:

@@ -123,6 +123,10 @@ class Referee:
         self.board.push(move)
         self._times += self._times[-1:]
 
+    def set_clocks(self, left: Sequence[float]) -> None:
+        """Both sides' time at the start of this turn."""
+        self._times[-1] = list(left)
+
     def take_back(self) -> None:
         """Undo one turn, and the time that it took."""
         self.board.pop()

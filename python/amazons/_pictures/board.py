@@ -89,8 +89,9 @@ def _amazons(scene: Scene, layout: Layout) -> Iterator[Layer]:
 
 
 def _numbers(scene: Scene, layout: Layout) -> Iterator[Layer]:
-    yield from overlays.region_plaques(layout, scene.regions, scene.values)
-    yield overlays.suggestion_ranks(layout, scene.moves)
+    places = overlays.plaque_places(layout, scene.regions, scene.moves)
+    yield from overlays.region_plaques(layout, scene.regions, places, scene.values)
+    yield overlays.suggestion_ranks(layout, scene.moves, places)
     if scene.heat is not None:
         amazons = (square for square, letter in scene.pieces.items() if letter in SEATS)
         yield from overlays.heat_numbers(layout, scene.heat, layout.centres(amazons))

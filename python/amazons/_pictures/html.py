@@ -49,15 +49,20 @@ def moves(texts: Iterable[str]) -> Html:
     return tag("div", f"{columns};font:12px/1.5 monospace", *spans)
 
 
+def image(svg: str, alt: str) -> Html:
+    """A notebook that is not trusted hides SVG, but shows this."""
+    source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
+    return Html(f'<img src="{source}" alt="{escape(alt)}" style="max-width:100%;margin:0">')
+
+
 def beside(svg: str, alt: str, *children: object) -> str:
     """A picture, with text beside it or, on a narrow page, below."""
-    # Notebook viewers that strip inline SVG still show an image.
-    source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
-    image = Html(f'<img src="{source}" alt="{escape(alt)}" style="max-width:100%;margin:0">')
     text = tag(
         "div", "flex:1 1 260px;min-width:0;max-width:520px;overflow-wrap:break-word", *children
     )
-    return block(tag("div", "display:flex;flex-wrap:wrap;gap:16px;align-items:start", image, text))
+    return block(
+        tag("div", "display:flex;flex-wrap:wrap;gap:16px;align-items:start", image(svg, alt), text)
+    )
 
 
 def block(*children: object) -> str:

@@ -1,6 +1,5 @@
 """What is drawn under and over the pieces."""
 
-import itertools
 import math
 from collections.abc import Iterator, Sequence
 
@@ -27,18 +26,33 @@ def owned(places: Sequence[Point], side: int) -> Iterator[Layer]:
     yield Stamp(box(8), places, palette.BODY[side], palette.INK, 1)
 
 
+def plaque_places(
+    layout: Layout, regions: Sequence[Region], moves: Sequence[Move]
+) -> list[Point | None]:
+    """The middle of each region in which a move can be made, away from the moves if it can be."""
+    marked = {square for move in moves for square in (move.destination, move.arrow)}
+    free = ([s for s in region.squares if s not in marked] or region.squares for region in regions)
+    return [
+        None if region.owner == "dead" else _middle(layout.centres(squares))
+        for region, squares in zip(regions, free, strict=True)
+    ]
+
+
 def region_plaques(
-    layout: Layout, regions: Sequence[Region], values: Sequence[tuple[str, str] | None]
+    layout: Layout,
+    regions: Sequence[Region],
+    places: Sequence[Point | None],
+    values: Sequence[tuple[str, str] | None],
 ) -> Iterator[Layer]:
-    """A count or a value in the middle of each region in which a move can be made."""
+    """Each region's count, or its value."""
     styles = {
         "white": palette.BODY,
         "black": palette.BODY[::-1],
         "shared": (palette.ARROW_MARK, palette.INK),
     }
-    for region, value in itertools.zip_longest(regions, values):
-        if region.owner in styles:
-            (fill, ink), (x, y) = styles[region.owner], _middle(layout.centres(region.squares))
+    for region, place, value in zip(regions, places, values or [None] * len(regions), strict=True):
+        if place:
+            (fill, ink), (x, y) = styles[region.owner], place
             first, second = value or _count(region)
             sizes = (11, 11) if value and (second or len(first) > 4) else (15, 10)
             width = max(42, 2 * round(0.3 * sizes[0] * len(first)) + 8, 6 * len(second) + 6)
@@ -123,13 +137,15 @@ def suggestions(layout: Layout, moves: Sequence[Move]) -> Iterator[Layer]:
         yield Stamp(box(28), [layout.centre(move.arrow)], None, color, 3, opacity)
 
 
-def suggestion_ranks(layout: Layout, moves: Sequence[Move]) -> Labels:
-    """Where there are several suggestions, the number of each at its ring and its box."""
+def suggestion_ranks(
+    layout: Layout, moves: Sequence[Move], plaques: Sequence[Point | None]
+) -> Labels:
+    """With several suggestions, the number of each at its ring and its box, or above a plaque."""
     ranks: dict[str, list[str]] = {}
     for rank, move in enumerate(moves if len(moves) > 1 else (), 1):
         for square in move.destination, move.arrow:
             ranks.setdefault(square, []).append(str(rank))
-    places = shifted(layout.centres(ranks), 0, 4)
+    places = [(x, y + (-14 if (x, y) in plaques else 4)) for x, y in layout.centres(ranks)]
     texts = list(zip(map(",".join, ranks.values()), places, strict=True))
     return Labels(texts, 12, palette.SUGGESTION, bold=True, halo=palette.PAPER)
 

@@ -2,6 +2,7 @@
 
 from html import escape
 
+from .html import image
 from .shapes import Drawing, Labels, Stamp
 
 
@@ -12,6 +13,9 @@ class Svg(str):
 
     def _repr_svg_(self) -> str:
         return str(self)
+
+    def _repr_html_(self) -> str:
+        return str(image(self, "An Amazons board"))
 
     def __repr__(self) -> str:
         # A notebook saves this beside the picture, and would otherwise hold it twice.

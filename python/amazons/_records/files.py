@@ -32,6 +32,16 @@ _ENCODINGS = [
 _STATED = re.compile(rb"(?!\xef\xbb\xbf).*?[;\]]\s*CA\[([\w-]+)\]", re.DOTALL)
 
 
+# The notation and the layout, the start, the variant, and whether to skip bad games.
+_Options = tuple[
+    tuple[str | None, str],
+    _core.History | None,
+    tuple[bool | None, bool | None, Color | None],
+    bool,
+]
+_GUESS: _Options = (None, "guess"), None, (None, None, None), False
+
+
 class IllegalRecordError(IllegalMoveError, NotationError):
     """A record with an illegal move in it."""
 
@@ -75,6 +85,22 @@ def read(
     name = name if name.isprintable() else repr(name)
     if content is None or len(content) > LARGEST_FILE:
         raise NotationError(f"{name} is larger than {LARGEST_FILE >> 20} MB: split it")
+    options = (
+        (None, format) if format in _LAYOUTS else (format, "guess"),
+        start,
+        variant(misere, teams, first),
+        skip,
+    )
+    games, notes = parsed(name, content, encoding, options)
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    return games
+
+
+def parsed(
+    name: str, content: bytes | str, encoding: str | None = None, options: _Options = _GUESS
+) -> tuple[list[Game], list[str]]:
+    """The games, and what a reader should be warned of."""
     if isinstance(content, bytes):
         try:
             content = _decode(content, encoding).removeprefix("\ufeff")
@@ -82,18 +108,10 @@ def read(
             raise NotationError(f"{name} cannot be decoded ({error}): give encoding=") from None
 
     with watching("reading") as poll:
-        options = (
-            (None, format) if format in _LAYOUTS else (format, "guess"),
-            start,
-            variant(misere, teams, first),
-            skip,
-        )
         records, notes, failure = _core.read_records(content, *options, poll)
     if failure:
         raise (IllegalRecordError if failure[1] else NotationError)(f"{name}, {failure[0]}")
-    for note in notes:
-        warnings.warn(f"{name}, {note}", stacklevel=2)
-    return [Game._of(record) for record in records]
+    return [Game._of(record) for record in records], [f"{name}, {note}" for note in notes]
 
 
 def _load(source: StrPath | IO[Any]) -> tuple[str, bytes | str | None]:
@@ -145,11 +163,16 @@ def format_for(path: StrPath) -> str:
 def write(games: Game | Iterable[Game], path: StrPath) -> None:
     """Write games as SGF (``.sgf``), plain text (``.txt``) or JSON Lines (``.jsonl``).
 
-    Each format keeps a game whole. The file is replaced in one step, or left as it was.
+    Each format keeps a game whole, except that text drops variations, with a warning. The file is
+    replaced in one step, or left as it was.
     """
-    format = format_for(path)
+    format, warned = format_for(path), False
     with replacing(writable(path)) as file:
         for game in terminal.bar(
             each_game(games), desc="writing", unit="game", delay=2, leave=False
         ):
+            if format == "text" and not warned and game._record.variations:
+                warned = True
+                why = f"{path} drops the variations, which .sgf and .jsonl keep"
+                warnings.warn(why, stacklevel=2)
             file.write(_core.write_record(game._whole(), format).encode())

@@ -6,9 +6,12 @@ Python gives Ctrl-C to the main thread alone. It passes that on to its workers t
 import contextlib
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any
+from concurrent.futures import Future, wait
+from typing import Any, TypeVar
 
 from . import terminal
+
+T = TypeVar("T")
 
 _this_thread = threading.local()
 
@@ -27,6 +30,13 @@ def obey(stop: threading.Event) -> None:
 def check_stop() -> None:
     if (stop := getattr(_this_thread, "stop", None)) and stop.is_set():
         raise Stopped
+
+
+def awaited(future: Future[T]) -> T:
+    # On Windows, a wait with no timeout cannot be ended by Ctrl-C.
+    while not wait([future], timeout=0.1).done:
+        check_stop()
+    return future.result()
 
 
 @contextlib.contextmanager

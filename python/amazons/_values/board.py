@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _core
 from .._core import Move
 from .._pictures.board import draw
+from .._pictures.html import image
 from .._pictures.scene import Scene, as_chosen, as_heat, as_moves
 from .._pictures.svg import as_svg
 from .._support import checks
@@ -193,6 +194,9 @@ class Board:
 
     def _repr_svg_(self) -> str:
         return str(self.svg())
+
+    def _repr_html_(self) -> str:
+        return str(image(self.svg(), self.fen()))
 
     def _thumbnail(self, **options: Any) -> str:
         """A picture that leaves room for text beside it."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from types import MappingProxyType
 from typing import Any
 
 from .. import _core
@@ -25,6 +26,9 @@ class Game:
         reason: ``no moves``, ``resignation``, ``agreement``, ``time`` or ``illegal move``.
         headers: Text about the game, such as ``white`` and ``black``, the players' names.
         times: The seconds that the mover had left after each move, if there was a clock.
+        comments: For some `n`, text about the position after `n` turns.
+        variations: For some `n`, games that start from ``board(n)``. They may have their own, 128
+            deep. Neither these nor the comments take part in ``==``.
     """
 
     __slots__ = ("_record", "headers")
@@ -40,11 +44,20 @@ class Game:
         reason: str | None = None,
         headers: Mapping[str, str] | None = None,
         times: Iterable[float | None] = (),
+        comments: Mapping[int, str] | None = None,
+        variations: Mapping[int, Iterable[Game]] | None = None,
     ) -> None:
         if isinstance(moves, str):
             raise checks.wrong_type("moves", "a list of moves", moves)
         winner = None if winner is None else as_color("winner", winner)
         self._record = _core.Game(Board(start)._history, list(moves), winner, reason, list(times))
+        if comments is not None or variations is not None:
+            texts, lines = _by_turn("comments", comments), _by_turn("variations", variations)
+            for _, text in texts:
+                if not isinstance(text, str):
+                    raise checks.wrong_type("a comment", "text", text)
+            whole = [(turn, game._whole()) for turn, games in lines for game in each_game(games)]
+            self._record = self._record.annotated(texts, whole)
         self.headers = dict(headers or {})
         self._whole()
 
@@ -86,6 +99,17 @@ class Game:
         """The seconds that the mover had left after each move. Empty without a clock."""
         return tuple(self._record.times)
 
+    @property
+    def comments(self) -> Mapping[int, str]:
+        """Text about the position after `n` turns. An `n` that has none gives ``""``."""
+        return MappingProxyType(_Sparse(self._record.comments, ""))
+
+    @property
+    def variations(self) -> Mapping[int, tuple[Game, ...]]:
+        """The games that start from ``board(n)``. An `n` that has none gives ``()``."""
+        found = {n: tuple(map(Game._of, lines)) for n, lines in self._record.variations.items()}
+        return MappingProxyType(_Sparse(found, ()))
+
     def board(self, n: int = -1) -> Board:
         """The position after `n` turns. A negative `n` counts back, and -1 is the last position."""
         history = self._record.history
@@ -97,8 +121,7 @@ class Game:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Game):
             return NotImplemented
-        same = self._record.with_headers([]) == other._record.with_headers([])
-        return same and self.headers == other.headers
+        return self._record.plays_as(other._record) and self.headers == other.headers
 
     def _result(self) -> str:
         if self.winner is None:
@@ -118,7 +141,7 @@ class Game:
             html.heading(f"{white} against {black}"),
             html.note(f"{self._result().capitalize()}, after {turns} turn{'s' * (turns != 1)}"),
             html.moves(f"{turn:2}. {move}" for turn, move in enumerate(self.moves, 1)),
-            html.table(others),
+            html.table([*others, *((f"After {n}", text) for n, text in self.comments.items())]),
         )
 
     def __getstate__(self) -> dict[str, Any]:
@@ -128,6 +151,23 @@ class Game:
         check_version(state)
         self._record = _core.Game.load(state["game"])
         self.headers = dict(self._record.headers)
+
+
+class _Sparse(dict[int, Any]):
+    """Lists only the turns that have something."""
+
+    def __init__(self, found: Mapping[int, Any], nothing: Any) -> None:
+        super().__init__(found)
+        self._nothing = nothing
+
+    def __missing__(self, turn: int) -> Any:
+        return self._nothing
+
+
+def _by_turn(name: str, given: Mapping[int, Any] | None) -> list[tuple[int, Any]]:
+    if not isinstance(given, Mapping | None):
+        raise checks.wrong_type(name, "a dict whose keys are turns", given)
+    return [(checks.integer(f"a key of {name}", n, 0), one) for n, one in (given or {}).items()]
 
 
 def each_game(games: Game | Iterable[Game]) -> Iterator[Game]:

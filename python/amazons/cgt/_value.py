@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from .. import _core
+from .._pictures.html import image
 from .._pictures.thermograph import thermograph
 from .._support import checks
 from .._support.pickles import Result, check_version, exported, versioned
@@ -34,6 +35,9 @@ class Thermograph(Result):
 
     def _repr_svg_(self) -> str:
         return thermograph(self.left, self.right)
+
+    def _repr_html_(self) -> str:
+        return str(image(self._repr_svg_(), "A thermograph"))
 
 
 @exported("amazons.cgt")

@@ -5,9 +5,12 @@ import shutil
 import sys
 from typing import Any
 
-from .._analysis.engine import analysing, review, solve
+from .._analysis.engine import analysing, solve
 from .._analysis.evaluators import as_weights
+from .._analysis.review import Review, review
+from .._records.files import format_for, write
 from .._support import terminal
+from .._support.files import back_up, writable
 from .._values.board import Board
 from .._values.game import Game
 from . import _options
@@ -23,55 +26,78 @@ def configure(parser: argparse.ArgumentParser) -> None:
     _options.add_reading(parser)
     parser.add_argument("--moves", nargs="+", default=[], metavar="MOVE", help="play these first")
     parser.add_argument("--nodes", type=int, help="positions to evaluate in each search")
-    parser.add_argument("--seconds", type=float, help="for each search (default: 1, in a game 0.1)")
+    parser.add_argument(
+        "--seconds", type=float, help="for each search (default: 1, in a game 60,000 nodes)"
+    )
     parser.add_argument("--lines", type=int, default=3, help="moves to show (default: 3)")
     parser.add_argument(
         "--solve", action="store_true", help="prove who wins; with no limit, until it is done"
     )
-    parser.add_argument("--threads", type=int, default=1, help="(default: 1)")
+    parser.add_argument("--threads", type=int, help="(default: 1, in a game one for each core)")
+    parser.add_argument(
+        "--out",
+        metavar="FILE",
+        help="write the games with their reviews; an old one is kept as FILE.bak",
+    )
     parser.add_argument(
         "--evaluation", help="classic, or a saved one (default: the best that ships)"
     )
 
 
 def run(args: argparse.Namespace) -> None:
-    limits = {"nodes": args.nodes, "seconds": args.seconds, "threads": args.threads}
+    limits = {"nodes": args.nodes, "seconds": args.seconds}
     limits["evaluation"] = as_weights(args.evaluation)
+    if args.out:
+        if args.solve or not args.file:
+            raise ValueError("--out is for the games of a FILE, without --solve")
+        format_for(args.out)
+        writable(args.out)
     if not args.file:
-        board = Game(_options.start(args), args.moves).board()
-        return _proof(board, args) if args.solve else _position(board, args.lines, limits)
+        return _position(Game(_options.start(args), args.moves).board(), args, limits)
     if args.moves:
         raise ValueError("--moves goes with --setup, not with a file")
-    for number, game in enumerate(_options.games(args.file, args), 1):
-        players = " against ".join(
-            game.headers.get(side, side.title()) for side in ("white", "black")
-        )
-        print("\n" * (number > 1) + f"Game {number}: {players!r}. {game._result()}.\n")
-        if args.solve:
-            _proof(game.board(), args)
-        elif game.moves:
-            brief = {"seconds": 0.1} if args.nodes is None and args.seconds is None else {}
-            _game(game, limits | brief)
-        else:
-            _position(game.start, args.lines, limits)
+    games, reviewed = list(_options.games(args.file, args)), False
+    try:
+        for number, game in enumerate(games):
+            players = " against ".join(
+                game.headers.get(side, side.title()) for side in ("white", "black")
+            )
+            print("\n" * (number > 0) + f"Game {number + 1}: {players!r}. {game._result()}.\n")
+            if args.solve or not game.moves:
+                _position(game.board(), args, limits)
+            else:
+                found = review(game, threads=args.threads, **limits)
+                games[number], reviewed = found.game, True
+                _game(found)
+        reviewed = bool(games)
+    finally:
+        # A run that is stopped keeps the reviews that it has, with the other games as they were.
+        if args.out and reviewed:
+            back_up(args.out)
+            write(games, args.out)
     return None
 
 
-def _proof(board: Board, args: argparse.Namespace) -> None:
-    print(board, board.territory(), sep="\n\n", end="\n\n", flush=True)
-    nodes = sys.maxsize if args.nodes is None else args.nodes
-    found = solve(board, nodes=nodes, seconds=args.seconds, threads=args.threads)
+def _proof(board: Board, nodes: int | None, seconds: float | None, threads: int) -> None:
+    nodes = sys.maxsize if nodes is None else nodes
+    found = solve(board, nodes=nodes, seconds=seconds, threads=threads)
     if found.winner is None:
-        print("Not proven within the limit.")
+        print("\nNot proven within the limit.")
     else:
         move = f" by {found.move}" if found.move and found.winner == board.turn else ""
-        print(f"{found.winner.name.title()} wins{move}.")
+        print(f"\n{found.winner.name.title()} wins{move}.")
 
 
-def _position(board: Board, lines: int, limits: dict[str, Any]) -> None:
-    print(board, board.territory(), sep="\n\n")
-    if board.is_over:
-        return
+def _position(board: Board, args: argparse.Namespace, limits: dict[str, Any]) -> None:
+    print(board, board.territory(), sep="\n\n", flush=True)
+    threads = 1 if args.threads is None else args.threads
+    if args.solve:
+        _proof(board, args.nodes, args.seconds, threads)
+    elif not board.is_over:
+        _lines(board, args.lines, limits | {"threads": threads})
+
+
+def _lines(board: Board, lines: int, limits: dict[str, Any]) -> None:
     if limits["nodes"] is None and limits["seconds"] is None:
         limits = limits | {"seconds": 1}
     text, live = "", sys.stdout is not None and sys.stdout.isatty() and not terminal.quiet
@@ -95,16 +121,16 @@ def _position(board: Board, lines: int, limits: dict[str, Any]) -> None:
         print("" if live else text, end="")
 
 
-def _game(game: Game, limits: dict[str, Any]) -> None:
-    verdicts = list(terminal.bar(review(game, **limits), total=len(game.moves), leave=False))
+def _game(found: Review) -> None:
+    def played(row: dict[str, Any]) -> str:
+        return f"{row['turn']:3}. {row['mover']:5} {row['move']!s:11}"
+
     print("The score after each move; + is good for White.")
-    for turn, verdict in enumerate(verdicts, 1):
-        length = round(_HALF_BAR * verdict.score)
-        bar = f"{'#' * -length:>{_HALF_BAR}}|{'#' * length}"
-        print(f"{turn:3}. {verdict.mover:5} {verdict.move!s:11} {verdict.score:+.2f} {bar}")
-    worst = sorted(enumerate(verdicts, 1), key=lambda pair: -pair[1].loss)[:_WORST_SHOWN]
-    print("\nThe worst moves:" if worst[0][1].loss > 0 else "\nNo move lost anything.")
-    for turn, verdict in worst:
-        if verdict.loss > 0:
-            played = f"{turn:3}. {verdict.mover:5} {verdict.move!s:11}"
-            print(f"{played} lost {verdict.loss:.2f}; the engine plays {verdict.best}")
+    for row in found.rows:
+        length = round(_HALF_BAR * row["score"])
+        bar = f"{'#' * -length:>{_HALF_BAR}}|{'#' * length:{_HALF_BAR}}"
+        print(f"{played(row)} {row['score']:+.2f} {bar} {row['mark']}".rstrip())
+    worst = sorted((row for row in found.rows if row["loss"]), key=lambda row: -row["loss"])
+    print("\nThe worst moves:" if worst else "\nNo move lost anything.")
+    for row in worst[:_WORST_SHOWN]:
+        print(f"{played(row)} lost {row['loss']:.2f}; the engine plays {row['best']}")

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
@@ -14,7 +14,7 @@ from .._games.matches import match
 from .._nn.evaluation import Evaluation
 from .._nn.network import as_device
 from .._support.files import StrPath
-from .._support.stopping import obey
+from .._support.stopping import awaited, obey
 from .._values.board import Board
 from .._values.color import Color
 from ..agents import Search
@@ -153,7 +153,7 @@ def _train(run: TdRun, learner: Learner, monitor: Monitor, runner: Runner, shard
     with _beside() as thread:
         playing = thread.submit(play, generation + 1, as_weights(learner.module))
         while monitor.done < 1:
-            played = _awaited(playing)
+            played = awaited(playing)
             generation, games = generation + 1, games + shards * run.games
             steps = sum(len(targets) for (_, targets), _ in played)
             monitor.advance(steps, generation=generation, games=games)
@@ -182,13 +182,6 @@ def _beside() -> Iterator[ThreadPoolExecutor]:
         finally:
             stop.set()
             torch.set_num_threads(threads)
-
-
-def _awaited(games: Future[list[list[Samples]]]) -> list[list[Samples]]:
-    # On Windows, a wait with no timeout cannot be ended by Ctrl-C.
-    while not wait([games], timeout=0.2).done:
-        pass
-    return games.result()
 
 
 def _last_match(run: TdRun, model: Evaluation) -> str:

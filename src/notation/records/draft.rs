@@ -145,6 +145,8 @@ pub(super) struct Draft {
     pub reason: Option<Reason>,
     pub names: Vec<(Who, String)>,
     pub headers: Vec<(String, String)>,
+    /// Each with the number of steps before it.
+    pub comments: Vec<(usize, String)>,
     /// Whether the last step may be an illegal move, by which the game was lost.
     pub may_end_in_fault: bool,
     /// A problem unless the game is over by then.

@@ -73,6 +73,9 @@ impl Lines<'_, '_> {
                 self.games.blank_line();
                 return Ok(());
             }
+            if self.games.comment(raw) {
+                return Ok(());
+            }
             let from_here = || std::iter::once((number, raw)).chain(below.clone());
             if self.grid(number, line, from_here)? || self.heading(number, raw, line)? {
                 return Ok(());

@@ -15,6 +15,7 @@ mod sections;
 mod semicolons;
 mod sgf;
 mod sgf_tree;
+mod sgf_variations;
 mod splits;
 mod tags;
 mod tokens;
@@ -124,7 +125,7 @@ fn is_misere(name: &str) -> Option<bool> {
 mod tests {
     use super::*;
     use crate::rules::testing::random_position;
-    use crate::rules::{Color, History, Reason, State};
+    use crate::rules::{Color, History, Position, Reason, State};
     use crate::support::{Cpu, Rng};
 
     fn awkward_text(rng: &mut Rng) -> String {
@@ -148,14 +149,19 @@ mod tests {
             "］",
             "\u{feff}",
             "1-0",
+            "\n(;FF[",
         ];
         (0..rng.below(4)).map(|_| parts[rng.below(parts.len() as u32) as usize]).collect()
     }
 
     fn random_game(rng: &mut Rng) -> Game {
         let preset = crate::notation::positions::presets().get(rng.below(10) as usize).copied();
-        let mut history = History::new(preset.unwrap_or_else(|| random_position(rng, 128)));
-        for _ in 0..rng.below(100) {
+        game_from(preset.unwrap_or_else(|| random_position(rng, 128)), 100, rng)
+    }
+
+    fn game_from(start: Position, most_turns: u32, rng: &mut Rng) -> Game {
+        let mut history = History::new(start);
+        for _ in 0..rng.below(most_turns) {
             State::new(*history.end())
                 .random_move(Cpu::current(), rng)
                 .inspect(|&mv| history.push_unchecked(mv));
@@ -174,6 +180,16 @@ mod tests {
         game.set_times(if rng.below(2) == 0 { times } else { Vec::new() }).unwrap();
         let headers: std::collections::BTreeMap<_, _> =
             (0..3).map(|_| (awkward_text(rng), awkward_text(rng))).collect();
+        let turns = game.history.moves().len() as u32;
+        for _ in 0..rng.below(most_turns.min(4)) {
+            game.comment(rng.below(turns + 1) as usize, &awkward_text(rng)).unwrap();
+            let turn = rng.below(turns + 1) as usize;
+            let variation =
+                game_from(*game.history.prefix(turn).end(), (most_turns / 2).min(6), rng);
+            if !variation.history.moves().is_empty() {
+                game.vary(turn, variation).unwrap();
+            }
+        }
         Game { headers: headers.into_iter().collect(), ..game }
     }
 
@@ -191,6 +207,10 @@ mod tests {
                     let headers: std::collections::BTreeMap<_, _> =
                         game.headers.drain(..).collect();
                     game.headers.extend(headers);
+                }
+                let mut games = games.clone();
+                if format == Format::Text {
+                    games.iter_mut().for_each(|game| game.variations.clear());
                 }
                 assert!(reading.games == games && reading.warnings.is_empty(), "{text}");
             }

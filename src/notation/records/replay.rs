@@ -78,6 +78,19 @@ impl<'a> Reader<'a> {
             .extend(problem.map(|problem| Problem { game: self.count, ..problem }));
     }
 
+    /// Changes the game that was taken last, unless it was skipped, and warns of what the change says.
+    pub fn revise(
+        &mut self,
+        change: impl FnOnce(Game, Watch) -> Result<(Game, Vec<Problem>), Problem>,
+    ) -> Result<(), Problem> {
+        if let Some(game) = self.reading.games.pop_if(|_| !self.skipped_last) {
+            let (game, warnings) = change(game, self.watch)?;
+            self.reading.games.push(game);
+            warnings.into_iter().for_each(|problem| self.warn(Some(problem)));
+        }
+        Ok(())
+    }
+
     /// Takes the games of a draft. Only a plain list can hold more than one.
     pub fn take(&mut self, mut draft: Draft) -> Result<(), Problem> {
         let starts = match draft.flaw.take().map_or_else(|| self.starts(&draft), Err) {
@@ -220,6 +233,9 @@ impl<'a> Reader<'a> {
         let line = steps.last().map_or(draft.line, |step| step.line);
         game.set_times(steps.iter().map(|step| step.time).collect())
             .map_err(|why| Problem::at(line, why))?;
+        for (turn, text) in draft.comments.drain(..) {
+            game.comment(turn.min(steps.len()), &text).map_err(|why| Problem::at(line, why))?;
+        }
         if !last {
             return Ok(game);
         }

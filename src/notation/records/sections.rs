@@ -59,6 +59,14 @@ impl<'r, 'a> Sections<'r, 'a> {
         self.tags.are_ours()
     }
 
+    /// Takes a line if it is a comment as we write them: `#` and a JSON string.
+    pub fn comment(&mut self, line: &str) -> bool {
+        let ours = (self.are_ours() || self.draft.ours) && self.end != End::Closed;
+        let text =
+            line.strip_prefix('#').filter(|_| ours).and_then(|s| serde_json::from_str(s).ok());
+        text.map(|text| self.draft.comments.push((self.draft.steps.len(), text))).is_some()
+    }
+
     /// Hands over the draft, and begins another at `line`.
     pub fn flush(&mut self, line: usize) -> Result<(), Problem> {
         self.tags.move_to(&mut self.draft);

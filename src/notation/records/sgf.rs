@@ -5,6 +5,7 @@
 use super::draft::{Draft, Problem, Spelling, Step, Who};
 use super::replay::Reader;
 use super::sgf_tree::{Item, Property, Scanner};
+use super::sgf_variations::annotated;
 use super::tokens::{Token, take_result};
 use super::{VERSION, is_misere, read_version};
 use crate::notation::move_text::resembles_a_move;
@@ -42,12 +43,14 @@ pub(super) fn read(text: &str, reader: &mut Reader) -> Result<(), Problem> {
                 title = None;
             }
             Item::Prose(line) => title = title.or(Some((scanner.line, line))),
-            Item::Tree(properties) => {
+            Item::Tree(branches) => {
+                let properties = &branches[0].properties;
                 let mut draft =
                     Draft::at(properties.first().map_or(scanner.line, |first| first.line));
                 draft.last_line = scanner.line;
-                draft.flaw = describe(&properties, &mut draft, reader.options.setup).err();
+                draft.flaw = describe(properties, &mut draft, reader.options.setup).err();
                 reader.take(draft)?;
+                reader.revise(|game, watch| annotated(game, &branches, watch))?;
                 title = None;
             }
         }
@@ -112,6 +115,32 @@ fn label(name: &str) -> Option<Color> {
         "B" | "b" => Some(Color::Black),
         _ => None,
     }
+}
+
+/// A move, or `None` for half of one.
+pub(super) fn spelling(geometry: &Geometry, word: &str) -> Option<Spelling> {
+    Some(match points(geometry, word).as_deref() {
+        Some(&[origin, destination, arrow]) => {
+            Spelling::Ids([origin, destination, arrow].map(|square| square.index() as u64))
+        }
+        Some([_, _]) => return None,
+        _ => parse_move(word).map_or_else(
+            |_| {
+                Spelling::Unreadable(format!(
+                    "{} is not a move on a {geometry:?} board",
+                    quoted(word)
+                ))
+            },
+            Spelling::Names,
+        ),
+    })
+}
+
+/// Pairs of letters: the column, then the row from the top.
+fn points(geometry: &Geometry, word: &str) -> Option<Vec<Square>> {
+    let (pairs, []) = word.as_bytes().as_chunks() else { return None };
+    let index = |letter: u8| letter.to_ascii_lowercase().checked_sub(b'a').map(usize::from);
+    pairs.iter().map(|&[column, row]| geometry.at(index(row)?, index(column)?)).collect()
 }
 
 struct Tree<'d> {
@@ -207,43 +236,21 @@ impl Tree<'_> {
             (self.draft.reason, self.ended) = (Some(Reason::Resignation), true);
             return Ok(());
         }
-        let spelling = match self.points(word).as_deref() {
-            Some(&[origin, destination, arrow]) => {
-                Spelling::Ids([origin, destination, arrow].map(|square| square.index() as u64))
-            }
-            Some([_, _]) => {
+        match spelling(self.geometry, word) {
+            Some(spelling) => self.draft.steps.push(Step { label, ..Step::new(spelling, line) }),
+            None => {
                 self.draft.leave_out_half_turn(line);
                 self.ended = true;
-                return Ok(());
             }
-            _ => parse_move(word).map_or_else(
-                |_| {
-                    Spelling::Unreadable(format!(
-                        "{} is not a move on a {:?} board",
-                        quoted(word),
-                        self.geometry
-                    ))
-                },
-                Spelling::Names,
-            ),
-        };
-        self.draft.steps.push(Step { label, ..Step::new(spelling, line) });
+        }
         Ok(())
-    }
-
-    /// Pairs of letters: the column, then the row from the top.
-    fn points(&self, word: &str) -> Option<Vec<Square>> {
-        let (pairs, []) = word.as_bytes().as_chunks() else { return None };
-        let index = |letter: u8| letter.to_ascii_lowercase().checked_sub(b'a').map(usize::from);
-        pairs.iter().map(|&[column, row]| self.geometry.at(index(row)?, index(column)?)).collect()
     }
 
     /// Points, and rectangles given by two corners.
     fn squares(&self, values: &[String]) -> Result<Bitboard, String> {
         let mut squares = Bitboard::EMPTY;
         for value in values.iter().filter(|value| !value.is_empty()) {
-            let corners = self
-                .points(&value.replace(':', ""))
+            let corners = points(self.geometry, &value.replace(':', ""))
                 .filter(|corners| corners.len() <= 2)
                 .unwrap_or_default();
             let (Some(&first), Some(&last)) = (corners.first(), corners.last()) else {

@@ -1,4 +1,4 @@
-//! The syntax of SGF: the nodes of each tree's main line.
+//! The syntax of SGF: the nodes of each tree, as a main line and its branches.
 
 use super::draft::Problem;
 use crate::notation::quoted;
@@ -13,7 +13,36 @@ pub(super) struct Property {
     pub name: String,
     pub values: Vec<String>,
     pub line: usize,
+    /// The moves of its branch, up to and with its own node's.
+    pub turn: usize,
 }
+
+/// Nodes that follow each other, always by the first child.
+#[derive(Debug, Default)]
+pub(super) struct Branch {
+    /// The branch that it leaves, which is earlier in the tree's list, and the moves of it before that.
+    pub parent: usize,
+    pub turn: usize,
+    pub properties: Vec<Property>,
+    moves: usize,
+    /// Where its last node's properties begin.
+    node: usize,
+}
+
+impl Branch {
+    fn push(&mut self, property: Property) {
+        let is_move = matches!(property.name.as_str(), "B" | "W");
+        self.properties.push(Property { turn: self.moves, ..property });
+        if is_move {
+            self.moves += 1;
+            self.properties[self.node..].iter_mut().for_each(|property| property.turn = self.moves);
+            self.node = self.properties.len();
+        }
+    }
+}
+
+/// An open parenthesis: its branch, and the moves of it before its first child, once that has begun.
+type Level = (usize, Option<usize>);
 
 /// Whether a line, without its spaces and in lower case, begins a tree or a bare node.
 pub(super) fn begins(line: &str) -> bool {
@@ -40,8 +69,8 @@ fn is_property(text: &str, name: &str) -> bool {
 }
 
 pub(super) enum Item<'t> {
-    /// The properties of a main line, in order.
-    Tree(Vec<Property>),
+    /// The main line comes first.
+    Tree(Vec<Branch>),
     /// A line of text outside any tree.
     Prose(&'t str),
     /// A tree with bad syntax, and its first and last lines.
@@ -103,7 +132,7 @@ impl<'t> Scanner<'t> {
         if begins(&ahead) {
             let began = self.line;
             return Some(match self.tree() {
-                Ok(properties) => Item::Tree(properties),
+                Ok(branches) => Item::Tree(branches),
                 Err(problem) => Item::Broken(problem, [began, self.skip_to_next_game()]),
             });
         }
@@ -121,13 +150,14 @@ impl<'t> Scanner<'t> {
         self.last_line
     }
 
-    /// The main line takes the first branch each time, so it ends at the first `)`.
-    fn tree(&mut self) -> Result<Vec<Property>, Problem> {
-        let (mut properties, mut depth, mut on_main_line, began) = (Vec::new(), 0, true, self.line);
-        let bare = self.peek() == Some(';');
+    fn tree(&mut self) -> Result<Vec<Branch>, Problem> {
+        let (mut branches, mut levels) = (vec![Branch::default()], vec![Level::default()]);
+        let (bare, began) = (self.peek() == Some(';'), self.line);
         loop {
+            let depth = levels.len() - 1;
+            let (parent, fork) = levels[depth];
             match self.skip_space() {
-                None if depth == 0 => return Ok(properties),
+                None if depth == 0 => return Ok(branches),
                 None => {
                     return Err(Problem::at(
                         began,
@@ -138,7 +168,7 @@ impl<'t> Scanner<'t> {
                     if (bare || depth > 0) && self.starts_line() && begins_a_game(self.rest) =>
                 {
                     return match depth {
-                        0 => Ok(properties),
+                        0 => Ok(branches),
                         _ => Err(Problem::at(
                             began,
                             "the next game begins before this tree's closing parenthesis",
@@ -151,7 +181,11 @@ impl<'t> Scanner<'t> {
                         format!("variations are nested more than {DEEPEST} deep"),
                     ));
                 }
-                Some('(') => depth += 1,
+                Some('(') => {
+                    levels[depth].1.get_or_insert(branches[parent].moves);
+                    levels.push((fork.map_or(parent, |_| branches.len()), None));
+                    branches.extend(fork.map(|turn| Branch { parent, turn, ..Branch::default() }));
+                }
                 Some(')') if depth <= 1 && !(bare && depth == 1) => {
                     self.advance();
                     if begins_a_move(self.rest.trim_start_matches(' ')) {
@@ -160,13 +194,15 @@ impl<'t> Scanner<'t> {
                             "a move follows the tree's closing parenthesis",
                         ));
                     }
-                    return Ok(properties);
+                    return Ok(branches);
                 }
-                Some(')') => (depth, on_main_line) = (depth - 1, false),
-                Some(';') => {}
+                Some(')') => _ = levels.pop(),
+                Some(';') => branches[parent].node = branches[parent].properties.len(),
                 Some(_) => {
                     let property = self.property()?;
-                    properties.extend(on_main_line.then_some(property));
+                    if fork.is_none() {
+                        branches[parent].push(property);
+                    }
                     continue;
                 }
             }
@@ -192,7 +228,7 @@ impl<'t> Scanner<'t> {
         if name.is_empty() || values.is_empty() {
             return Err(Problem::at(line, format!("{} is not an SGF property", quoted(text))));
         }
-        Ok(Property { name, values, line })
+        Ok(Property { name, values, line, turn: 0 })
     }
 
     /// Whether the next closing bracket is escaped, as in a comment that quotes a game.

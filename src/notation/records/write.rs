@@ -1,4 +1,4 @@
-//! Writing games. Each format keeps a game whole.
+//! Writing games. Each format keeps a game whole, except that text has no variations.
 
 use super::VERSION;
 use super::sgf::HEADERS;
@@ -47,12 +47,17 @@ fn text(game: &Game, out: &mut String) -> fmt::Result {
         };
         writeln!(out, "[{name} {}]", json!(value))?;
     }
+    let comment = |turn, out: &mut String| {
+        game.comments.get(&turn).map_or(Ok(()), |text| writeln!(out, "# {}", json!(text)))
+    };
+    comment(0, out)?;
     for (turn, mv) in game.history.named_moves().enumerate() {
         write!(out, "{}. {mv}", turn + 1)?;
         if let Some(Some(time)) = game.times.get(turn) {
             write!(out, " {{clock {time}}}")?;
         }
         out.push('\n');
+        comment(turn + 1, out)?;
     }
     writeln!(out, "{}\n", game.winner.map_or("*", |winner| ["1-0", "0-1"][winner as usize]))
 }
@@ -68,7 +73,9 @@ fn point(geometry: &Geometry, square: Square) -> String {
 }
 
 fn bracketed(text: &str) -> String {
-    format!("[{}]", text.replace('\\', "\\\\").replace(']', "\\]"))
+    // A line that began with a parenthesis could pass for the next game.
+    let escaped = text.replace('\\', "\\\\").replace(']', "\\]");
+    format!("[{}]", if text.contains('\n') { escaped.replace('(', "\\(") } else { escaped })
 }
 
 /// Properties whose names begin with `AMZ` are ours, and other programs pass over them.
@@ -91,14 +98,42 @@ fn sgf(game: &Game, out: &mut String) -> fmt::Result {
     if game.reason == Some(Reason::Agreement) {
         write!(out, "AMZR[{}]", Reason::Agreement.name())?;
     }
+    sgf_moves(game, out)?;
+    writeln!(out, ")")
+}
+
+/// What follows the node of a game's start, with that node's comment.
+fn sgf_moves(game: &Game, out: &mut String) -> fmt::Result {
+    let comment = |turn| {
+        game.comments.get(&turn).map_or(String::new(), |text| format!("C{}", bracketed(text)))
+    };
+    let open = |turn| if game.variations.contains_key(&turn) { "\n(" } else { "\n" };
+    out.push_str(&comment(0));
     for (turn, (position, mv)) in game.history.turns().enumerate() {
         let mover = letter(position.turn());
-        write!(out, "\n;{mover}[{}]", mv.squares().map(|square| point(geometry, square)).concat())?;
+        let points = mv.squares().map(|square| point(position.geometry(), square)).concat();
+        write!(out, "{};{mover}[{points}]", open(turn))?;
         if let Some(Some(time)) = game.times.get(turn) {
             write!(out, "{mover}L[{time}]")?;
         }
+        out.push_str(&comment(turn + 1));
     }
-    writeln!(out, ")")
+    for (&turn, siblings) in game.variations.iter().rev() {
+        // An empty node keeps a variation after the last move from becoming the main line.
+        out.push_str(if turn == game.history.moves().len() { "\n(;)" } else { ")" });
+        for variation in siblings {
+            let bare = variation.bare();
+            out.push_str("\n(");
+            if bare != Game::new(bare.history.clone()) {
+                write!(out, ";AMZV{}", bracketed(&json!(GameJson::from(&bare)).to_string()))?;
+            } else if variation.comments.contains_key(&0) || variation.variations.contains_key(&0) {
+                out.push(';');
+            }
+            sgf_moves(variation, out)?;
+            out.push(')');
+        }
+    }
+    Ok(())
 }
 
 fn sgf_start(game: &Game, out: &mut String) -> fmt::Result {

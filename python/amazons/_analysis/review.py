@@ -1,0 +1,184 @@
+"""Judging each move of a game."""
+
+import contextlib
+import dataclasses
+import itertools
+import re
+import threading
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from .. import _core
+from .._pictures import html
+from .._pictures.scores import scores
+from .._support import checks, terminal
+from .._support.pickles import Result
+from .._support.stopping import awaited, obey
+from .._values.board import Board
+from .._values.color import Color
+from .._values.game import Game
+from .engine import Line, analyse, solve
+from .evaluators import EvaluationLike, Weights, as_weights
+
+Budget = tuple[int | None, float | None]
+
+DEFAULT_BUDGET: Budget = 60_000, None
+# What the solver gets for a position next to one that is proven.
+_NODES_FOR_A_PROOF = 500_000
+# The least that a move loses for each mark, on the scale from -1 to 1.
+_MARKS = {"??": (0.6, "Blunder"), "?": (0.4, "Mistake"), "?!": (0.2, "Inaccuracy")}
+_REMARK = re.compile(r"\n*^(\?[?!]?) (?:Blunder|Mistake|Inaccuracy): .*", re.MULTILINE)
+
+
+@dataclasses.dataclass(frozen=True)
+class Verdict:
+    """One move, judged. `line` is the engine's before it, and `score` is White's after it."""
+
+    turn: int
+    mover: Color
+    move: _core.Move
+    line: Line
+    score: float
+
+    @property
+    def loss(self) -> float:
+        lost = (self.line.score - self.score) * (1 - 2 * self.mover)
+        return 0.0 if self.move == self.line.moves[0] else max(lost, 0.0)
+
+    @property
+    def mark(self) -> str:
+        return next((mark for mark, (least, _) in _MARKS.items() if self.loss >= least), "")
+
+    def added_to(self, comment: str) -> str:
+        """The comment with this verdict in place of any earlier one."""
+        parts = [_REMARK.sub("", comment)]
+        if self.mark:
+            what = f"{self.mark} {_MARKS[self.mark][1]}"
+            parts.append(f"{what}: it loses {self.loss:.2f}. {self.line.moves[0]} was better.")
+        return "\n".join(filter(None, parts))
+
+
+def mark_in(comment: str) -> str:
+    found = _REMARK.search(comment)
+    return found[1] if found else ""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Review(Result):
+    """Each move of a game, judged.
+
+    Attributes:
+        rows: A dict for each move: its ``turn`` (from 1), ``mover`` and ``move``; the engine's
+            ``best``; White's ``score`` after it; the mover's ``loss`` by it; and its ``mark``,
+            which is ``?!`` from a loss of 0.2, ``?`` from 0.4, ``??`` from 0.6, and else empty.
+        game: The game, with a comment on each marked move, and the better one as a variation.
+    """
+
+    rows: list[dict[str, Any]]
+    game: Game
+
+    def _marked(self) -> list[tuple[str, str, str, str]]:
+        return [
+            (
+                f"{r['turn']}. {r['move']}{r['mark']}",
+                str(r["mover"]),
+                f"{r['loss']:.2f}",
+                str(r["best"]),
+            )
+            for r in self.rows
+            if r["mark"]
+        ]
+
+    def _summary(self) -> str:
+        return f"{len(self._marked())} of {len(self.rows)} moves are marked"
+
+    def __repr__(self) -> str:
+        lines = ("{} by {} loses {}; {} was better".format(*row) for row in self._marked())
+        return "\n".join([self._summary(), *lines])
+
+    def _repr_html_(self) -> str:
+        picture = scores([(row["score"], row["mark"]) for row in self.rows])
+        table = html.table(self._marked(), ["Move", "By", "Loses", "Better"])
+        return html.beside(picture, "White's score", html.heading(self._summary()), table)
+
+
+def review(
+    game: Game,
+    *,
+    nodes: int | None = None,
+    seconds: float | None = None,
+    threads: int | None = None,
+    evaluation: EvaluationLike = None,
+) -> Review:
+    """Judge each move by searching the positions before and after it.
+
+    Args:
+        game: Its main line is judged.
+        nodes, seconds: For each position. The default is 60,000 nodes, with which it repeats.
+        threads: The positions to search at once. The default is one for each core.
+        evaluation: As for `analyse`.
+    """
+    if not isinstance(game, Game):
+        raise checks.wrong_type("game", "a Game", game)
+    budget = DEFAULT_BUDGET if nodes is None and seconds is None else checks.budget(nodes, seconds)
+    threads = _core.CORES if threads is None else checks.threads(threads)
+    with contextlib.closing(judge(game, budget, as_weights(evaluation), threads)) as judged:
+        verdicts = list(terminal.bar(judged, total=len(game.moves), delay=2, leave=False))
+    rows = [
+        {"turn": one.turn, "mover": one.mover, "move": one.move, "best": one.line.moves[0]}
+        | {"score": one.score, "loss": one.loss, "mark": one.mark}
+        for one in verdicts
+    ]
+    return Review(rows, _annotated(game, verdicts))
+
+
+def _annotated(game: Game, verdicts: list[Verdict]) -> Game:
+    comments, variations = dict(game.comments), dict(game.variations)
+    for verdict in verdicts:
+        turn, others = verdict.turn, variations.get(verdict.turn - 1, ())
+        comments[turn] = verdict.added_to(comments.get(turn, ""))
+        if verdict.mark and all(other.moves[0] != verdict.line.moves[0] for other in others):
+            variations[turn - 1] = (*others, Game(game.board(turn - 1), verdict.line._shown))
+    ending: dict[str, Any] = {"winner": game.winner, "reason": game.reason, "times": game.times}
+    notes: dict[str, Any] = {"comments": comments, "variations": variations}
+    return Game(game.start, game.moves, headers=game.headers, **ending, **notes)
+
+
+def judge(
+    game: Game, budget: Budget, weights: Weights, threads: int
+) -> Generator[Verdict, None, None]:
+    """The verdicts in order, each as soon as it is known. Closing it stops the searches."""
+    weights.for_position(game.start._history)
+    boards, stop = [game.board(turn) for turn in range(len(game.moves) + 1)], threading.Event()
+    pool = ThreadPoolExecutor(threads, initializer=obey, initargs=(stop,))
+    try:
+        searches = [pool.submit(best_line, board, budget, weights) for board in boards]
+        yield from _verdicts(game, boards, map(awaited, searches))
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _verdicts(game: Game, boards: list[Board], lines: Iterator[Line]) -> Iterator[Verdict]:
+    for turn, (before, after) in enumerate(itertools.pairwise(lines)):
+        # A move that throws away a proven win must be seen to.
+        if before.proven and not after.proven:
+            after = _proven(boards[turn + 1]) or after
+        elif after.proven and not before.proven:
+            before = _proven(boards[turn]) or before
+        yield Verdict(turn + 1, boards[turn].turn, game.moves[turn], before, after.score)
+
+
+def best_line(board: Board, budget: Budget, weights: Weights) -> Line:
+    """It has no moves if the game is over."""
+    if board.winner is not None:
+        return Line((), 1.0 - 2 * board.winner, True)
+    return analyse(board, nodes=budget[0], seconds=budget[1], evaluation=weights).lines[0]
+
+
+def _proven(board: Board) -> Line | None:
+    found = solve(board, nodes=_NODES_FOR_A_PROOF)
+    if found.winner is None or found.move is None:
+        return None
+    return Line((found.move,), 1.0 - 2 * found.winner, True)

@@ -1,0 +1,56 @@
+"""The choices of the Play tab and the File tab."""
+
+import dataclasses
+from typing import Generic, TypeVar
+
+from .._analysis.evaluators import Weights
+from .._values.clock import Clock
+from .._values.game import Game
+from ..agents import Agent, Greedy, Random, Search
+from ..agents._protocol import name_of
+
+T = TypeVar("T")
+
+
+@dataclasses.dataclass
+class Menu(Generic[T]):
+    """Options by their labels, and the place of the one that is picked."""
+
+    options: dict[str, T]
+    index: int = 0
+
+    @property
+    def label(self) -> str:
+        return list(self.options)[self.index]
+
+    @property
+    def picked(self) -> T:
+        return self.options[self.label]
+
+
+def opponents(weights: Weights, *own: Agent | None) -> Menu[Agent]:
+    given = (agent for agent in own if agent is not None)
+    options: dict[str, Agent] = {}
+    for agent in [*given, Search(evaluation=weights), Greedy(), Random()]:
+        options.setdefault(name_of(agent), agent)
+    return Menu(options)
+
+
+def clocks(own: Clock | None) -> Menu[Clock | None]:
+    options: dict[str, Clock | None] = {}
+    for clock in own, None, Clock(60), Clock(180, 2), Clock(300):
+        options.setdefault(_label(clock) if clock else "No clock", clock)
+    return Menu(options)
+
+
+def _label(clock: Clock) -> str:
+    base = f"{clock.seconds:g} s" if clock.seconds % 60 else f"{clock.seconds / 60:g} min"
+    return base + (f" + {clock.increment:g} s" if clock.increment else "")
+
+
+def games(found: list[Game]) -> Menu[Game]:
+    def label(number: int, game: Game) -> str:
+        white, black = (game.headers.get(side, side.title())[:30] for side in ("white", "black"))
+        return f"{number}. {white} against {black}: {game._result()}"
+
+    return Menu({label(number, game): game for number, game in enumerate(found, 1)})

@@ -1,0 +1,121 @@
+"""A game and its variations as a tree of moves, which never changes: an edit copies one path."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from .._core import Move
+from .._values.board import Board
+from .._values.color import Color
+from .._values.game import Game
+
+_ids = itertools.count()
+
+
+@dataclasses.dataclass(frozen=True)
+class End:
+    """Where a line stops, and what is said of it. Any moves after it are side lines."""
+
+    winner: Color | None = None
+    reason: str | None = None
+    headers: Mapping[str, str] = dataclasses.field(default_factory=dict)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Node:
+    """A position.
+
+    Attributes:
+        move: What led to it. The root has none.
+        children: The line goes on with the first, unless it has an `end` here.
+        preface: The comment before the move, with which a variation began.
+        time: What the mover had left after the move.
+        id: Stays the same through edits.
+    """
+
+    move: Move | None = None
+    children: tuple[Node, ...] = ()
+    comment: str = ""
+    preface: str = ""
+    time: float | None = None
+    end: End | None = None
+    id: int = dataclasses.field(default_factory=lambda: next(_ids))
+
+    @property
+    def onward(self) -> Node | None:
+        return self.children[0] if self.children and not self.end else None
+
+    @property
+    def asides(self) -> tuple[Node, ...]:
+        return self.children[bool(self.onward) :]
+
+    def line(self) -> Iterator[Node]:
+        """This node, and those with which its line goes on."""
+        node: Node | None = self
+        while node:
+            yield node
+            node = node.onward
+
+    def path_to(self, wanted: int) -> list[Node]:
+        """From this node to the one with that id. Empty if there is none."""
+        if self.id == wanted:
+            return [self]
+        found = next(filter(None, (child.path_to(wanted) for child in self.children)), None)
+        return [self, *found] if found else []
+
+
+def edited(path: Sequence[Node], change: Callable[[Node], Node]) -> Node:
+    """The root of a tree in which the last node of a path is changed."""
+    node = change(path[-1])
+    for parent in reversed(path[:-1]):
+        children = tuple(node if child.id == node.id else child for child in parent.children)
+        node = dataclasses.replace(parent, children=children)
+    return node
+
+
+def grown(game: Game, headers: Mapping[str, str]) -> Node:
+    """The tree of a game. The end of its main line gets `headers`."""
+    moves, times, comments, variations = game.moves, game.times, game.comments, game.variations
+    claimed = game.winner is not None and game.reason != "no moves"
+    ends = claimed or headers or variations[len(moves)]
+    end = End(game.winner, game.reason, headers) if ends else None
+    onward: tuple[Node, ...] = ()
+    for turn in range(len(moves), -1, -1):
+        asides = (first for variation in variations[turn] for first in _firsts(variation))
+        node = Node(None, (*onward, *asides), comments[turn], end=None if onward else end)
+        if turn:
+            time = times[turn - 1] if times else None
+            onward = (dataclasses.replace(node, move=moves[turn - 1], time=time),)
+    return node
+
+
+def _firsts(variation: Game) -> list[Node]:
+    root = grown(variation, variation.headers)
+    return [dataclasses.replace(root.children[0], preface=root.comment), *root.children[1:]]
+
+
+def as_game(start: Board, line: Sequence[Node], headers: Mapping[str, str], whole: bool) -> Game:
+    """The game of a line, whose first node stands for `start`. If `whole`, with its variations."""
+    moves, end = [node.move for node in line if node.move], line[-1].end
+    variations = {}
+    for turn, node in enumerate(line if whole else ()):
+        if node.asides:
+            board = Game(start, moves[:turn]).board()
+            variations[turn] = [
+                as_game(board, [Node(), *first.line()], {}, True) for first in node.asides
+            ]
+    comments = [node.comment for node in line]
+    for turn, node in enumerate(line[1:]):
+        comments[turn] = "\n\n".join(filter(None, [comments[turn], node.preface]))
+    return Game(
+        start,
+        moves,
+        winner=end.winner if end else None,
+        reason=end.reason if end else None,
+        headers={**headers, **(end.headers if end else {})},
+        times=[node.time for node in line[1:]],
+        comments=dict(enumerate(comments)),
+        variations=variations,
+    )

@@ -1,0 +1,164 @@
+"""Comments and variations in games and their files, and `review`."""
+
+import pickle
+import random
+import signal
+import threading
+
+import amazons
+import pytest
+from amazons import Board, Game, read, review, solve, write
+from amazons.cli import main
+from helpers import annotated_game, notes
+from stored import DATA, study
+
+ROOT = "(;FF[4]GM[18]SZ[10]"
+D7, G2, B8, A8 = "B[djddgd]", "B[gjgigh]", "W[adbccc]", "W[adacab]"
+
+
+def first_moves(game):
+    return {n: [str(one.moves[0]) for one in side] for n, side in game.variations.items()}
+
+
+@pytest.mark.parametrize("name", ["a.sgf", "a.jsonl"])
+def test_files_and_pickles_keep_comments_and_variations(tmp_path, name):
+    rng = random.Random(0)
+    games = [annotated_game(rng) for _ in range(40)]
+    write(games, tmp_path / name)
+    for copies in read(tmp_path / name), pickle.loads(pickle.dumps(games)):
+        assert list(map(notes, copies)) == list(map(notes, games))
+
+
+def test_text_keeps_the_comments_and_warns_of_the_variations(tmp_path):
+    rng = random.Random(1)
+    games = [annotated_game(rng) for _ in range(40)]
+    with pytest.warns(UserWarning, match="drops the variations"):
+        write(games, tmp_path / "a.txt")
+    assert list(map(notes, read(tmp_path / "a.txt"))) == [(g, g.comments, {}) for g in games]
+
+
+def test_the_stored_samples_open_whole():
+    assert [notes(read(DATA / name)[0]) for name in ("study-1.sgf", "study-2.jsonl")] == [
+        notes(study())
+    ] * 2
+    assert read(DATA / "study-1.txt")[0].comments == study().comments
+    game, found = pickle.loads((DATA / "study-1.pickle").read_bytes())
+    assert notes(game) == notes(study())
+    assert [row["move"] for row in found.rows] == list(found.game.moves) == list(game.moves)
+
+
+def test_they_take_no_part_in_equality_and_cannot_be_changed():
+    game = Game("8x8", comments={0: "a\r\nb"})
+    assert game == Game("8x8")
+    assert (game.comments, game.comments[5], game.variations[0]) == ({0: "a\nb"}, "", ())
+    with pytest.raises(TypeError):
+        game.comments[0] = "c"
+
+
+def test_another_programs_tree_is_read():
+    [game] = read(
+        text=f"{ROOT}C[start](;C[before]{D7}(;{B8};C[later])(;{A8}))(;C[or];{G2}C[this]))"
+    )
+    assert game.comments == {0: "start", 1: "before", 2: "later"}
+    assert first_moves(game) == {0: ["g1-g2/g3"], 1: ["a7-a8/a9"]}
+    assert game.variations[0][0].comments == {0: "or", 1: "this"}
+
+
+@pytest.mark.parametrize("bad", ["W[aaaaaa]", "W[zz]", "AB[aa]", "W[adac]", G2])
+def test_a_bad_variation_is_dropped_with_a_warning(bad):
+    with pytest.warns(UserWarning, match="game 1, line 2: a variation is dropped"):
+        [game] = read(text=f"{ROOT}(;{D7})\n(;{G2};{bad}))")
+    assert (len(game.moves), game.variations) == (1, {})
+    with pytest.warns(UserWarning, match="a variation is dropped"):
+        [game] = read(text=f"{ROOT}(;{D7})(;{G2}(;{bad})(;{A8})))")
+    assert first_moves(game.variations[0][0]) == {1: ["a7-a8/a9"]}
+
+
+def test_variations_nest_128_deep_and_no_deeper(tmp_path):
+    game = Game("6x6", ["b1-b2/b3"])
+    for _ in range(128):
+        game = Game("6x6", ["b1-b2/b3"], variations={0: [game]})
+    for name in "deep.sgf", "deep.jsonl":
+        write(game, tmp_path / name)
+        assert notes(read(tmp_path / name)[0]) == notes(game)
+    with pytest.raises(ValueError, match="nested more than 128 deep"):
+        Game("6x6", variations={0: [game]})
+    with pytest.warns(UserWarning, match="nested more than 128 deep"):
+        read(text=ROOT + f"(;{D7})(;" * 200 + ")" * 201)
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "reason"),
+    [
+        ({"comments": {2: "x"}}, ValueError, "no position 2 in a game of 1 turns"),
+        ({"comments": {-1: "x"}}, ValueError, "at least 0"),
+        ({"comments": {0: 3}}, TypeError, "a comment must be text"),
+        ({"comments": "x"}, TypeError, "a dict whose keys are turns"),
+        ({"variations": {1: [Game(moves=["d1-d2/d3"])]}}, ValueError, "must start from"),
+        ({"variations": {0: [Game()]}}, ValueError, "needs a move"),
+        ({"variations": {0: ["d1-d2/d3"]}}, TypeError, "must be a Game"),
+    ],
+)
+def test_bad_annotations_are_refused(options, error, reason):
+    with pytest.raises(error, match=reason):
+        Game("standard", ["d1-d7/g7"], **options)
+
+
+def planted_blunders():
+    for seed in range(12):
+        game = amazons.play("search:nodes=300", "search:nodes=300", "6x6", seed=seed)
+        for board in map(game.board, range(14, len(game.moves))):
+            if solve(board, nodes=200_000).winner == board.turn:
+                after = (Game(game.start, [*board.moves, move]) for move in board.legal_moves)
+                lost = (
+                    g for g in after if solve(g.board(), nodes=200_000).winner is board.turn.other
+                )
+                if blunder := next(lost, None):
+                    yield blunder
+                    break
+
+
+def test_throwing_away_a_proven_win_is_always_a_blunder():
+    games = list(planted_blunders())
+    assert len(games) > 8
+    for game in games:
+        found, turn = review(game, nodes=3000), len(game.moves)
+        assert (found.rows[-1]["mark"], found.rows[-1]["turn"]) == ("??", turn)
+        assert found.game.comments[turn].startswith("?? Blunder")
+        assert found.game.variations[turn - 1][0].moves[0] == found.rows[-1]["best"]
+
+
+def test_a_review_repeats_keeps_what_was_there_and_displays_itself():
+    moves = amazons.play("random", "greedy", "6x6", seed=3).moves
+    game = Game("6x6", moves, comments=dict.fromkeys(range(9), "<b>mine"), headers={"white": "A"})
+    found = review(game, nodes=2000, threads=1)
+    assert list(found.rows[0]) == ["turn", "mover", "move", "best", "score", "loss", "mark"]
+    assert found.game == game
+    assert all(found.game.comments[turn].startswith("<b>mine") for turn in range(9))
+    again = review(found.game, nodes=2000, threads=3)
+    assert (again.rows, notes(again.game)) == (found.rows, notes(found.game))
+    assert "moves are marked" in repr(found)
+    assert "<img" in found._repr_html_()
+    assert "<b>" not in found.game._repr_html_()
+    assert "0 of 0" in review(Game())._repr_html_()
+
+
+def test_a_review_stops_on_ctrl_c_and_leaves_no_thread():
+    before, timer = (
+        threading.active_count(),
+        threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]),
+    )
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        review(amazons.play("random", "random", seed=0), seconds=600)
+    timer.join()
+    assert threading.active_count() == before
+
+
+def test_the_command_writes_the_reviewed_games(tmp_path):
+    games = [amazons.play("random", "greedy", "6x6", seed=3), Game(Board("6x6"))]
+    write(games, path := tmp_path / "games.sgf")
+    assert main(["analyse", str(path), "--nodes", "500", "--out", str(path)]) == 0
+    assert read(path) == read(f"{path}.bak") == games
+    assert notes(read(path)[0]) == notes(review(games[0], nodes=500).game)
+    assert main(["analyse", "--out", str(path)]) != 0
