@@ -7,7 +7,13 @@ export PYO3_PYTHON := $(abspath $(BIN)/python)
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -type f)
 EXTRAS := train,notebook,ray,pettingzoo,sb3,torchrl,tensorboard
 
-.PHONY: run lab test lint bench format docs notebooks chromium
+QUICK := annotations board cgt engine env explorer frozen layers pictures play positions reading \
+         surface territory vector_env writing
+
+# TORCH=cpu takes PyTorch's small build, in place of the one for CUDA.
+UV := $(BIN)/uv pip install --python $(BIN)/python $(if $(TORCH),--torch-backend=$(TORCH))
+
+.PHONY: run lab test check lint bench format docs notebooks chromium
 
 run: .venv/train.stamp  ## Learn the standard board in two minutes. Pass options as ARGS="--minutes 10".
 	$(BIN)/amazons train --algorithm td $(ARGS)
@@ -20,6 +26,9 @@ lab: .venv/lab.stamp  ## Open the notebooks in JupyterLab.
 test: lint chromium  ## Everything that CI checks.
 	cargo test --locked --quiet
 	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+
+check: lint  ## The quick part of that: the linters, and the tests that need no training or browser.
+	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 $(QUICK:%=tests/test_%.py) $(ARGS)
 
 lint: .venv/dev.stamp
 	cargo fmt --check
@@ -58,15 +67,21 @@ chromium:
 	$(BIN)/python -m pip install --quiet 'pip>=25.1'
 	touch $@
 
-# An editable install, which maturin builds in release mode.
-.venv/train.stamp: .venv/pip.stamp $(SOURCES)
-	$(BIN)/python -m pip install --editable '.[train]'
+.venv/uv.stamp: .venv/pip.stamp
+	$(BIN)/python -m pip install --quiet uv
 	touch $@
 
-.venv/lab.stamp: .venv/pip.stamp $(SOURCES)
-	$(BIN)/python -m pip install --editable '.[train,notebook]'
+# An editable install, which maturin builds in release mode.
+.venv/train.stamp: .venv/uv.stamp $(SOURCES)
+	@echo "Compiling the core, and installing PyTorch. The first time, this takes a few minutes."
+	$(UV) --reinstall-package amazons --editable '.[train]'
+	touch $@
+
+.venv/lab.stamp: .venv/uv.stamp $(SOURCES)
+	@echo "Compiling the core, and installing JupyterLab. The first time, this takes a few minutes."
+	$(UV) --reinstall-package amazons --editable '.[train,notebook]'
 	touch $@ .venv/train.stamp
 
-.venv/dev.stamp: .venv/pip.stamp $(SOURCES)
+.venv/dev.stamp: .venv/uv.stamp $(SOURCES)
 	$(BIN)/python -m pip install --quiet --editable '.[$(EXTRAS)]' --group dev
 	touch $@ .venv/train.stamp .venv/lab.stamp

@@ -12,10 +12,17 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 import lab
 
 TURNS = 20
+# A game with 500 moves in its variations, on show at its start.
+TREE = """
+start = amazons.Board()
+games = [amazons.play("random", "random", seed=n) for n in range(25)]
+lines = [amazons.Game(start, game.moves[:20]) for game in games]
+explorer = amazons.Explorer(amazons.Game(start, variations={0: lines}))
+explorer"""
 CASES = {
-    "plain": [],
-    "territory and regions": ["territory", "regions"],
-    "with the engine's lines": ["territory", "regions", "lines"],
+    "plain": "amazons.Explorer()",
+    "in a tree of 500 moves": TREE,
+    "every overlay and the lines": "amazons.Explorer(show=['territory', 'values', 'lines'])",
 }
 
 # Each click of a turn changes the status, in the same redraw as the board. A timer that is set
@@ -30,9 +37,9 @@ STOPWATCH = """root => {
 }"""
 
 
-def delays(server: lab.Lab, show: list[str]) -> list[float]:
+def delays(server: lab.Lab, cell: str) -> list[float]:
     """In milliseconds, for each click of the first turns of a standard game."""
-    notebook = server.open(f"import amazons\namazons.Explorer(show={show})")
+    notebook = server.open(f"import amazons\n{cell}")
     explorer = notebook.explorer(0)
     lab.control(explorer, "square", "a1").wait_for()
     explorer.evaluate(STOPWATCH)
@@ -47,11 +54,11 @@ def delays(server: lab.Lab, show: list[str]) -> list[float]:
 
 
 def main() -> None:
-    print(f"{f'ms, over {3 * TURNS} clicks':26} median    95%  worst")
+    print(f"{f'ms, over {3 * TURNS} clicks':28} median    95%  worst")
     with tempfile.TemporaryDirectory() as folder, lab.running(folder) as server:
-        for name, show in CASES.items():
-            figures = np.percentile(delays(server, show), [50, 95, 100])
-            print(f"{name:26}", *(f"{figure:6.0f}" for figure in figures))
+        for name, cell in CASES.items():
+            figures = np.percentile(delays(server, cell), [50, 95, 100])
+            print(f"{name:28}", *(f"{figure:6.0f}" for figure in figures))
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ from amazons import Board, VectorEnv, arrays, selfplay, train
 STEPS, BOARDS = 1_000_000_000, 1024
 # A look at every cell costs as much as 50 steps. Rewards and discounts are checked at each.
 STEPS_BETWEEN_LOOKS = 53
+ROOMS = ["..o|...|..x", "o#.|..x|...", ".o.|...|x..", "...|.x.|o.."] * 9
 
 
 def megabytes() -> float:
@@ -113,6 +114,12 @@ def interrupts() -> None:
             "perft": lambda: Board().perft(4),
             "analyse": lambda: amazons.analyse(Board(), seconds=60, threads=2),
             "solve": lambda: amazons.solve(Board(), seconds=60),
+            "solve on two threads": lambda: amazons.solve(Board(), seconds=60, threads=2),
+            "cgt.value": lambda: amazons.cgt.value(Board("6x6"), seconds=60),
+            "a sum of values": lambda: sum(amazons.cgt.value(Board(room)) for room in ROOMS),
+            "review": lambda: amazons.review(games[0], seconds=60),
+            "Positions.analyse": lambda: amazons.Positions(["8x8"] * 9).analyse(nodes=10**10),
+            "td": lambda: train.td(**quiet),
             "play": lambda: amazons.play("search:seconds=9", "random"),
             "match": lambda: amazons.match("search:seconds=9", "random", **quiet),
             "match of networks": lambda: amazons.match(

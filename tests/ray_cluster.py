@@ -54,6 +54,7 @@ def isolated(*arguments, **options):
             if not name.startswith(("RAY_", "OTEL_")) and not name.lower().endswith("_proxy")
         }
         env |= {**_NO_CONTACT, "HOME": home, "RAY_TMPDIR": home, "OMP_NUM_THREADS": "1"}
+        env["RAY_AUTH_MODE"] = "token"
         command = [*_UNSHARE, sys.executable, __file__, sys.executable, *arguments]
         return subprocess.run(command, env=env, **options)
 

@@ -5,6 +5,7 @@ import csv
 import os
 import re
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -121,6 +122,12 @@ def test_the_environment_cannot_make_it_start_a_cluster(monkeypatch, tmp_path):
         on_ray.generate(evaluate, out=tmp_path, **JOB)
 
 
+def test_the_environment_may_name_a_ray_client_address(monkeypatch, tmp_path):
+    monkeypatch.setenv("RAY_ADDRESS", "ray://127.0.0.1:10001")
+    with pytest.raises(ConnectionError, match="no Ray cluster answers at ray://"):
+        on_ray.generate(evaluate, out=tmp_path, **JOB)
+
+
 def test_a_cluster_that_has_died_is_not_waited_for(monkeypatch, tmp_path):
     (tmp_path / "ray").mkdir()
     (tmp_path / "ray" / "ray_current_cluster").write_text(ADDRESS)
@@ -137,6 +144,14 @@ def test_the_command_trains_on_games_that_only_the_cluster_plays(cluster, monkey
     assert int(row["games"]) > 0
     assert len(list(tmp_path.rglob("*.parquet"))) == 2
     assert not ray.is_initialized()
+
+
+def test_a_client_without_the_token_is_refused(cluster, tmp_path):
+    env = os.environ | {"HOME": str(tmp_path), "RAY_AUTH_MODE": "disabled"}
+    command = [sys.executable, "-c", f"import ray; ray.init({ADDRESS!r})"]
+    tried = subprocess.run(command, env=env, capture_output=True, text=True, timeout=120)
+    assert tried.returncode != 0
+    assert "AuthenticationError" in tried.stderr
 
 
 def test_both_nodes_play_and_the_shards_are_those_of_a_local_run(connection, local, tmp_path):

@@ -1,6 +1,7 @@
 """`amazons engine`, as other programs meet it."""
 
 import io
+import random
 import subprocess
 import sys
 
@@ -97,3 +98,17 @@ def test_the_default_agent_needs_no_pytorch():
         [sys.executable, "-c", script], input="go\n", capture_output=True, text=True
     )
     Board().push(done.stdout.split("bestmove")[1].strip())
+
+
+def test_no_line_of_its_own_words_ends_it(uci):
+    rng = random.Random(0)
+    words = "position startpos fen moves d1d7,d7g7 Q1/1q w setoption name value MultiPV Threads"
+    words += (
+        " go nodes movetime wtime binc infinite stop ucinewgame 0 1 -1 nan 1e999 \u0663 " + "9" * 30
+    )
+    for _ in range(300):
+        line = [
+            rng.choice(["position", "go", "setoption"]),
+            *rng.choices(words.split(), k=rng.randint(0, 5)),
+        ]
+        assert uci(" ".join(line), "stop", "isready", until="readyok")[-1] == "readyok", line

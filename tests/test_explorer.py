@@ -255,7 +255,7 @@ from amazons import *
 Board().svg()
 from amazons import Explorer
 """
-    with pytest.raises(AssertionError, match=r"pip install 'amazons\[notebook\]'"):
+    with pytest.raises(AssertionError, match=r'extra notebook: pip install "anywidget>='):
         run_python(script)
 
 

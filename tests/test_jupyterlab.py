@@ -104,7 +104,7 @@ def test_a_fen_is_copied_and_pasted_and_a_wrong_one_shows_its_reason(notebook):
     expect(control(one, "square")).to_have_count(36)
 
     notebook.page.evaluate("navigator.clipboard.writeText('Q3/<b>q w')")
-    notebook.page.keyboard.press("ControlOrMeta+A")
+    one.get_by_label("FEN").click()
     notebook.page.keyboard.press("ControlOrMeta+V")
     expect(one.get_by_role("alert")).to_contain_text('Bad FEN "Q3/<b>q w"')
     assert notebook.python("one.board == Board('6x6')") == "True"
@@ -250,3 +250,19 @@ def test_a_long_cell_does_not_lose_a_blitz_game(notebook):
     left = "blitz._controller.duel.seconds_left()[0]"
     cell = f"import time; before = {left}; time.sleep(0.3)"
     assert notebook.python("before == after", first=f"{cell}; after = {left}") == "True"
+
+
+def test_the_page_asks_for_what_another_thread_cannot_send(server):
+    notebook = server.open(
+        """import amazons
+from amazons._explorer.jobs import Job
+from threading import current_thread
+class Muted(amazons.Explorer):
+    def _send(self, *message, **options):
+        if not isinstance(current_thread(), Job):
+            super()._send(*message, **options)
+Muted("6x6", opponent="search:seconds=0.2")"""
+    )
+    click(notebook.explorer(0), "b1 b4 d4")
+    expect(notebook.explorer(0).locator(".moves button")).to_have_count(2)
+    notebook.page.close()

@@ -16,7 +16,7 @@ print([name for name in heavy if name in sys.modules])
 
 def test_a_missing_extra_names_the_install_command():
     script = "import sys; sys.modules['torch'] = None; from amazons.train import ppo"
-    with pytest.raises(AssertionError, match=r"pip install 'amazons\[train\]'"):
+    with pytest.raises(AssertionError, match=r'extra train: pip install .*"torch>='):
         run_python(script)
 
 

@@ -192,5 +192,5 @@ import sys, amazons.integrations
 sys.modules["pettingzoo"] = sys.modules["torch"] = sys.modules["ray"] = None
 amazons.integrations.{extra}
 """
-    with pytest.raises(AssertionError, match=rf"pip install 'amazons\[{extra}\]'"):
+    with pytest.raises(AssertionError, match=rf'extra {extra}: pip install .*"{extra}'):
         run_python(script)

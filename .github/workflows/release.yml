@@ -1,4 +1,5 @@
-# Builds the wheels and the source distribution. For a tag, it attaches them to a draft release.
+# Builds the wheels and the source distribution. For a tag, it attaches them to a draft release,
+# and publishes them on PyPI once someone approves.
 name: Release
 
 on:
@@ -64,3 +65,18 @@ jobs:
       - run: gh release create "$GITHUB_REF_NAME" dist/* --draft --repo "$GITHUB_REPOSITORY"
         env:
           GH_TOKEN: ${{ github.token }}
+
+  # The environment "pypi" must have a required reviewer, and be the trusted publisher on PyPI.
+  publish:
+    if: github.ref_type == 'tag'
+    needs: draft
+    runs-on: ubuntu-24.04
+    environment: pypi
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          path: dist
+          merge-multiple: true
+      - uses: pypa/gh-action-pypi-publish@release/v1

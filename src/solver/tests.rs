@@ -149,7 +149,7 @@ fn filling_counts_equal_brute_force() {
 fn sums_of_rooms_equal_brute_force_by_search_and_by_value() {
     let (mut rng, mut valuer, mut several, mut zugzwangs) =
         (Rng::new(1, 0), Valuer::new(false), 0, 0);
-    for round in 0..1500 {
+    for round in 0..2000 {
         let widths: [&[usize]; 3] = [&[2, 2, 2], &[3, 2], &[4, 1]];
         let start = rooms(&mut rng, widths[round % 3], 3, 7 + round % 2);
         let (seen, mut solver) = (&mut FxHashMap::default(), Solver::new(1 + round % 2));
@@ -173,8 +173,8 @@ fn sums_of_rooms_equal_brute_force_by_search_and_by_value() {
 #[test]
 fn plodding_never_names_the_wrong_winner() {
     let (mut rng, mut beyond_adjudication) = (Rng::new(2, 0), 0);
-    for _ in 0..2000 {
-        let (position, seen) = (rooms(&mut rng, &[4], 3, 7), &mut FxHashMap::default());
+    for _ in 0..3000 {
+        let (position, seen) = (rooms(&mut rng, &[4], 4, 7), &mut FxHashMap::default());
         for position in [position, position.passed()] {
             if let Some(winner) = plodding_winner(&position, ByColor([0; 2])) {
                 assert_eq!(winner, brute_winner(&position, seen), "{position:?}");

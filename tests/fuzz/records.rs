@@ -19,6 +19,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
                     (&twin.history, twin.winner, twin.reason, &twin.times),
                     (&game.history, game.winner, game.reason, &game.times)
                 );
+                assert_eq!(twin.comments, game.comments);
+                assert!(format == Format::Text || twin.variations == game.variations, "{written}");
             }
         }
     }

@@ -15,18 +15,16 @@ from .._support.stopping import check_stop
 from .._values.board import Board
 from .._values.clock import Clock
 from .._values.color import Color
-from .._values.game import Game
-from ..agents import RESIGN, Agent, Neural
+from ..agents import Agent, Neural
 from . import editing, menus
 from .analyst import Analyst
-from .duel import Duel
-from .past import Past
+from .playing import Playing
 from .study import Study
 
 OVERLAYS = "territory", "regions", "values", "lines", "policy"
 
 
-class Controller:
+class Controller(Playing):
     """The page and the background jobs take turns to change it, each inside `changing`.
 
     The page's message ``{"do": "go", "value": "3"}`` calls ``on_go("3")``.
@@ -45,20 +43,12 @@ class Controller:
         weights: Weights,
         redraw: Callable[[], None],
     ) -> None:
-        self.study, self.shown, self.network, self._weights = study, shown, network, weights
+        super().__init__(study, menus.opponents(weights, opponent, network), side, clock, seed)
+        self.shown, self.network, self._weights = shown, network, weights
         self.mode = "explore" if opponent is None and clock is None else "play"
-        self.brush, self.notice = "*", ""
-        self.opponents, self.clocks = (
-            menus.opponents(weights, opponent, network),
-            menus.clocks(clock),
-        )
-        self.games, self.past = menus.games([]), Past()
-        self.sides = menus.Menu({color.name.title(): color for color in Color}, int(side))
-        self.duel: Duel | None = None
-        # How much of the past came before that game.
-        self._before_duel = 0
+        self.brush, self.games = "*", menus.games([])
         self.analyst = Analyst(self.changing, weights)
-        self._seed, self._redraw, self._lock = seed, redraw, threading.RLock()
+        self._redraw, self._lock = redraw, threading.RLock()
 
     @contextlib.contextmanager
     def changing(self) -> Iterator[None]:
@@ -67,6 +57,8 @@ class Controller:
             check_stop()
             yield
             board, game = self.study.board, self.study.game
+            if self.duel:
+                self.analyst.stop_review()
             # During a game the engine leaves the processor to the opponent, unless it is asked.
             self.analyst.ask(
                 board if "lines" in self.shown and not board.is_over else None,
@@ -97,12 +89,6 @@ class Controller:
             self.on_stop()
             self.analyst.stop_review()
             self.analyst.ask(None, None)
-
-    def _change(self, study: Study) -> None:
-        """Every change to the tree can be undone."""
-        if study.root is not self.study.root:
-            self.past.keep(self.study)
-        self.study = study
 
     def _replace(self, study: Study) -> None:
         self._weights.for_position(study.start._history)
@@ -194,11 +180,6 @@ class Controller:
             raise ValueError("this is an earlier position: go to the last one to move")
         return not self.duel or self.duel.listening
 
-    def _move(self, move: Move) -> None:
-        self._change(self.study.extended(move) if self.duel else self.study.played(move))
-        if self.duel:
-            self.duel.answer(move)
-
     def on_promote(self, _: str) -> None:
         if not self.duel:
             self._change(self.study.promoted())
@@ -237,86 +218,6 @@ class Controller:
     def on_game(self, index: str) -> None:
         self._replace(Study.of(list(self.games.options.values())[int(index)]))
         self.games.index = int(index)
-
-    # Playing
-
-    def on_opponent(self, index: str) -> None:
-        self.opponents.index = int(index)
-
-    def on_side(self, index: str) -> None:
-        self.sides.index = int(index)
-
-    def on_clock(self, index: str) -> None:
-        self.clocks.index = int(index)
-
-    def on_start(self, _: str = "") -> None:
-        """Play on from the position on show or, if the game ended there, from its start."""
-        self.on_stop()
-        self.analyst.stop_review()
-        if self.study.at_result:
-            self._change(Study.of(self.study.start))
-        self._before_duel = len(self.past.done)
-        self._play_on()
-
-    def _play_on(self) -> None:
-        study, left = self.study, self.study.clocks(self.clocks.label)
-        terms = self.opponents.picked, self.sides.picked, self.clocks.picked, left, self._seed
-        self.duel = Duel(study.board, *terms, self.changing, self._follow_duel)
-        self.study = dataclasses.replace(study, last=study.node.id).concluded(self.duel.game)
-        self._note_clocks(self.duel)
-
-    def on_resign(self, _: str) -> None:
-        if self.duel and self.duel.listening:
-            self.duel.answer(RESIGN)
-
-    def on_stop(self, _: str = "") -> None:
-        if self.duel:
-            # The clocks are those of the last position that the referee has seen.
-            if len(self.duel.game.moves) == len(self.study.game.moves):
-                self._note_clocks(self.duel)
-            self.duel.stop()
-            self.duel, self.study = None, self.study.at_node(self.study.last).at(self.study.turn)
-
-    def _note_clocks(self, duel: Duel) -> None:
-        paused = self.study.last, self.clocks.label, duel.seconds_left()
-        self.study = dataclasses.replace(self.study, paused=paused)
-
-    def _follow_duel(self, news: Game | Exception) -> None:
-        if isinstance(news, Exception):
-            self.on_stop()
-            self.notice = f"the opponent failed: {news!r}"
-            return
-        assert self.duel
-        study, ahead = (
-            self.study.at(len(self.study.line)),
-            len(news.moves) - len(self.study.game.moves),
-        )
-        if ahead < 0:
-            # The flag fell before that move came.
-            study = study.pruned().at(len(news.moves))
-            study = dataclasses.replace(study, last=study.node.id)
-        elif ahead > 0:
-            # The opponent's first move has no move of the person's to be undone with.
-            if len(self.past.done) == self._before_duel:
-                self.past.keep(study)
-                self._before_duel += 1
-            study = study.extended(news.moves[-1])
-        elif (
-            news.winner is not None
-            and news.reason != "no moves"
-            and self.duel.mover is self.sides.picked
-        ):
-            self.past.keep(study)
-        if news.times and (news.winner is None or news.reason == "no moves"):
-            study = study.changed(study.last, time=news.times[-1])
-        self.study, self.notice = study.concluded(news), news.headers.get("fault", "")
-        if news.winner is None:
-            self._note_clocks(self.duel)
-            return
-        self.duel.stop()
-        if self.study.game.winner is None:
-            self.notice = news._result()
-        self.duel, self.study = None, self.study.at_node(self.study.last)
 
     # Editing
 

@@ -240,7 +240,8 @@ class Page {
     if (!typing && !view.texts.notice) this.fen.value = view.fen;
     this.update("fen", view.fen, (fen) => {
       [this.fen.value, this.typed.value] = [fen, ""];
-      if (typing) this.fen.select();
+      // The next click in the box must select it afresh.
+      if (typing) this.root.focus({ preventScroll: true });
     });
     this.update("comment", view.node, ([id, text]) => {
       if (this.unsent === id) return;

@@ -1,0 +1,118 @@
+"""The Play tab: a game against an agent, whose moves grow a line of the study."""
+
+import abc
+import contextlib
+import dataclasses
+
+from .._core import Move
+from .._values.clock import Clock
+from .._values.color import Color
+from .._values.game import Game
+from ..agents import RESIGN, Agent
+from . import menus
+from .duel import Duel
+from .past import Past
+from .study import Study
+
+
+class Playing(abc.ABC):
+    """The part of the controller that starts, follows and stops that game."""
+
+    def __init__(
+        self,
+        study: Study,
+        opponents: menus.Menu[Agent],
+        side: Color,
+        clock: Clock | None,
+        seed: int | None,
+    ) -> None:
+        self.study, self.past, self.notice = study, Past(), ""
+        self.opponents, self.clocks, self._seed = opponents, menus.clocks(clock), seed
+        self.sides = menus.Menu({color.name.title(): color for color in Color}, int(side))
+        self.duel: Duel | None = None
+        # How much of the past came before that game.
+        self._before_duel = 0
+
+    @abc.abstractmethod
+    def changing(self) -> contextlib.AbstractContextManager[None]: ...
+
+    def _change(self, study: Study) -> None:
+        """Every change to the tree can be undone."""
+        if study.root is not self.study.root:
+            self.past.keep(self.study)
+        self.study = study
+
+    def _move(self, move: Move) -> None:
+        self._change(self.study.extended(move) if self.duel else self.study.played(move))
+        if self.duel:
+            self.duel.answer(move)
+
+    def on_opponent(self, index: str) -> None:
+        self.opponents.index = int(index)
+
+    def on_side(self, index: str) -> None:
+        self.sides.index = int(index)
+
+    def on_clock(self, index: str) -> None:
+        self.clocks.index = int(index)
+
+    def on_start(self, _: str = "") -> None:
+        """Play on from the position on show or, if the game ended there, from its start."""
+        self.on_stop()
+        if self.study.at_result:
+            self._change(Study.of(self.study.start))
+        self._before_duel = len(self.past.done)
+        self._play_on()
+
+    def _play_on(self) -> None:
+        study, left = self.study, self.study.clocks(self.clocks.label)
+        terms = self.opponents.picked, self.sides.picked, self.clocks.picked, left, self._seed
+        self.duel = Duel(study.board, *terms, self.changing, self._follow_duel)
+        self.study = dataclasses.replace(study, last=study.node.id).concluded(self.duel.game)
+        self._note_clocks(self.duel)
+
+    def on_resign(self, _: str) -> None:
+        if self.duel and self.duel.listening:
+            self.duel.answer(RESIGN)
+
+    def on_stop(self, _: str = "") -> None:
+        if self.duel:
+            # The clocks are those of the last position that the referee has seen.
+            if len(self.duel.game.moves) == len(self.study.game.moves):
+                self._note_clocks(self.duel)
+            self.duel.stop()
+            self.duel, self.study = None, self.study.at_node(self.study.last).at(self.study.turn)
+
+    def _note_clocks(self, duel: Duel) -> None:
+        paused = self.study.last, self.clocks.label, duel.seconds_left()
+        self.study = dataclasses.replace(self.study, paused=paused)
+
+    def _follow_duel(self, news: Game | Exception) -> None:
+        if isinstance(news, Exception):
+            self.on_stop()
+            self.notice = f"the opponent failed: {news!r}"
+            return
+        assert self.duel
+        study, turns = self.study.at(len(self.study.line)), len(news.moves)
+        if turns < study.turn:
+            # The flag fell before that move came.
+            study = study.pruned()
+            study = dataclasses.replace(study, last=study.node.id)
+        elif turns > study.turn:
+            # The opponent's first move has no move of the person's to be undone with.
+            if len(self.past.done) == self._before_duel:
+                self.past.keep(study)
+                self._before_duel += 1
+            study = study.extended(news.moves[-1])
+        elif news.reason not in (None, "no moves") and self.duel.mover is self.sides.picked:
+            self.past.keep(study)
+        if news.times and (news.winner is None or news.reason == "no moves"):
+            study = study.changed(study.last, time=news.times[-1])
+        self.study, self.notice = study.concluded(news), news.headers.get("fault", "")
+        if news.winner is None:
+            self._note_clocks(self.duel)
+            return
+        self.duel.stop()
+        if self.study.game.winner is None:
+            self.notice = news._result()
+        self.duel, self.study = None, self.study.at_node(self.study.last)
