@@ -1,5 +1,6 @@
 """The explorer as a study board: its tree, its files, its review, and undo."""
 
+import json
 import random
 
 import amazons
@@ -33,7 +34,7 @@ def test_side_lines_nest_and_stay(opened):
     assert study == RECORD
     assert lines(study) == {1: ["e6-e5/e4", "b6-a6/a5"], 3: ["e6-f6/f5"]}
     assert lines(study.variations[1][0]) == {1: ["e1-f1/f2"]}
-    assert str(page.view["tree"]).count("/") == 8
+    assert page.explorer._tree.count("/") == 8
 
 
 def test_a_line_is_promoted_deleted_and_commented_and_all_is_undone_and_redone(opened):
@@ -138,7 +139,7 @@ def test_a_review_marks_the_list_and_the_graph_and_adds_the_better_moves(opened)
     until(lambda: not page.view["working"])
     assert notes(page.explorer.study) == notes(expected.game)
     marked = [row["turn"] for row in expected.rows if row["mark"]]
-    assert [row[1] for row in page.view["tree"] if row[3]] == marked != []
+    assert [row[1] for row in json.loads(page.explorer._tree) if row[3]] == marked != []
     assert page.view["pictures"]["graph"].count("data-mark") == len(marked)
     page.send("go", 0)
     for turn in marked:

@@ -36,7 +36,8 @@ function clockFace(seconds) {
 function entries(line) {
   const remark = (text) => (text ? [element("p", "", text)] : []);
   return line.flatMap(([id, turn, move, mark, preface, comment, asides]) => {
-    const entry = button("node", id, element("i", turn % 2 ? "" : "even", turn), move);
+    const entry = button("node", id, element("i", "", turn), move);
+    if (turn % 2 === 0) entry.className = "even";
     if (mark) entry.append(Object.assign(element("b", "", mark), { title: mark }));
     const lines = asides.map((aside) => element("div", "aside", ...entries(aside)));
     return [...remark(preface), ...(move ? [entry] : []), ...remark(comment), ...lines];
@@ -54,6 +55,7 @@ class Page {
     this.typed = this.one(".typed");
     this.comment = this.one(".comment");
     this.shown = new Map();
+    this.tree = model.get("_tree");
     for (const brush of this.all("[data-do=brush]")) {
       brush.innerHTML = model.get("_brushes")[brush.dataset.value];
     }
@@ -75,9 +77,9 @@ class Page {
     this.model.send({ do: action, value }, undefined, buffers);
   }
 
-  receive({ view, sgf }) {
+  receive({ view, tree, sgf }) {
     if (view) {
-      this.asking = false;
+      [this.asking, this.tree] = [false, tree];
       this.show(view);
     }
     // Every view of the widget hears the answer, and only the one that asked saves it.
@@ -264,13 +266,13 @@ class Page {
     if (!this.slider.matches(":active")) this.slider.value = turn;
   }
 
-  showMoves({ tree, node: [id] }) {
+  showMoves({ node: [id] }) {
     const list = this.one(".moves");
-    this.update("tree", tree, () => {
-      list.replaceChildren(...entries(tree));
+    if (this.listed !== this.tree) {
+      list.replaceChildren(...entries(JSON.parse((this.listed = this.tree))));
       this.shown.delete("node");
-    });
-    this.update("node", [id, list.clientHeight], () => {
+    }
+    this.update("node", id, () => {
       list.querySelector("[aria-current]")?.removeAttribute("aria-current");
       const current = list.querySelector(`[data-value="${id}"]`);
       current?.setAttribute("aria-current", "true");
@@ -304,6 +306,10 @@ function render({ model, el }) {
   const page = new Page(model);
   const handlers = {
     "change:_view": () => page.show(model.get("_view")),
+    "change:_tree": () => {
+      page.tree = model.get("_tree");
+      page.showMoves(model.get("_view"));
+    },
     "change:_games": () => page.showGames(),
     "msg:custom": (message) => page.receive(message),
   };
@@ -320,7 +326,10 @@ function render({ model, el }) {
     page.askIfLate();
   }, 100);
   // The list can scroll to the current move only once it has a size.
-  const watcher = new ResizeObserver(() => page.view && page.showMoves(page.view));
+  const watcher = new ResizeObserver(() => {
+    page.shown.delete("node");
+    if (page.view) page.showMoves(page.view);
+  });
   watcher.observe(page.one(".moves"));
   return () => {
     for (const [event, handler] of Object.entries(handlers)) model.off(event, handler);

@@ -1,5 +1,7 @@
 """Everything that the page shows, as JSON. Only ``pictures`` holds markup."""
 
+import functools
+import json
 import re
 from typing import Any
 
@@ -46,7 +48,6 @@ def view(state: Controller) -> dict[str, Any]:
             else "Review",
         },
         "players": [_player(state, color) for color in Color],
-        "tree": _line(study.root, 0),
         "node": [study.node.id, study.node.comment],
         "turns": [study.turn, len(study.line) - 1],
         "files": study.start.width,
@@ -64,6 +65,12 @@ def view(state: Controller) -> dict[str, Any]:
 def _capitalised(notice: str) -> str:
     """A square's name or a file's stays as it is."""
     return notice[0].upper() + notice[1:] if re.match(r"[a-z]+[ :]", notice) else notice
+
+
+@functools.lru_cache(4)
+def move_list(root: Node) -> str:
+    """The tree as JSON text. Most clicks leave it as it is, so it travels apart from the view."""
+    return json.dumps(_line(root, 0), separators=(",", ":"))
 
 
 def _line(first: Node, turn: int) -> list[list[Any]]:

@@ -29,7 +29,7 @@ from . import drawings
 from .controller import OVERLAYS, Controller
 from .policy import policy
 from .study import Study
-from .view import scene, view
+from .view import move_list, scene, view
 
 if TYPE_CHECKING:
     from .._nn.network import Network
@@ -62,6 +62,7 @@ class Explorer(anywidget.AnyWidget):
     _html = traitlets.Unicode(_asset("explorer.html")).tag(sync=True)
     _brushes = traitlets.Dict(drawings.brushes()).tag(sync=True)
     _view: traitlets.Dict[str, Any] = traitlets.Dict().tag(sync=True)
+    _tree = traitlets.Unicode().tag(sync=True)
     # Apart from the view, since a file may hold thousands.
     _games: traitlets.List[str] = traitlets.List().tag(sync=True)
 
@@ -153,10 +154,13 @@ class Explorer(anywidget.AnyWidget):
         self._controller.handle(action, message.get("value", ""), *map(bytes, buffers or ()))
         if action == "refresh":
             # What another thread changed may never have reached the page, so it goes again.
-            self.send({"view": self._view})
+            self.send({"view": self._view, "tree": self._tree})
 
     def _redraw(self) -> None:
-        self._games, self._view = list(self._controller.games.options), view(self._controller)
+        state = self._controller
+        with self.hold_sync():
+            self._tree, self._games = move_list(state.study.root), list(state.games.options)
+            self._view = view(state)
 
     def __repr__(self) -> str:
         return f"<Explorer of {self.board!r}>"

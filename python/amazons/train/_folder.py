@@ -59,6 +59,11 @@ class Folder:
         self.rows: list[Row] = []
         if resume:
             self.settings = read_settings(self.path)
+            if not self.settings and self.model.exists():
+                # Release 0.1.0's PPO wrote none.
+                raise FileNotFoundError(
+                    f"{self.path} has no settings to resume from: start a new run from {self.model}"
+                )
             if self.settings.pop("algorithm", None) != algorithm:
                 raise FileNotFoundError(f"there is no {algorithm} run to resume in {self.path}")
             self.rows = self._read_rows()
