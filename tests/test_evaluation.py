@@ -10,6 +10,7 @@ import pytest
 import safetensors.torch
 import torch
 from amazons import Board, Positions, VectorEnv, _core, match, train
+from amazons._trained import EVALUATIONS
 from amazons.agents import Search
 from amazons.cli import main
 from helpers import run_python
@@ -204,3 +205,12 @@ def test_weights_with_nan_are_neither_played_nor_saved_over_good_ones(tmp_path):
         with pytest.raises(ValueError, match=r"hidden\.0\.weight holds NaN"):
             use()
     assert np.isfinite(positions().evaluate(tmp_path / "e")).all()
+
+
+@pytest.mark.parametrize("misere", [False, True])
+def test_the_default_is_learned_on_the_standard_board_and_classic_on_others(misere):
+    standard, small = (
+        Positions([setup], misere=misere).children(9)[0] for setup in ("standard", "8x8")
+    )
+    assert (standard.evaluate() == standard.evaluate(EVALUATIONS[misere])).all()
+    assert (small.evaluate() == small.evaluate("classic")).all()

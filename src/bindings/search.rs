@@ -3,7 +3,7 @@
 use super::history::PyHistory;
 use super::moves::PyMove;
 use super::signals::{Work, interruptible};
-use crate::eval::{self, Evaluator, Learned, Rater};
+use crate::eval::{self, Evaluator, Learned, Rater, Shipped};
 use crate::frozen::Classic;
 use crate::rules::{Color, Position};
 use crate::search::{self, Analysis, Background, Engine, Variation};
@@ -36,8 +36,14 @@ impl PyEvaluator {
     }
 
     #[staticmethod]
-    fn read(files: Vec<PyBackedBytes>) -> PyResult<Self> {
-        Ok(Self(Arc::new(Learned::read(files.iter().map(|file| &**file))?)))
+    fn shipped(files: Vec<PyBackedBytes>) -> PyResult<Self> {
+        let standard = Learned::read(files.iter().map(|file| &**file))?;
+        Ok(Self(Arc::new(Shipped { standard, others: Classic::load() })))
+    }
+
+    #[staticmethod]
+    fn read(file: &[u8]) -> PyResult<Self> {
+        Ok(Self(Arc::new(Learned::read([file])?)))
     }
 
     /// Raises unless it knows the position's variant.

@@ -5,10 +5,12 @@ mod learned;
 mod perceptron;
 mod quantised;
 mod rater;
+mod shipped;
 
 pub use file::{FEATURES_VERSION, FILE_VERSION, is_evaluation};
 pub use learned::Learned;
 pub use rater::{Rater, each_option};
+pub use shipped::Shipped;
 
 use crate::frozen::{Classic, FEATURES, Placement, measure};
 use crate::regions::LANES;

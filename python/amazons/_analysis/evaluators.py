@@ -36,9 +36,9 @@ class Weights:
         if self.content is None:
             if self.name == "classic":
                 return _core.Evaluator.classic()
-            return _core.Evaluator.read([path.read_bytes() for path in EVALUATIONS])
+            return _core.Evaluator.shipped([path.read_bytes() for path in EVALUATIONS])
         try:
-            return _core.Evaluator.read([self.content])
+            return _core.Evaluator.read(self.content)
         except ValueError as error:
             raise ValueError(f"cannot use the evaluation {self.name}: {error}") from None
 

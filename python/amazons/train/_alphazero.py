@@ -12,7 +12,7 @@ import torch
 from torch import nn
 
 from .. import _core, selfplay
-from .._analysis.evaluators import CLASSIC, DEFAULT
+from .._analysis.evaluators import DEFAULT
 from .._nn.network import masked
 from .._support.files import StrPath
 from .._values.board import Board
@@ -124,14 +124,12 @@ def _train(
     shards: int,
 ) -> None:
     generation, games = (int(monitor.last.get(name, 0)) for name in ("generation", "games"))
-    # In misère, the default evaluation misranks the moves of small boards that it has not searched.
-    teacher = CLASSIC if run.misere else DEFAULT
     while monitor.done < 1:
         generation += 1
         rng, out = _core.Rng(run.seed, generation), store.data(generation)
         plan = _plan(run, out, rng.seed(), shards, imitating=monitor.done < run.imitation)
         imitating = isinstance(plan, EnginePlan)
-        steps = _play(plan, teacher if imitating else student.evaluate, out, runner)
+        steps = _play(plan, DEFAULT if imitating else student.evaluate, out, runner)
         rate = run.learning_rate * min(1.0, 1.5 * (1.01 - monitor.done))
         recent = [store.data(g) for g in range(generation, 0, -1)[: run.window]]
         batches = _batches(run, recent, rng, math.ceil(run.reuse * steps / run.batch_size))
