@@ -61,13 +61,8 @@ chromium:
 	    apt-get -qq install --no-install-recommends chromium fonts-dejavu-core; } || \
 	echo "Chromium is not on PATH and could not be installed: the browser tests will be skipped."
 
-# Dependency groups need pip 25.1.
-.venv/pip.stamp:
+.venv/uv.stamp:
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet 'pip>=25.1'
-	touch $@
-
-.venv/uv.stamp: .venv/pip.stamp
 	$(BIN)/python -m pip install --quiet uv
 	touch $@
 
@@ -83,5 +78,6 @@ chromium:
 	touch $@ .venv/train.stamp
 
 .venv/dev.stamp: .venv/uv.stamp $(SOURCES)
-	$(BIN)/python -m pip install --quiet --editable '.[$(EXTRAS)]' --group dev
+	@echo "Compiling the core, and installing every extra. The first time, this takes a few minutes."
+	$(UV) --quiet --reinstall-package amazons --editable '.[$(EXTRAS)]' --group dev
 	touch $@ .venv/train.stamp .venv/lab.stamp

@@ -6,12 +6,13 @@ Usage: python benches/stress.py [steps] [scale] [interrupts]. Linux only.
 import contextlib
 import itertools
 import os
-import resource
+import re
 import signal
 import sys
 import tempfile
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -28,8 +29,8 @@ STEPS_BETWEEN_LOOKS = 53
 ROOMS = ["..o|...|..x", "o#.|..x|...", ".o.|...|x..", "...|.x.|o.."] * 9
 
 
-def megabytes() -> float:
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+def megabytes(which: str = "VmRSS") -> float:
+    return int(re.findall(rf"{which}:\s+(\d+)", Path("/proc/self/status").read_text())[0]) / 1e3
 
 
 def check_planes(obs: Any, info: dict[str, Any], start: Board) -> None:
@@ -77,7 +78,16 @@ def step_batch(boards: int) -> None:
 
 
 def play_match(games: int) -> None:
-    amazons.match("random", "random", games=games, seed=0, progress=False)
+    with tempfile.TemporaryDirectory() as folder:
+        amazons.match("random", "random", games=games, out=f"{folder}/a.sgf", progress=False)
+
+
+def value_children(positions: int) -> None:
+    amazons.Positions(["standard"] * positions).children()[0].evaluate()
+
+
+def learn(steps: int) -> None:
+    train.td(steps=steps, nodes=20, progress=False)
 
 
 def generate_and_load(games: int) -> None:
@@ -91,12 +101,12 @@ def generate_and_load(games: int) -> None:
 def cost(work: Callable[[int], None], size: int) -> tuple[float, float]:
     before, began = megabytes(), time.process_time()
     work(size)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
-    return time.process_time() - began, peak - before
+    return time.process_time() - began, megabytes("VmHWM") - before
 
 
 def scale() -> None:
-    for work, usual in [(step_batch, 10_000), (play_match, 1000), (generate_and_load, 5000)]:
+    sizes = {step_batch: 10_000, play_match: 1000, generate_and_load: 5000}
+    for work, usual in (sizes | {value_children: 500, learn: 100_000}).items():
         for size in (usual, 10 * usual):
             with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
                 seconds, grown = fresh.submit(cost, work, size).result()
@@ -153,6 +163,7 @@ def delay(call: Callable[[], object], after: float = 0.5) -> float:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    warnings.filterwarnings("ignore", "Ctrl-C")
     parts = {part.__name__: part for part in (steps, scale, interrupts)}
     for name in sys.argv[1:] or parts:
         parts[name]()

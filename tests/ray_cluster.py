@@ -63,14 +63,14 @@ def is_isolated():
     return _NO_CONTACT.items() <= os.environ.items() and _only_loopback()
 
 
-def start_two_nodes():
-    """Start a head and one more node, with one CPU each. Only the second has ``SECOND_NODE``."""
+def start(nodes):
+    """Start nodes with one CPU each. All but the head have ``SECOND_NODE``."""
     # From another process, so that the caller is an ordinary client.
-    script = "import ray_cluster; ray_cluster._start_two_nodes()"
+    script = f"import ray_cluster; ray_cluster._start({nodes})"
     subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, check=True)
 
 
-def _start_two_nodes():
+def _start(nodes):
     if not is_isolated():
         raise RuntimeError("Ray may start only under ray_cluster.isolated")
     # `ray start` joins no second node while address detection is off.
@@ -83,7 +83,8 @@ def _start_two_nodes():
     checks = {"health_check_period_ms": 500, "health_check_initial_delay_ms": 0}
     cluster.add_node(**node, gcs_server_port=_PORT, include_dashboard=False, _system_config=checks)
     os.environ["SECOND_NODE"] = "1"
-    cluster.add_node(**node)
+    for _ in range(1, nodes):
+        cluster.add_node(**node)
 
 
 def _only_loopback():

@@ -82,7 +82,7 @@ def local(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def cluster():
-    ray_cluster.start_two_nodes()
+    ray_cluster.start(nodes=2)
 
 
 @pytest.fixture

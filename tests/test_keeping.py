@@ -18,7 +18,6 @@ from stored import DATA
 OPTIONS = {"games": 12, "setup": "6x6", "seed": 0}
 AGENTS = ["greedy", "random", "search:nodes=100"]
 COMMAND = [sys.executable, "-m", "amazons"]
-posix = pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
 
 
 class Failing:
@@ -68,7 +67,7 @@ def test_an_agent_that_raises_leaves_the_finished_games_to_resume(tmp_path, work
     assert -counted.left == 12 - len(caught.value.finished)
 
 
-@posix
+@pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM", "SIGHUP"])
 def test_a_signal_loses_no_game(tmp_path, name):
     out = tmp_path / "games.sgf"
@@ -153,6 +152,8 @@ def test_a_bad_place_is_refused_before_the_first_game(tmp_path, fault, capsys):
     if fault == "read-only":
         out.touch(0o444)
     elif fault == "symbolic links":
+        if sys.platform == "win32":
+            pytest.skip("making a link needs a privilege")
         out.symlink_to(out)
     elif fault == "a folder":
         out.mkdir()
@@ -185,7 +186,7 @@ def test_a_replaced_file_is_kept_and_no_games_replace_nothing(tmp_path, caplog, 
     assert len(read(b)) == 2
 
 
-@posix
+@pytest.mark.skipif(sys.platform != "linux", reason="needs sh and /dev/full")
 @pytest.mark.parametrize("streams", ["2>&-", "2>&1 | true", ">/dev/null 2>/dev/full"])
 def test_no_stream_ends_a_run(tmp_path, streams):
     script = "import sys; from amazons._support import terminal; from amazons.cli import main\n"

@@ -16,6 +16,8 @@ jobs:
         os: [ubuntu-24.04, macos-15, windows-2025]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
+    env:
+      PYTHONUTF8: "1" # The tests read their samples with the default encoding.
     defaults:
       run:
         shell: bash

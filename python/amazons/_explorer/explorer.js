@@ -276,7 +276,9 @@ class Page {
       list.querySelector("[aria-current]")?.removeAttribute("aria-current");
       const current = list.querySelector(`[data-value="${id}"]`);
       current?.setAttribute("aria-current", "true");
-      list.scrollTop = current ? current.offsetTop - list.clientHeight / 2 + 12 : 0;
+      const top = (part) => part.getBoundingClientRect().top;
+      if (current) list.scrollTop += top(current) - top(list) - list.clientHeight / 2 + 12;
+      else list.scrollTop = 0;
     });
   }
 

@@ -1,6 +1,7 @@
 """What a command needs of its process, to run under a scheduler or in a pipeline."""
 
 import contextlib
+import errno
 import io
 import os
 import signal
@@ -36,5 +37,8 @@ def _drop_closed_pipes() -> None:
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
             stream.flush()
-        except BrokenPipeError:
+        except OSError as error:
+            # Windows reports a closed pipe as an invalid argument.
+            if error.errno not in (errno.EPIPE, errno.EINVAL):
+                raise
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -35,6 +35,12 @@ def _write(path: Path, text: str) -> None:
         file.write(text.encode())
 
 
+def _write_copy(path: Path, text: str) -> None:
+    # On Windows, a file that is open in a spreadsheet or a viewer cannot be replaced.
+    with contextlib.suppress(PermissionError):
+        _write(path, text)
+
+
 def read_settings(folder: Path) -> dict[str, Any]:
     """Those of the run in a folder, with its algorithm. There are none if it holds no run."""
     if not (path := folder / _SETTINGS).exists():
@@ -135,13 +141,9 @@ class Folder:
         writer = csv.DictWriter(text := io.StringIO(), list(columns))
         writer.writeheader()
         writer.writerows(self.rows)
-        # On Windows, a file that is open in a spreadsheet cannot be replaced.
-        with contextlib.suppress(PermissionError):
-            _write(self.curve, text.getvalue())
+        _write_copy(self.curve, text.getvalue())
         if rated := [row for row in self.rows if row["elo"] != ""]:
             points = [(float(row["seconds"]), float(row["elo"])) for row in rated]
             search = rated[-1].get("elo_search")
-            _write(
-                self.picture,
-                curve(points, "Elo against greedy" + f", with {search}" * bool(search)),
-            )
+            title = "Elo against greedy" + f", with {search}" * bool(search)
+            _write_copy(self.picture, curve(points, title))
