@@ -79,5 +79,5 @@ chromium:
 
 .venv/dev.stamp: .venv/uv.stamp $(SOURCES)
 	@echo "Compiling the core, and installing every extra. The first time, this takes a few minutes."
-	$(UV) --quiet --reinstall-package amazons --editable '.[$(EXTRAS)]' --group dev
+	$(UV) --quiet --compile-bytecode --reinstall-package amazons --editable '.[$(EXTRAS)]' --group dev
 	touch $@ .venv/train.stamp .venv/lab.stamp
