@@ -36,7 +36,7 @@ lint: .venv/dev.stamp
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
-	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml amazons._core
+	$(BIN)/python -m mypy.stubtest --mypy-config-file tests/stubtest.ini amazons._core
 
 bench: .venv/dev.stamp
 	$(BIN)/amazons bench $(ARGS)
