@@ -216,4 +216,12 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn a_header_that_is_given_twice_keeps_its_place_and_its_last_value() {
+        let text = r#"(;GM[18]PB[a b]EV[c]AMZH[["white","a\\nb"\]];B[djddgd])"#;
+        let reading = read(text, &Options::default(), &mut || Ok(())).unwrap();
+        let headers = [("white", "a\nb"), ("event", "c")].map(|(a, b)| (a.into(), b.into()));
+        assert_eq!(reading.games[0].headers, headers);
+    }
 }

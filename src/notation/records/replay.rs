@@ -8,6 +8,7 @@ use super::splits::{Part, split};
 use crate::notation::positions::presets;
 use crate::rules::{Color, Game, History, Position, Reason, Square, Variant};
 use crate::support::Watch;
+use std::collections::HashMap;
 
 const OTHER_VARIANT: &str = "this record states another variant than the one asked for";
 
@@ -229,7 +230,7 @@ impl<'a> Reader<'a> {
         let mut game = Game::new(history);
         let names =
             draft.names.drain(..).map(|(who, name)| (color(who).to_string().to_lowercase(), name));
-        game.headers = names.chain(draft.headers.drain(..)).collect();
+        game.headers = distinct(names.chain(draft.headers.drain(..)));
         let line = steps.last().map_or(draft.line, |step| step.line);
         game.set_times(steps.iter().map(|step| step.time).collect())
             .map_err(|why| Problem::at(line, why))?;
@@ -259,6 +260,16 @@ impl<'a> Reader<'a> {
         game.conclude(winner, draft.reason).map_err(|why| Problem::at(line, why + hint))?;
         draft.unless_over.take().filter(|_| game.winner.is_none()).map_or(Ok(game), Err)
     }
+}
+
+/// Each name once, with its last value: written twice, a name would begin another game.
+fn distinct(headers: impl Iterator<Item = (String, String)>) -> Vec<(String, String)> {
+    let headers: Vec<_> = headers.collect();
+    let mut last: HashMap<_, _> = headers.iter().map(|(name, value)| (name, value)).collect();
+    headers
+        .iter()
+        .filter_map(|(name, _)| Some((name.clone(), last.remove(name)?.clone())))
+        .collect()
 }
 
 impl Options {
