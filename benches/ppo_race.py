@@ -17,9 +17,9 @@ import torch
 from amazons import Board
 from amazons._nn.network import masked, seeded
 from amazons.train import Network, advantages
+from amazons.train._learner import NetworkLearner
 from amazons.train._ppo_learner import Rollouts
 from amazons.train._settings import PpoRun
-from amazons.train._student import Student
 from amazons.train._win_rate import win_rate
 
 START = Board("6x6-4")
@@ -96,7 +96,7 @@ def our_ppo(seed: int) -> Iterator[Network]:
     run = PpoRun(START.fen(), seed=seed)
     with seeded(seed):
         network = Network(START.observation(territory=True).shape, channels=run.channels)
-    rollouts = Rollouts(Student(network, run, torch.device("cpu"), 0), run, 0)
+    rollouts = Rollouts(NetworkLearner(network, run, torch.device("cpu"), 0), run, 0)
     while True:
         rollouts.learn(0)
         yield network

@@ -37,7 +37,7 @@ def openspiel() -> tuple[int, float]:
 
 def ours() -> tuple[int, float]:
     settings = _guided.Settings(SIMULATIONS, territory=False, training=True, batch_size=256)
-    pool = _core.Pool([(amazons.Board()._history, 0, game) for game in range(256)], settings)
+    pool = _core.GameBatch([(amazons.Board()._history, 0, game) for game in range(256)], settings)
     logits, values = np.zeros((256, 100), np.float32), np.zeros(256, np.float32)
     _, seconds = timed(
         0, lambda: _guided.drive(pool, lambda o: (logits[: len(o)], values[: len(o)]))

@@ -140,7 +140,7 @@ def test_the_command_trains_on_games_that_only_the_cluster_plays(cluster, monkey
     monkeypatch.delattr(Plan, "play")
     command = ["train", "--algorithm", "alphazero", "--ray", ADDRESS, "--out", str(tmp_path)]
     assert main([*command, "--setup", "2q/3/Q2 w", "--simulations", "2", "--steps", "1"]) == 0
-    (row,) = csv.DictReader((tmp_path / "curve.csv").read_text().splitlines())
+    _, row = csv.DictReader((tmp_path / "curve.csv").read_text().splitlines())
     assert int(row["games"]) > 0
     assert len(list(tmp_path.rglob("*.parquet"))) == 2
     assert not ray.is_initialized()

@@ -31,10 +31,12 @@ def run(tmp_path_factory):
 
 def test_a_run_learns_and_keeps_its_settings_checkpoints_data_and_curve(run):
     rows = curve(run)
-    assert len(rows) == len(list(run.glob("checkpoints/*"))) == len(list(run.glob("data/*"))) > 1
+    assert (
+        len(rows) == len(list(run.glob("checkpoints/*"))) == len(list(run.glob("data/*"))) + 1 > 2
+    )
     assert float(rows[-1]["ownership_loss"]) < float(rows[0]["ownership_loss"])
     agent = Neural(run / "model.safetensors", simulations=OPTIONS["simulations"])
-    low, high = match(agent, "greedy", games=64, setup=TINY, seed=0).interval
+    low, high = amazons.strength(agent, 64, setup=TINY, seed=0).interval
     assert low < int(rows[-1]["elo"]) < high
     assert '"seed": 0' in (run / "settings.json").read_text()
     result = match(
@@ -43,13 +45,13 @@ def test_a_run_learns_and_keeps_its_settings_checkpoints_data_and_curve(run):
     assert result.score > 0.6
 
 
-@pytest.mark.parametrize("victim", ["shard-000000.parquet", "00002.safetensors", "progress.json"])
+@pytest.mark.parametrize("victim", ["shard-000000.parquet", "00003.safetensors", "progress.json"])
 def test_a_run_killed_in_the_middle_of_a_write_resumes(tmp_path, victim):
     script = f"""
 import os, pathlib, amazons.train
 real = pathlib.Path.replace
 def dying(draft, target):
-    if target.name == {victim!r} and os.path.exists({str(tmp_path / "curve.csv")!r}):
+    if target.name == {victim!r} and os.path.exists({str(tmp_path / "data" / "00002")!r}):
         os.truncate(draft, 10)
         os._exit(0)
     return real(draft, target)
@@ -57,11 +59,11 @@ pathlib.Path.replace = dying
 amazons.train.alphazero(**{OPTIONS!r}, out={str(tmp_path)!r})
 """
     run_python(script)
-    assert (len(curve(tmp_path)), len(list(tmp_path.rglob("*.part")))) == (1, 1)
+    assert (len(curve(tmp_path)), len(list(tmp_path.rglob("*.part")))) == (2, 1)
     shards = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.parquet")}
     assert main(["train", "--resume", "--out", str(tmp_path)]) == 0
     rows = curve(tmp_path)
-    assert [int(row["generation"]) for row in rows] == list(range(1, len(rows) + 1))
+    assert [int(row["generation"]) for row in rows] == list(range(len(rows)))
     assert int(rows[-1]["steps"]) >= OPTIONS["steps"]
     assert all(path.stat().st_mtime_ns == written for path, written in shards.items())
     assert list(tmp_path.rglob("*.part")) == []

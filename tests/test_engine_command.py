@@ -1,10 +1,14 @@
 """`amazons engine`, as other programs meet it."""
 
 import io
+import json
 import random
+import re
 import subprocess
 import sys
+import threading
 
+import amazons
 import pytest
 from amazons import Board, Clock, Game, match, play
 from amazons.agents import External
@@ -69,8 +73,81 @@ def test_it_shows_its_lines_until_it_is_stopped(uci):
     for line in lines:
         Game("standard", ["d1-d7/g7", *line[line.index("pv") + 1 :]])
     assert said[-1] == f"bestmove {lines[0][lines[0].index('pv') + 1]}"
-    assert uci("position fen Qq w", "go movetime 5", until="bestmove") == ["bestmove (none)"]
-    assert "score cp 10000" in uci("position fen Q*q1 b", "go nodes 99", until="bestmove")[0]
+
+
+@pytest.mark.parametrize(
+    ("fen", "score"),
+    [("Qq w", "mate 0"), ("Q*q1 b", "mate 1"), ("Q2*q3 b", "mate 3"), ("Q2*q3 w", "mate -2")],
+)
+def test_a_result_of_known_length_is_a_mate(fen, score, monkeypatch, capsys):
+    said = converse(monkeypatch, capsys, "search", f"position fen {fen}", "go nodes 999")
+    assert f"score {score}" in said[-2]
+    assert (said[-1] == "bestmove (none)") == (score == "mate 0")
+
+
+def converse(monkeypatch, capsys, agent, *lines):
+    """Each ``go`` that ends by itself is left to do so."""
+
+    def client():
+        for line in lines:
+            yield line
+            if line == "ponderhit" or re.fullmatch(r"go(?!.*(ponder|infinite)).*", line):
+                for thread in threading.enumerate():
+                    if type(thread).__name__ == "_Answer":
+                        thread.join()
+
+    monkeypatch.setattr(sys, "stdin", client())
+    amazons.serve(agent)
+    return capsys.readouterr().out.splitlines()
+
+
+@pytest.mark.parametrize("agent", ["search:nodes=500", "random", lambda _: "d1-d2/d3"])
+@pytest.mark.parametrize(
+    "asked",
+    [
+        ["go"],
+        ["go pineapple depth 3 nodes many"],
+        ["go ponder wtime 9000 btime 9000", "ponderhit"],
+        ["go ponder", "stop"],
+        ["go infinite", "stop"],
+        ["go searchmoves a4a5,a5a6 a1a2,a2a3 j4j5,j5j4 movetime 900"],
+        ["go infinite searchmoves a4a5,a5a6", "stop"],
+    ],
+    ids=" ".join,
+)
+def test_every_go_gets_one_legal_move_and_a_score(agent, asked, monkeypatch, capsys):
+    said = converse(monkeypatch, capsys, agent, "position startpos", *asked)
+    (best,) = (line.split()[1] for line in said if line.startswith("bestmove"))
+    Board().push(best)
+    assert " score cp " in said[-2]
+    assert "searchmoves" not in asked[0] or best in asked[0]
+
+
+def test_a_client_that_ponders_is_told_the_reply(monkeypatch, capsys):
+    said = converse(
+        monkeypatch, capsys, "search", "setoption name Ponder value true", "go nodes 9999"
+    )
+    _, best, word, reply = said[-1].split()
+    assert (word, len(Game("standard", [best, reply]).moves)) == ("ponder", 2)
+
+
+def test_botzones_json_gets_json(monkeypatch, capsys):
+    def move(numbers):
+        return dict(zip(["x0", "y0", "x1", "y1", "x2", "y2"], numbers, strict=True))
+
+    plain = "2\n-1 -1 -1 -1 -1 -1\n5 0 3 2 6 5\n0 5 4 5 3 4\n7 5 7 6 7 7\n"
+    first, ours, theirs, later = (move(map(int, x.split())) for x in plain.splitlines()[1:])
+    request = {"requests": [first, theirs], "responses": [ours], "data": ""}
+    said = []
+    for text in plain, f"{json.dumps(request)}\n{json.dumps(later)}\n":
+        monkeypatch.setattr(sys, "stdin", io.StringIO(text))
+        assert main(["engine", "greedy", "--protocol", "botzone"]) == 0
+        said.append(capsys.readouterr().out.splitlines()[::2])
+    assert [{"response": move(map(int, x.split()))} for x in said[0]] == [*map(json.loads, said[1])]
+    assert len(said[0]) == 2
+    monkeypatch.setattr(sys, "stdin", io.StringIO('{"requests": [1]}'))
+    assert main(["engine", "--protocol", "botzone"]) == 1
+    assert "is not a request" in capsys.readouterr().err
 
 
 def test_bad_input_gets_one_line_and_keeps_the_position(uci):
@@ -80,7 +157,6 @@ def test_bad_input_gets_one_line_and_keeps_the_position(uci):
         "position fen 9/x",
         "position startpos moves a1a2,a2a3",
         "position",
-        "go nodes many",
         "setoption name Threads value 0",
         "setoption name UCI_Variant value chess",
     ]

@@ -157,7 +157,7 @@ def test_an_evaluation_for_another_variant_is_refused_everywhere(saved):
 @pytest.mark.parametrize(
     ("about", "tensors", "cause"),
     [
-        ({"version": 2}, {}, "format version 2.*upgrade amazons"),
+        ({"version": 3}, {}, "format version 3.*upgrade amazons"),
         ({"features": 2}, {}, "features of version 2"),
         ({}, {"output.weight": torch.zeros(1, 31)}, "does not fit"),
         (
@@ -214,3 +214,43 @@ def test_the_default_is_learned_on_the_standard_board_and_classic_on_others(mise
     )
     assert (standard.evaluate() == standard.evaluate(EVALUATIONS[misere])).all()
     assert (small.evaluate() == small.evaluate("classic")).all()
+
+
+def test_calibration_belongs_to_the_weights_that_were_calibrated(tmp_path):
+    board, positions = amazons.Board("6x6"), amazons.Positions("6x6").children()[0]
+
+    def sharpening(evaluation):
+        """A line that is not yet searched has its evaluation."""
+        lines = amazons.analyse(board, nodes=1, lines=9, evaluation=evaluation).lines
+        after = amazons.Positions([amazons.Game(board, line.moves[:1]).board() for line in lines])
+        return np.arctanh([line.score for line in lines]) / np.arctanh(-after.evaluate(evaluation))
+
+    assert sharpening("classic") == pytest.approx(1.55, abs=0.01)
+    assert sharpening(train.Evaluation(seed=0)) == pytest.approx(1, abs=0.01)
+    (model := train.Evaluation.load("classic")).save(tmp_path / "same")
+    assert sharpening(tmp_path / "same") == pytest.approx(1.55, abs=0.01)
+    model(positions.features()).square().mean().backward()
+    torch.optim.SGD(model.parameters(), 1e-5).step()
+    assert sharpening(model) == pytest.approx(1, abs=0.01)
+
+
+def test_weights_that_quantise_badly_are_run_exactly():
+    plain, lopsided = (train.Evaluation.load("classic") for _ in range(2))
+    # No square is owned yet, so this changes no value. But it rounds the others to nothing.
+    column = amazons.Positions.FEATURES.index("our_owned")
+    with torch.no_grad():
+        raw = torch.zeros(65).double().index_fill(0, torch.tensor(column), 30_000)
+        change = raw @ plain.input.weight.double().inverse()
+        lopsided.hidden[0].weight += change.float()
+        lopsided.hidden[0].bias -= (change @ plain.input.bias.double()).float()
+    start = amazons.Positions("standard").children(limit=30)[0]
+    assert np.abs(start.evaluate(plain) - start.evaluate(lopsided)).max() < 0.02
+    raw = [np.arctanh(start.analyse(nodes=1, evaluation=e)[1]) for e in (plain, lopsided)]
+    assert np.abs(raw[0] / 1.55 - raw[1]).mean() < 0.02
+
+
+def test_an_unknown_architecture_is_named(tmp_path):
+    about = {"kind": "evaluation", "version": 2, "features": 1, "architecture": "later"}
+    safetensors.torch.save_file({}, tmp_path / "new", {"amazons": json.dumps(about)})
+    with pytest.raises(ValueError, match='no architecture "later": upgrade'):
+        amazons.analyse(amazons.Board(), evaluation=tmp_path / "new")

@@ -10,6 +10,7 @@ import pytest
 EXAMPLES = Path(__file__).parent.parent / "examples"
 BRIEFLY = {
     "afterstates": "--minutes 0.02 --games 2",
+    "best_response": "",
     "jax_selfplay": "--rounds 2 --games 64",
     "masked_ppo": "--steps 30000",
     "own_alphazero": "--steps 3000",
@@ -23,4 +24,4 @@ def test_an_example_is_short_uses_public_names_and_runs(path, tmp_path):
     assert not re.search(r"[. ]_[a-z]", text)
     command = [sys.executable, path, *BRIEFLY[path.stem].split()]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
-    assert re.search(r"against \w+: \d+-\d+", done.stdout), done.stderr
+    assert re.search(r"against \w+: \d+-\d+|No game beats the solver", done.stdout), done.stderr

@@ -1,4 +1,4 @@
-"""What no release may change. Every digest here was taken with release ae86f58."""
+"""What no release may change. Each digest is from the first release that could give it."""
 
 import hashlib
 
@@ -109,3 +109,21 @@ def test_seeded_matches_of_greedy_and_random_never_change(variant, expected):
 )
 def test_the_adjudication_rule_never_changes(variant, expected):
     assert digest(adjudications(variant)) == expected
+
+
+@pytest.mark.parametrize(
+    ("variant", "expected"),
+    [
+        ("normal", "00d34113e1bb1748"),
+        ("misere", "74b4cb12f6f5af3c"),
+        ("teams", "9c3184cef47092e0"),
+        ("misere teams", "cbe06667609b0b45"),
+    ],
+)
+def test_seeded_games_of_greedy_with_few_moves_never_change(variant, expected):
+    played = [
+        *games("greedy:moves=1", "greedy:moves=2,epsilon=0.5", variant),
+        *games("greedy:moves=4", "greedy:moves=200", variant),
+        *episodes(200, opponent="greedy:moves=16", side="random", **VARIANTS[variant]),
+    ]
+    assert digest(played) == expected

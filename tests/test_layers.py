@@ -81,3 +81,20 @@ def test_an_import_planted_in_the_frozen_layer_is_found(tmp_path):
     src = shutil.copytree(ROOT / "src", tmp_path / "src")
     (src / "frozen" / "late.rs").write_text("fn late() { crate::solver::solve(); }")
     assert upward(CORE, core_imports(src)) == {("frozen", "solver")}
+
+
+def siblings_used(folder):
+    """Each file of a Rust module with another of which it names something."""
+    exports = re.findall(r"use (\w+)::([^;]+);", (folder / "mod.rs").read_text("utf-8"))
+    homes = {name: file for file, names in exports for name in re.findall(r"\w+", names)}
+    homes |= {path.stem: path.stem for path in folder.glob("*.rs")}
+    for path in folder.glob("*.rs"):
+        code = path.read_text("utf-8").partition("#[cfg(test)]")[0]
+        names = re.findall(r"\w+", " ".join(re.findall(r"super::(\{[^}]*\}|\w+)", code)))
+        yield from ((path.stem, homes[name]) for name in names if name in homes)
+
+
+def test_no_two_files_of_the_core_import_each_other():
+    for module in (ROOT / "src").rglob("mod.rs"):
+        used = set(siblings_used(module.parent))
+        assert {(a, b) for a, b in used if a < b and (b, a) in used} == set(), module.parent

@@ -3,6 +3,7 @@
 import csv
 import json
 import pickle
+import re
 
 import amazons
 import numpy as np
@@ -68,7 +69,7 @@ def same(a, b):
 @pytest.fixture(autouse=True)
 def unmeasured(monkeypatch):
     """Measuring would take most of the time of runs this short."""
-    monkeypatch.setattr(_monitor, "_rating", lambda *_: 0)
+    monkeypatch.setattr(_monitor, "_rating", lambda *_: (0, -1, 1))
     monkeypatch.setattr(_ppo, "win_rate", lambda *_, **__: 0.5)
 
 
@@ -95,9 +96,9 @@ def test_a_plain_module_learns_in_place(name, options):
 def test_each_hyperparameter_changes_the_result(name):
     values = {"territory": False, "gamma": 0.5, "lam": 0.1, "imitation": 0.5, "search_share": 1}
     values |= {"clip": 0, "learning_rate": 1e-4, "window": 1, "reuse": 1, "blocks": 0}
-    usual, names = run(name), [field.name for field in _settings.RUNS[name].hyperparameters()]
+    usual, names = run(name), [field.name for field in _settings.RUNS[name].settings()]
     assert same(usual, run(name))
-    for key in set(names) - {"nodes"}:
+    for key in set(names) - {"nodes", "minutes", "steps", "rate_every", "rate_games"}:
         assert not same(usual, run(name, **{key: values.get(key, 2)})), key
     if "nodes" in names:
         assert not same(run(name, imitation=1), run(name, imitation=1, nodes=9))
@@ -171,7 +172,7 @@ def test_a_folder_with_only_a_curve_resumes_or_says_why_not(tmp_path):
         run("alphazero", out=tmp_path, resume=True)
     (tmp_path / "curve.csv").write_bytes(b"\xef\xbb\xbf" + text[:-30])
     run("alphazero", out=tmp_path, resume=True)
-    assert [int(row["generation"]) for row in curve(tmp_path)] == list(range(1, count + 1))
+    assert [int(row["generation"]) for row in curve(tmp_path)] == list(range(count))
 
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"version": 2, "algorithm": "ppo", "what": 1}'])
@@ -243,17 +244,18 @@ def test_ratings_keep_to_a_tenth_of_a_run(monkeypatch):
 
     def rating(*_):
         now[0] += 4
-        return 0
+        return 0, -1, 1
 
     def callback(row, _):
-        now[0] += 5
+        now[0] += 10
         rows.append(row)
 
     monkeypatch.setattr(_monitor, "time", type("Clock", (), {"monotonic": lambda: now[0]}))
     monkeypatch.setattr(_monitor, "_rating", rating)
     run("ppo", steps=3800, callback=callback)
-    assert rows[-1]["elo"] == 0
-    assert 8 <= 4 * sum(row["elo"] == 0 for row in rows) <= now[0] / 10
+    assert rows[0]["elo"] == rows[-1]["elo"] == 0
+    assert 12 <= 4 * sum(row["elo"] == 0 for row in rows) <= now[0] / 10
+    assert rows[-1]["seconds"] == 10 * (len(rows) - 1)
 
 
 def test_a_checkpoint_is_copied_out_of_its_file_and_knows_its_variant(tmp_path):
@@ -400,3 +402,26 @@ def test_the_parts_of_a_load_hold_each_row_once(tmp_path):
     assert sorted(row for part in parts for row in part) == sorted(rows())
     with pytest.raises(ValueError, match="index must be at most 2"):
         rows(shard=(3, 3))
+
+
+@pytest.mark.parametrize("name", ["ppo", "alphazero", "td"])
+def test_ratings_come_when_they_are_asked_for_and_change_no_weight(
+    name, tmp_path, monkeypatch, capsys
+):
+    options = BRIEF.get(name, {"setup": TINY, "games": 16}) | {"steps": 1500}
+    plain = getattr(train, name)(**options)
+    monkeypatch.undo()
+    options |= {"out": tmp_path, "rate_every": 400, "rate_games": 6, "progress": True}
+    assert same(getattr(train, name)(**options), plain)
+    rows = curve(tmp_path)
+    steps, rated = [int(row["steps"]) for row in rows], [row for row in rows if row["elo"]]
+    due = {next(n for n in steps if n >= multiple) for multiple in range(0, steps[-1], 400)}
+    assert {int(row["steps"]) for row in rated} == {*due, steps[-1]}
+    for row in rated:
+        assert float(row["elo_low"]) <= float(row["elo"]) <= float(row["elo_high"])
+        assert row["elo_games"] == "6"
+    for row in rows:
+        with safetensors.safe_open(tmp_path / row["checkpoint"], "pt") as file:
+            assert json.loads(file.metadata()["amazons"])["steps"] == int(row["steps"])
+    assert re.search(r"Its Elo is (\S+ \(\S+ to \S+\)|(below|above) \S+),", capsys.readouterr().out)
+    assert amazons.compare({"mine": tmp_path}).rows[0]["steps"] == 0

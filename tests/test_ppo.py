@@ -40,7 +40,8 @@ def test_the_command_learns_and_leaves_a_checkpoint_and_a_curve(tmp_path, capsys
     assert "against a random player" in capsys.readouterr().out
     with (tmp_path / "curve.csv").open() as file:
         rows = list(csv.DictReader(file))
-    assert list(rows[0]) == ["steps", "seconds", "win_rate", "elo", "elo_search", *LOSSES]
+    released = ["steps", "seconds", "win_rate", "elo", "elo_search", *LOSSES]
+    assert list(rows[0]) == [*released, "elo_low", "elo_high", "elo_games", "checkpoint"]
     assert float(rows[-1]["win_rate"]) > max(float(rows[0]["win_rate"]), 0.75)
     assert len(rows) == len(list(tmp_path.glob("checkpoints/*"))) == 21
     assert int(rows[-1]["elo"]) < 0

@@ -7,7 +7,7 @@ import torch
 from amazons import Board, match, train
 from amazons.agents import Search
 from amazons.cli import main
-from amazons.train import _practice, _td
+from amazons.train import _td_games
 from helpers import run_python
 
 TINY = {"setup": "Q3/4/4/3q w", "steps": 3000, "games": 16, "progress": False}
@@ -25,7 +25,7 @@ def same(a, b):
 @pytest.fixture
 def unrated(monkeypatch):
     """Ratings take most of the time of a run this short."""
-    monkeypatch.setattr(_td, "_RATINGS", ())
+    monkeypatch.setattr(_monitor, "_rating", lambda *_: (0, -1, 1))
 
 
 def score_after_learning(board, **options):
@@ -40,12 +40,12 @@ def test_it_learns_from_random_weights(variant, unrated):
 
 def test_that_test_fails_with_no_learning_or_with_flipped_targets(monkeypatch, unrated):
     assert score_after_learning(Board("6x6-4"), learning_rate=0) < 0.2
-    play = _practice.Practice.play
+    play = _td_games.TdGames.play
 
     def flipped(*arguments):
         return [(features, -targets) for features, targets in play(*arguments)]
 
-    monkeypatch.setattr(_practice.Practice, "play", flipped)
+    monkeypatch.setattr(_td_games.TdGames, "play", flipped)
     assert score_after_learning(Board("6x6-4")) < 0.2
 
 
@@ -54,7 +54,7 @@ def test_the_command_leaves_a_curve_its_picture_and_a_way_to_play(tmp_path, caps
     assert main(["train", *flags, "--hidden", "8", "4", "--out", str(tmp_path / "a b")]) == 0
     said, rows = capsys.readouterr().out, curve(tmp_path / "a b")
     assert "of 100 games against greedy" in said
-    assert list(rows[0]) == [
+    assert list(rows[0])[:7] == [
         "generation",
         "games",
         "steps",
@@ -65,7 +65,10 @@ def test_the_command_leaves_a_curve_its_picture_and_a_way_to_play(tmp_path, caps
     ]
     assert len(rows) == len(list(tmp_path.glob("*/checkpoints/*")))
     rated = [row for row in rows if row["elo"]]
-    assert (tmp_path / "a b" / "curve.svg").read_text().count("<circle") == len(rated) > 1
+    assert (tmp_path / "a b" / "curve.svg").read_text().count("<circle") == sum(
+        "inf" not in row["elo"] for row in rated
+    )
+    assert rated[0] == rows[0] != rows[-1] == rated[-1]
     words = shlex.split(said.splitlines()[-1].partition("To play against it: ")[2])
     assert main([*words[words.index("play") :], "--white", "random"]) == 0
     assert "wins" in capsys.readouterr().out
@@ -87,7 +90,7 @@ import amazons; amazons.train.td(**{TINY!r}, out={str(tmp_path)!r})
 def test_each_hyperparameter_changes_the_result(unrated):
     usual = train.td(**TINY)
     changes = {"seed": 1, "learning_rate": 0.001, "batch_size": 9, "nodes": 9, "lam": 0, "games": 9}
-    changes |= {"exploration": 1, "opening_turns": 0, "other_boards": 0.5, "window": 1, "reuse": 1}
+    changes |= {"exploration": 1, "opening_turns": 0, "other_boards": 0.5, "window": 1, "reuse": 9}
     assert [
         name for name, value in changes.items() if same(usual, train.td(**TINY | {name: value}))
     ] == []

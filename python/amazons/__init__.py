@@ -21,12 +21,17 @@ from ._envs import Env, VectorEnv
 from ._games.matches import match, tournament
 from ._games.play import play
 from ._games.rate import rate
+from ._rating.accuracy import accuracy
+from ._rating.ladder import ladder
+from ._rating.strength import strength
 from ._records import read, write
+from ._servers import serve
 from ._support.extras import needs as _needs
 from ._values.board import Board
 from ._values.clock import Clock
 from ._values.color import Color
 from ._values.game import Game
+from .train._compare import compare
 
 __all__ = [
     "Board",
@@ -42,19 +47,24 @@ __all__ = [
     "Positions",
     "VectorEnv",
     "__version__",
+    "accuracy",
     "agents",
     "analyse",
     "analysing",
     "arrays",
     "cgt",
+    "compare",
     "integrations",
+    "ladder",
     "match",
     "play",
     "rate",
     "read",
     "review",
     "selfplay",
+    "serve",
     "solve",
+    "strength",
     "tournament",
     "train",
     "write",

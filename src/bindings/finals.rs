@@ -1,7 +1,6 @@
 //! `final_obs` and `final_info`: what a step says of the games that it ended and replaced.
 
 use super::buffers::{Buffer, MaskBuffer, empty};
-use super::results::flags;
 use crate::env::{Batch, Config, FinishedGame};
 use crate::support::Cpu;
 use numpy::Element;
@@ -40,6 +39,16 @@ fn sparse<'py, T: Element + Copy + Default, const N: usize>(
         batch.finals().for_each(|(board, game)| cells.as_chunks_mut().0[board] = field(game));
     };
     Ok(buffer.write(py, fill)?.0)
+}
+
+/// True for each board whose game ended in the last step, and in this way.
+pub fn flags<'py>(
+    py: Python<'py>,
+    buffer: &mut Buffer<bool>,
+    batch: &Batch,
+    flag: impl Fn(&FinishedGame) -> bool,
+) -> PyResult<Object<'py>> {
+    sparse(py, buffer, batch, |game| [flag(game)])
 }
 
 impl Finals {

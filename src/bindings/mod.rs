@@ -8,7 +8,9 @@ mod buffers;
 mod cgt;
 mod clock;
 mod convert;
+mod engine;
 mod errors;
+mod evaluators;
 mod finals;
 mod game;
 mod history;
@@ -19,9 +21,9 @@ mod positions;
 mod records;
 mod regions;
 mod results;
-mod search;
 mod selfplay;
 mod signals;
+mod solver;
 
 use pyo3::pymodule;
 
@@ -37,7 +39,9 @@ mod _core {
         batch::{PyBatch, PySaved},
         cgt::{PyValue, board_value, region_values},
         clock::PyClocks,
+        engine::{PyEngine, PySearch, best_moves, seconds_on_clock},
         errors::{IllegalActionError, IllegalMoveError, InvalidPositionError, NotationError},
+        evaluators::{PyEvaluator, is_evaluation},
         game::PyGame,
         history::PyHistory,
         moves::{PyMove, from_botzone, to_botzone},
@@ -45,10 +49,9 @@ mod _core {
         positions::{PyPositions, check_starts},
         records::{read_records, write_record},
         regions::{counted_regions, distances, mobility, nearer},
-        search::{
-            PyBackground, PyCounter, PyEngine, PyEvaluator, is_evaluation, seconds_on_clock, solve,
-        },
-        selfplay::{PyPool, PyReplay, demonstrate, draw_starts, practise},
+        selfplay::{PyGameBatch, PyReplay, demonstrate, draw_starts, td_games},
+        signals::PyCounter,
+        solver::{solve, turns_left},
     };
 
     #[pymodule_init]
@@ -66,6 +69,7 @@ mod _core {
         module.add("FEATURES_VERSION", crate::eval::FEATURES_VERSION)?;
         module.add("FEATURES", crate::frozen::Features::names())?;
         module.add("ARROW_FEATURES", crate::frozen::FEATURES - crate::frozen::Features::WHOLE)?;
+        module.add("PARAMETERS", crate::search::Parameters::TABLE)?;
         module.add("CLASSIC", crate::frozen::Classic::FILE)?;
         // The module is private, so it has no exports to list.
         module.delattr("__all__")

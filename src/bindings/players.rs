@@ -2,13 +2,15 @@
 
 use super::history::PyHistory;
 use super::moves::PyMove;
-use super::search::PyEvaluator;
-use crate::frozen::Classic;
+use crate::frozen::{Classic, Greedy};
 use crate::notation::NotationError;
-use crate::players::{Greedy, Player, Random, Search};
+use crate::players::{Player, Random};
 use crate::support::Rng;
 use pyo3::prelude::*;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// With fewer evaluations than this, a move is found sooner than the GIL could change hands.
+const WORTH_RELEASING: u32 = 100;
 
 #[pyclass(name = "Player", module = "amazons._core", frozen)]
 pub struct PyPlayer(pub Box<dyn Player>);
@@ -21,25 +23,20 @@ impl PyPlayer {
     }
 
     #[staticmethod]
-    fn greedy() -> Self {
-        Self(Box::new(Greedy(Classic::load())))
+    fn greedy(moves: u32, epsilon: f32) -> Self {
+        Self(Box::new(Greedy { classic: Classic::shared(), moves, epsilon }))
     }
 
-    #[staticmethod]
-    fn search(
-        evaluator: &PyEvaluator,
-        nodes: Option<u64>,
-        seconds: Option<f64>,
-        threads: usize,
-    ) -> Self {
-        Self(Box::new(Search { evaluator: evaluator.0.clone(), nodes, seconds, threads }))
-    }
-
-    /// For players that answer within milliseconds: it does not look for Ctrl-C.
     fn choose(&self, py: Python, history: &PyHistory, rng: &PyRng) -> Option<PyMove> {
-        let choose = || self.0.choose(history.0.end(), &mut rng.lock(), &mut || Ok(()));
-        let choice = if self.0.threads() == 0 { choose() } else { py.detach(choose) };
-        Some(PyMove::on(history.0.end(), choice.ok()??))
+        let choose = || {
+            let mut rng = rng.lock();
+            let mut games = [(*history.0.end(), rng.clone())];
+            let choice = self.0.choose(&mut games)[0];
+            *rng = games[0].1.clone();
+            choice
+        };
+        let choice = if self.0.effort() < WORTH_RELEASING { choose() } else { py.detach(choose) };
+        Some(PyMove::on(history.0.end(), choice?))
     }
 }
 

@@ -1,9 +1,9 @@
 //! The immutable value inside a Python `Positions`.
 
 use super::buffers::{empty, filled};
+use super::evaluators::PyEvaluator;
 use super::history::PyHistory;
-use super::search::PyEvaluator;
-use super::signals::{Work, interruptible};
+use super::signals::{PyCounter, Work, interruptible};
 use crate::encoding::Planes;
 use crate::frozen::Features;
 use crate::positions::{Children, Positions, Starts, kind};
@@ -189,6 +189,7 @@ impl PyPositions {
         evaluator: &PyEvaluator,
         budget: Budget,
         seed: u64,
+        done: &PyCounter,
         work: Work,
     ) -> PyResult<(Array<'py>, Array<'py>)> {
         let mut values = empty(py, &[self.0.len()])?.try_into_readwrite()?;
@@ -198,6 +199,7 @@ impl PyPositions {
                 &evaluator.0,
                 (budget, seed),
                 (moves.as_chunks_mut().0, cells),
+                &done.0,
                 threads,
                 watch,
             )
@@ -210,10 +212,11 @@ impl PyPositions {
         py: Python<'py>,
         evaluator: &PyEvaluator,
         budget: Budget,
+        done: &PyCounter,
         work: Work,
     ) -> PyResult<Array<'py>> {
         computed(py, &[self.0.len()], work, |winners, threads, watch| {
-            self.0.solve(&*evaluator.0, budget, winners, threads, watch)
+            self.0.solve(&*evaluator.0, budget, winners, &done.0, threads, watch)
         })
     }
 

@@ -1,7 +1,7 @@
 //! Turning a batch's reports into what Gymnasium's `reset` and `step` return.
 
 use super::buffers::{Buffer, filled};
-use super::finals::Finals;
+use super::finals::{Finals, flags};
 use crate::env::{Autoreset, Batch, Config, FinishedGame, OpponentKind, Report};
 use crate::rules::Reason;
 use crate::support::vectorised;
@@ -22,20 +22,6 @@ pub struct Written<'py> {
 
 fn is_illegal(game: &FinishedGame) -> bool {
     game.outcome.is_some_and(|outcome| outcome.reason == Reason::IllegalMove)
-}
-
-/// True for each board whose game ended in the last step, and in this way.
-pub fn flags<'py>(
-    py: Python<'py>,
-    buffer: &mut Buffer<bool>,
-    batch: &Batch,
-    flag: impl Fn(&FinishedGame) -> bool,
-) -> PyResult<Object<'py>> {
-    let fill = |cells: &mut [bool]| {
-        cells.fill(false);
-        batch.finals().for_each(|(board, game)| cells[board] = flag(game));
-    };
-    Ok(buffer.write(py, fill)?.0)
 }
 
 fn column<'py, T: Element + Copy + Default>(

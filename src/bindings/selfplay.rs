@@ -1,15 +1,15 @@
 //! Guided searches, and the shuffle buffer.
 
 use super::buffers::{empty, filled};
+use super::evaluators::PyEvaluator;
 use super::history::PyHistory;
 use super::moves::PyMove;
 use super::positions::Part;
-use super::search::PyEvaluator;
 use super::signals::{Work, interruptible};
 use crate::notation::NotationError;
 use crate::positions::Starts;
 use crate::rules::{Color, NamedMove, Position};
-use crate::selfplay::{self, Episode, Pool, Replay, Samples, Settings, Targets};
+use crate::selfplay::{self, Episode, GameBatch, Replay, Samples, Settings, Targets};
 use crate::support::{Rng, in_parallel};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
@@ -77,7 +77,7 @@ pub fn demonstrate(
             threads,
             watch,
             |((start, rng), episode), watch| {
-                selfplay::demonstrate(&*evaluator.0, start, nodes, rng, watch)
+                selfplay::demonstrate(&evaluator.0, start, nodes, rng, watch)
                     .map(|game| *episode = Some(game))
             },
         )
@@ -91,7 +91,7 @@ type Rows<'py> = [Bound<'py, PyArray1<f32>>; 2];
 /// The samples of whole positions and those before an arrow. `recipe` is JSON, and `games` are a
 /// seed, the first stream of it, and a count.
 #[pyfunction]
-pub fn practise<'py>(
+pub fn td_games<'py>(
     py: Python<'py>,
     evaluator: &PyEvaluator,
     start: &PyHistory,
@@ -105,7 +105,7 @@ pub fn practise<'py>(
         let mut games = vec![<[Samples; 2]>::default(); count];
         in_parallel(games.iter_mut().enumerate(), threads, watch, |(index, game), watch| {
             let rng = Rng::new(seed, first + index as u64);
-            selfplay::practise(&evaluator.0, *start.0.end(), recipe, rng, watch)
+            selfplay::td_game(&evaluator.0, *start.0.end(), recipe, rng, watch)
                 .map(|all| *game = all)
         })?;
         Ok([0, 1].map(|kind| Samples::join(games.iter().map(|game| &game[kind]))))
@@ -113,14 +113,14 @@ pub fn practise<'py>(
     Ok(samples.map(|all| [all.features.into_pyarray(py), all.targets.into_pyarray(py)]))
 }
 
-#[pyclass(name = "Pool", module = "amazons._core")]
-pub struct PyPool(Pool);
+#[pyclass(name = "GameBatch", module = "amazons._core")]
+pub struct PyGameBatch(GameBatch);
 
 #[pymethods]
-impl PyPool {
+impl PyGameBatch {
     #[new]
     fn new(games: Vec<Game>, settings: Settings) -> PyResult<Self> {
-        Pool::new(starts(&games), settings).map(Self).map_err(PyValueError::new_err)
+        GameBatch::new(starts(&games), settings).map(Self).map_err(PyValueError::new_err)
     }
 
     #[getter]

@@ -3,26 +3,10 @@
 //! A slot names a place on one of four lines. So with the board kept line by line, a queen's reach
 //! is four look-ups in a table for one line, and needs no reordering.
 
-use super::TurnIds;
+use super::turns::{LineReach, TurnIds};
 use crate::rules::{Bitboard, Geometry, Name, Square, State};
-use crate::support::Cpu;
-use std::sync::OnceLock;
 
 const SIDE: usize = Name::LIMIT;
-
-/// For each place on a line, and then each set of empty places: what a queen there reaches.
-pub(super) type LineReach = [u16];
-
-/// The rules fill the table, on a board of one row.
-pub(super) fn line_reach(side: usize) -> &'static LineReach {
-    static BUILT: [OnceLock<Vec<u16>>; SIDE] = [const { OnceLock::new() }; SIDE];
-    BUILT[side - 1].get_or_init(|| {
-        let row = Geometry::of(side, 1).expect("a side of a board is a board");
-        let reach =
-            |n: usize| row.reach(Cpu::PORTABLE, Square::new(n >> side), Bitboard(n as u128));
-        (0..side << side).map(|entry| reach(entry).0 as u16).collect()
-    })
-}
 
 /// The empty squares of each line. A column's bits are rows, and any other line's are columns.
 struct Lines {

@@ -1,6 +1,5 @@
 //! The ids of whole turns.
 
-use super::lines::{LineReach, line_reach};
 use crate::rules::{Bitboard, Geometry, Line, Move, Name, Square, State};
 use crate::support::Cpu;
 use std::array;
@@ -25,6 +24,20 @@ fn slots_of(geometry: &'static Geometry, side: usize) -> &'static Slots {
     let row = |from| array::from_fn(|slot| target(from, slot).unwrap_or(from).index() as u8);
     BUILT[geometry.width() - 1][geometry.height() - 1]
         .get_or_init(|| Box::new(array::from_fn(|from| row(Square::new(from)))))
+}
+
+/// For each place on a line, and then each set of empty places: what a queen there reaches.
+pub(super) type LineReach = [u16];
+
+/// The rules fill the table, on a board of one row.
+fn line_reach(side: usize) -> &'static LineReach {
+    static BUILT: [OnceLock<Vec<u16>>; Name::LIMIT] = [const { OnceLock::new() }; Name::LIMIT];
+    BUILT[side - 1].get_or_init(|| {
+        let row = Geometry::of(side, 1).expect("a side of a board is a board");
+        let reach =
+            |n: usize| row.reach(Cpu::PORTABLE, Square::new(n >> side), Bitboard(n as u128));
+        (0..side << side).map(|entry| reach(entry).0 as u16).collect()
+    })
 }
 
 /// Ids for whole turns: `(amazon * slots + destination) * slots + arrow`.

@@ -1,7 +1,6 @@
 //! Many boards, stepped in one call.
 
 use super::chunk::{Chunk, FinishedGames, first_refusal};
-use super::opponent::answer;
 use super::{
     Config, EnvError, Failure, FinishedGame, Opponent, OpponentKind, Outputs, Report, Slot,
 };
@@ -268,10 +267,17 @@ impl Batch {
         self.consult(opponent)
     }
 
+    /// Plays the opponent's turn on every board that waits for it.
     fn consult(&mut self, opponent: &mut dyn Opponent) -> Result<(), EnvError> {
-        let answered = answer(&self.config, &mut self.slots, opponent);
-        self.started = answered.is_ok();
-        Ok(answered?)
+        self.slots.iter_mut().for_each(|slot| slot.meet(opponent));
+        let waiting = (0..).zip(&self.slots).filter_map(|(board, slot)| slot.request(board));
+        let requests: Vec<_> = waiting.collect();
+        if !requests.is_empty() {
+            let replies = opponent.reply(&requests).inspect_err(|_| self.started = false)?;
+            let waiting = self.slots.iter_mut().filter(|slot| slot.awaits_opponent());
+            waiting.zip(replies).for_each(|(slot, reply)| slot.take_reply(&self.config, reply));
+        }
+        Ok(())
     }
 
     fn collect_games(&mut self) {

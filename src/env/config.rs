@@ -20,7 +20,7 @@ pub enum OpponentKind {
     None,
     /// Uniform in each phase, and cheap enough to run inside the hot loop.
     Random,
-    /// The [`Opponent`](super::Opponent) that the caller passes to each call.
+    /// The `Opponent` that the caller passes to each call.
     Batched,
     /// The same, with members, of which each game draws one.
     Pool,

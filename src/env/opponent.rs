@@ -1,6 +1,5 @@
 //! Opponents that answer for many boards at once, outside the hot loop.
 
-use super::{Config, Slot};
 use crate::players::Player;
 use crate::rules::{History, Move};
 use crate::support::{Interrupted, Rng, Watch, in_parallel};
@@ -31,28 +30,20 @@ pub fn replies(
     threads: usize,
     watch: Watch,
 ) -> Result<Vec<Option<Move>>, Interrupted> {
-    let (mut replies, threads) = (vec![None; requests.len()], threads / player.threads().max(1));
-    in_parallel(requests.iter().zip(&mut replies), threads, watch, |(request, reply), watch| {
-        let mut rng = Rng::new(request.seed, request.history.moves().len() as u64);
-        player.choose(request.history.end(), &mut rng, watch).map(|mv| *reply = mv)
+    // Enough evaluations for a job to outweigh handing it out, and for a thread to be worth starting.
+    const FOR_A_JOB: usize = 4000;
+    const FOR_A_THREAD: usize = 10_000;
+    let effort = player.effort().max(1) as usize;
+    let (length, threads) =
+        (FOR_A_JOB.div_ceil(effort), threads.min(requests.len() * effort / FOR_A_THREAD));
+    let mut replies = vec![None; requests.len()];
+    let jobs = requests.chunks(length).zip(replies.chunks_mut(length));
+    in_parallel(jobs, threads, watch, |(requests, replies), _| {
+        let game = |Request { history, seed, .. }: &Request| {
+            (*history.end(), Rng::new(*seed, history.moves().len() as u64))
+        };
+        replies.copy_from_slice(&player.choose(&mut requests.iter().map(game).collect::<Vec<_>>()));
+        Ok(())
     })?;
     Ok(replies)
-}
-
-/// Plays the opponent's turn on every board that waits for it.
-pub(super) fn answer(
-    config: &Config,
-    slots: &mut [Slot],
-    opponent: &mut dyn Opponent,
-) -> Result<(), Interrupted> {
-    slots.iter_mut().for_each(|slot| slot.meet(opponent));
-    let requests: Vec<_> = (0..).zip(&*slots).filter_map(|(i, slot)| slot.request(i)).collect();
-    if requests.is_empty() {
-        return Ok(());
-    }
-    let replies = opponent.reply(&requests)?;
-    for (slot, reply) in slots.iter_mut().filter(|slot| slot.awaits_opponent()).zip(replies) {
-        slot.take_reply(config, reply);
-    }
-    Ok(())
 }

@@ -8,7 +8,8 @@ use super::perceptron::{Affine, Perceptron};
 use safetensors::{Dtype, SafeTensors};
 use serde_json::Value;
 
-pub const FILE_VERSION: u64 = 1;
+/// Version 1 names no architecture, and has `counts`.
+pub const FILE_VERSION: u64 = 2;
 /// Changes whenever a feature changes its meaning.
 pub const FEATURES_VERSION: u64 = 1;
 
@@ -31,17 +32,17 @@ pub fn is_evaluation(bytes: &[u8]) -> bool {
     about(bytes).is_ok_and(|about| about["kind"] == "evaluation")
 }
 
-pub(super) struct File<'a>(SafeTensors<'a>);
+pub(super) struct File<'a>(SafeTensors<'a>, Value);
 
 impl<'a> File<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, BadEvaluation> {
         let about = about(bytes)?;
         if about["kind"] != "evaluation" {
             bad("it is a Network checkpoint, which agents.Neural plays, and not an evaluation")
-        } else if about["version"] != FILE_VERSION {
+        } else if !about["version"].as_u64().is_some_and(|n| (1..=FILE_VERSION).contains(&n)) {
             let found = about["version"].as_u64().unwrap_or(0);
             bad(format!(
-                "it has format version {found}, and this release reads {FILE_VERSION}: upgrade amazons"
+                "it has format version {found}, and this release reads up to {FILE_VERSION}: upgrade amazons"
             ))
         } else if about["features"] != FEATURES_VERSION {
             let found = about["features"].as_u64().unwrap_or(0);
@@ -49,7 +50,20 @@ impl<'a> File<'a> {
                 "it is for features of version {found}, and this release has {FEATURES_VERSION}: upgrade amazons"
             ))
         } else {
-            SafeTensors::deserialize(bytes).map(Self).or_else(bad)
+            SafeTensors::deserialize(bytes).map(|tensors| Self(tensors, about)).or_else(bad)
+        }
+    }
+
+    pub fn architecture(&self) -> &str {
+        self.1["architecture"].as_str().unwrap_or("counts")
+    }
+
+    /// By how much the engine's scores are sharper than its values, if the file says.
+    pub fn sharpness(&self) -> Result<Option<f32>, BadEvaluation> {
+        match self.1.get("sharpness").map(Value::as_f64) {
+            None => Ok(None),
+            Some(Some(sharpness @ 0.1..10.0)) => Ok(Some(sharpness as f32)),
+            Some(_) => bad("its sharpness must be a number from 0.1 to 10"),
         }
     }
 

@@ -2,16 +2,10 @@
 //!
 //! Sums run in a fixed order and use no fused arithmetic, so every machine gets the same bits.
 
-use super::quantised::{Pairs, Quantised};
+use super::quantised::{BLOCK, Column, Pairs, Quantised};
 use crate::regions::LANES;
 use crate::support::Cpu;
 use std::mem::swap;
-
-/// The units that are summed together, which keeps the adders busy and fits the registers.
-pub(super) const BLOCK: usize = 8;
-
-/// One number for each board.
-pub(super) type Column = [f32; LANES];
 
 /// `outputs = weights × inputs + biases`, with a row of weights for each output.
 #[derive(Clone, Debug)]
@@ -39,10 +33,10 @@ impl Affine {
 }
 
 #[derive(Debug)]
-pub(super) struct Block {
+struct Block {
     /// For each input.
-    pub weights: Vec<[f32; BLOCK]>,
-    pub biases: [f32; BLOCK],
+    weights: Vec<[f32; BLOCK]>,
+    biases: [f32; BLOCK],
 }
 
 /// A linear term, plus hidden layers of rectified units.
@@ -73,7 +67,7 @@ impl Perceptron {
         };
         let layers: Vec<Vec<_>> = hidden.iter().map(blocks).collect();
         Self {
-            quantised: layers[0].iter().map(Quantised::new).collect(),
+            quantised: layers[0].iter().map(|b| Quantised::new(&b.weights, b.biases)).collect(),
             layers,
             output: output.rows.remove(0),
             linear: linear.rows.remove(0),

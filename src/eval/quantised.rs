@@ -5,12 +5,16 @@
 
 #![allow(unsafe_code)]
 
-use super::perceptron::{BLOCK, Block, Column};
 use crate::frozen::FEATURES;
 use crate::regions::LANES;
 use crate::support::Cpu;
 
 const PAIRS: usize = FEATURES / 2;
+/// The units that are summed together, which keeps the adders busy and fits the registers.
+pub(super) const BLOCK: usize = 8;
+
+/// One number for each board.
+pub(super) type Column = [f32; LANES];
 
 /// Two features in each word, for each board.
 pub(super) type Pairs = [[u32; LANES]; PAIRS];
@@ -40,16 +44,16 @@ pub(super) struct Quantised {
 }
 
 impl Quantised {
-    pub fn new(block: &Block) -> Self {
-        let largest =
-            |unit: usize| block.weights.iter().map(|w| w[unit].abs()).fold(1e-20, f32::max);
+    /// From the units' weights for each input.
+    pub fn new(weights: &[[f32; BLOCK]], biases: [f32; BLOCK]) -> Self {
+        let largest = |unit: usize| weights.iter().map(|w| w[unit].abs()).fold(1e-20, f32::max);
         let scales: [f32; BLOCK] = std::array::from_fn(|unit| largest(unit) / f32::from(i16::MAX));
         let weight = |input: usize, unit: usize| {
-            block.weights.get(input).map_or(0, |w| (w[unit] / scales[unit]).round() as i16)
+            weights.get(input).map_or(0, |w| (w[unit] / scales[unit]).round() as i16)
         };
         let pair =
             |pair| std::array::from_fn(|unit| [weight(2 * pair, unit), weight(2 * pair + 1, unit)]);
-        Self { weights: std::array::from_fn(pair), scales, biases: block.biases }
+        Self { weights: std::array::from_fn(pair), scales, biases }
     }
 
     #[inline(always)]
@@ -104,18 +108,18 @@ mod tests {
     #[test]
     fn every_kernel_gives_the_same_sums_which_are_nearly_the_exact_ones() {
         let mut rng = Rng::new(0, 0);
-        let weights = (0..FEATURES - 5).map(|_| from_fn(|_| 0.2 * rng.fraction() - 0.1)).collect();
-        let block = Block { weights, biases: [1.0; BLOCK] };
+        let weights: Vec<[f32; BLOCK]> =
+            (0..FEATURES - 5).map(|_| from_fn(|_| 0.2 * rng.fraction() - 0.1)).collect();
         let features: [Column; FEATURES] = from_fn(|_| from_fn(|_| rng.below(100) as f32));
         let run = |cpu| {
             let mut outputs = [[0.0; LANES]; BLOCK];
-            Quantised::new(&block).run(cpu, &pair_up(&features), &mut outputs);
+            Quantised::new(&weights, [1.0; BLOCK]).run(cpu, &pair_up(&features), &mut outputs);
             outputs
         };
         assert!(Cpu::available().into_iter().all(|cpu| run(cpu) == run(Cpu::PORTABLE)));
         for (board, unit) in (0..LANES).flat_map(|board| (0..BLOCK).map(move |unit| (board, unit)))
         {
-            let terms = block.weights.iter().zip(&features).map(|(w, f)| w[unit] * f[board]);
+            let terms = weights.iter().zip(&features).map(|(w, f)| w[unit] * f[board]);
             assert!((run(Cpu::PORTABLE)[unit][board] - 1.0 - terms.sum::<f32>()).abs() < 2e-3);
         }
     }

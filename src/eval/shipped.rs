@@ -1,41 +1,24 @@
-//! The default evaluation: the better of two, by the size of the board.
+//! The default evaluation.
 
-use super::{BadEvaluation, Evaluator, Learned};
-use crate::frozen::{Classic, Placement};
+use super::{Evaluator, Session};
+use crate::frozen::Classic;
 use crate::rules::Position;
+use std::sync::Arc;
 
-/// What was learned on the standard board loses to `classic` on the smaller ones.
+/// For normal play and for misère on the standard board. They lose to `classic` on smaller ones.
 #[derive(Debug)]
-pub struct Shipped {
-    pub standard: Learned,
-    pub others: Classic,
-}
-
-impl Shipped {
-    fn suiting(&self, position: &Position) -> &dyn Evaluator {
-        let geometry = position.geometry();
-        if (geometry.width(), geometry.height()) == (10, 10) {
-            &self.standard
-        } else {
-            &self.others
-        }
-    }
-}
+pub struct Shipped(pub [Arc<dyn Evaluator>; 2]);
 
 impl Evaluator for Shipped {
-    fn check(&self, position: &Position) -> Result<(), BadEvaluation> {
-        self.suiting(position).check(position)
+    fn session(&self, like: &Position) -> Box<dyn Session + '_> {
+        if (like.geometry().width(), like.geometry().height()) == (10, 10) {
+            self.0[usize::from(like.is_misere())].session(like)
+        } else {
+            Classic::shared().session(like)
+        }
     }
 
-    fn rate(&self, like: &Position, placements: &[Placement], values: &mut Vec<f32>) {
-        self.suiting(like).rate(like, placements, values);
-    }
-
-    fn rate_quickly(&self, like: &Position, placements: &[Placement], values: &mut Vec<f32>) {
-        self.suiting(like).rate_quickly(like, placements, values);
-    }
-
-    fn needs_every_path(&self, position: &Position) -> bool {
-        self.suiting(position).needs_every_path(position)
+    fn sharpness(&self) -> f32 {
+        self.0[0].sharpness()
     }
 }

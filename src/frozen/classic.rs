@@ -1,12 +1,13 @@
-//! The evaluation `classic`, and the greedy player that is built on it.
+//! The evaluation `classic`.
 
 use super::features::measure;
 use super::network::Network;
 use super::{Features, Placement};
 use crate::regions::LANES;
-use crate::rules::{Move, Position};
-use crate::support::{Rng, vectorised};
+use crate::rules::Position;
+use crate::support::vectorised;
 use safetensors::SafeTensors;
+use std::sync::LazyLock;
 
 /// The networks for normal play and for misère. Each has one for whole positions, and one that
 /// predicts what the first will say after the best arrow.
@@ -15,6 +16,11 @@ pub struct Classic([[Network; 2]; 2]);
 
 impl Classic {
     pub const FILE: &[u8] = include_bytes!("classic.safetensors");
+
+    pub fn shared() -> &'static Self {
+        static SHARED: LazyLock<Classic> = LazyLock::new(Classic::load);
+        &SHARED
+    }
 
     pub fn load() -> Self {
         let file = SafeTensors::deserialize(Self::FILE).expect("the file is valid");
@@ -36,16 +42,6 @@ impl Classic {
             values.extend(rated.take(group.len()).map(value));
         });
     }
-
-    /// The move that it likes best, one turn deep. `rng` breaks ties.
-    pub fn greedy(&self, position: &Position, rng: &mut Rng) -> Option<Move> {
-        let (moves, mut values): (Vec<_>, _) = (position.moves().collect(), Vec::new());
-        let after: Vec<_> = moves.iter().map(|&mv| Placement::of(&position.after(mv))).collect();
-        self.rate(position, &after, &mut values);
-        let worst = values.iter().copied().min_by(f32::total_cmp)?;
-        let mut best = moves.into_iter().zip(values).filter(|&(_, value)| value == worst);
-        best.nth(rng.below(best.clone().count() as u32) as usize).map(|(mv, _)| mv)
-    }
 }
 
 #[cfg(test)]
@@ -53,7 +49,7 @@ mod tests {
     use super::*;
     use crate::rules::testing::random_position;
     use crate::rules::{ByColor, Setup, Symmetry};
-    use crate::support::Cpu;
+    use crate::support::{Cpu, Rng};
 
     #[test]
     fn symmetries_and_swapped_colours_leave_the_movers_value() {

@@ -4,11 +4,13 @@
 mod adjudication;
 mod classic;
 mod features;
+mod greedy;
 mod network;
 mod shaping;
 
 pub use adjudication::{Proof, plod, prove};
 pub use classic::Classic;
 pub use features::{FEATURES, Features, Placement, measure};
+pub use greedy::Greedy;
 pub use network::expected_result;
 pub use shaping::lead;

@@ -1,8 +1,8 @@
 //! The positions one turn on.
 
 use super::{Positions, PositionsError};
-use crate::rules::{Bitboard, Move, Position, Square};
-use crate::support::{Cpu, Interrupted, Rng, Watch, in_parallel, vectorised};
+use crate::rules::{Move, MoveSampler, Square};
+use crate::support::{Interrupted, Rng, Watch, in_parallel, vectorised};
 use std::sync::Arc;
 
 /// With their parents and moves they take 2 GB.
@@ -66,10 +66,10 @@ impl Children {
             );
         in_parallel(jobs, threads, watch, |(first, bases, rows), _| {
             let (Some(links), Some(parents), Some(moves)) = rows else { return Ok(()) };
-            let (mut row, mut chosen) = (0, Vec::new());
+            let (mut row, mut sampler) = (0, MoveSampler::default());
             vectorised!(|cpu| for (index, parent) in (first..).zip(bases) {
-                let rng = || Rng::new(seed, index as u64);
-                each_move(cpu, parent, self.limit, rng, &mut chosen, |mv| {
+                let rng = &mut Rng::new(seed, index as u64);
+                sampler.sample(cpu, parent, self.limit, rng, |mv| {
                     (links[row], parents[row]) = ((index as u32, mv), index as i64);
                     moves[row] = mv.squares().map(|square| square.index() as i64);
                     row += 1;
@@ -78,48 +78,5 @@ impl Children {
             Ok(())
         })?;
         Ok(Positions { links: Some(Arc::new(links)), ..self.parents })
-    }
-}
-
-/// Visits the legal moves in order: all of them, or `limit` that are drawn uniformly.
-#[inline(always)]
-fn each_move(
-    cpu: Cpu,
-    position: &Position,
-    limit: u32,
-    rng: impl FnOnce() -> Rng,
-    chosen: &mut Vec<u128>,
-    mut visit: impl FnMut(Move),
-) {
-    let count = if limit == u32::MAX { 0 } else { position.count_moves(cpu) };
-    // A bit for each move, set by Floyd's method of sampling.
-    chosen.clear();
-    if count > limit {
-        chosen.resize(count as usize / 128 + 2, 0);
-        let mut rng = rng();
-        for last in count - limit..count {
-            let drawn = rng.below(last + 1);
-            let pick =
-                if chosen[drawn as usize / 128] >> (drawn % 128) & 1 == 0 { drawn } else { last };
-            chosen[pick as usize / 128] |= 1 << (pick % 128);
-        }
-    }
-    let mut passed = 0;
-    for origin in position.movable() {
-        for destination in position.destinations(cpu, origin) {
-            let targets = position.targets(cpu, origin, destination);
-            if let Some(&[low, high, ..]) = chosen.get(passed / 128..) {
-                let window = low >> (passed % 128) | high << 1 << (127 - passed % 128);
-                for rank in Bitboard(window & ((1 << targets.len()) - 1)) {
-                    let arrow = targets.nth(cpu, rank.index() as u32).unwrap_or_default();
-                    visit(Move { origin, destination, arrow });
-                }
-                passed += targets.len() as usize;
-            } else {
-                for arrow in targets {
-                    visit(Move { origin, destination, arrow });
-                }
-            }
-        }
     }
 }

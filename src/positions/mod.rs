@@ -1,7 +1,6 @@
 //! Many positions of one size and variant, and questions for all of them at once.
 
 mod children;
-mod keys;
 mod questions;
 mod starts;
 

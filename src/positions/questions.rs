@@ -5,11 +5,12 @@ use crate::encoding::{Cell, Planes};
 use crate::eval::{Evaluator, write_features};
 use crate::frozen::{Features, Placement};
 use crate::regions::LANES;
-use crate::rules::{Position, State};
-use crate::search::Engine;
+use crate::rules::{Position, State, Zobrist};
+use crate::search::{Engine, Settings};
 use crate::solver::Solver;
 use crate::support::{Budget, Interrupted, Watch, in_parallel, vectorised};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Few enough to stay in the cache, and enough to outweigh starting a thread.
 const POSITIONS_PER_JOB: usize = 1024;
@@ -22,7 +23,7 @@ fn placements(positions: &[Position]) -> Vec<Placement> {
 
 impl Positions {
     /// Has `write` fill `width` cells for each position, some hundreds of positions at a time.
-    pub(super) fn fill<T: Send>(
+    fn fill<T: Send>(
         &self,
         cells: &mut [T],
         width: usize,
@@ -70,27 +71,46 @@ impl Positions {
     ) -> Done {
         self.fill(values, 1, threads, watch, |positions, values| {
             let mut found = Vec::with_capacity(positions.len());
-            evaluator.rate(&self.like, &placements(positions), &mut found);
+            evaluator.session(&self.like).evaluate(positions, &mut found);
             values.copy_from_slice(&found);
         })
     }
 
+    /// With `symmetric`, each key is the least of those of the position's images.
+    pub fn keys(&self, symmetric: bool, keys: &mut [u64], threads: usize, watch: Watch) -> Done {
+        let zobrist = Zobrist::of(&self.like);
+        self.fill(keys, 1, threads, watch, |positions, keys| {
+            for (key, position) in keys.iter_mut().zip(positions) {
+                *key = match symmetric {
+                    true => zobrist.keys::<8>(position).into_iter().fold(u64::MAX, u64::min),
+                    false => zobrist.key(position),
+                };
+            }
+        })
+    }
+
     /// Each search is that of a new engine with this seed. A finished game has a move of −1s.
+    /// `done` counts the positions as they are finished.
     pub fn analyse(
         &self,
         evaluator: &Arc<dyn Evaluator>,
         (budget, seed): (Budget, u64),
         (moves, values): (&mut [[i64; 3]], &mut [f32]),
+        done: &AtomicU64,
         threads: usize,
         watch: Watch,
     ) -> Done {
         let jobs = self.iter().zip(moves.iter_mut().zip(values));
         in_parallel(jobs, threads, watch, |(position, (mv, value)), watch| {
-            let mut engine = Engine::new(Arc::clone(evaluator), 1, seed);
+            let mut engine = Engine::new(Settings::new(Arc::clone(evaluator)), seed);
             (*mv, *value) = match engine.best(&position, budget, watch)? {
-                Some(line) => (line.moves[0].squares().map(|s| s.index() as i64), line.score()),
-                None => ([-1; 3], evaluator.evaluate(&position)),
+                Some(line) => (
+                    line.moves[0].squares().map(|square| square.index() as i64),
+                    line.score(|value| evaluator.calibrate(value)),
+                ),
+                None => ([-1; 3], position.turn().sign(position.winner_if_stuck()).into()),
             };
+            done.fetch_add(1, Relaxed);
             Ok(())
         })
     }
@@ -101,12 +121,14 @@ impl Positions {
         evaluator: &dyn Evaluator,
         budget: Budget,
         winners: &mut [i8],
+        done: &AtomicU64,
         threads: usize,
         watch: Watch,
     ) -> Done {
         in_parallel(self.iter().zip(winners), threads, watch, |(position, winner), watch| {
             let found = Solver::new(1).solve(&position, evaluator, budget, &0.into(), watch)?;
             *winner = found.map_or(-1, |found| found.winner as i8);
+            done.fetch_add(1, Relaxed);
             Ok(())
         })
     }

@@ -37,9 +37,15 @@ pub struct Geometry {
     /// Each square's row and column.
     places: [(u8, u8); Square::LIMIT],
     rays: [Rays; Square::LIMIT],
+    /// A number for each ordered pair of squares on a line, and how many there are.
+    pair_numbers: [[u16; Square::LIMIT]; Square::LIMIT],
+    pairs: usize,
 }
 
 impl Geometry {
+    /// Above the [`Geometry::number`] of every size.
+    pub const SIZES: usize = Name::LIMIT * Name::LIMIT;
+
     pub fn of(width: usize, height: usize) -> Result<&'static Self, InvalidPosition> {
         static BUILT: [[OnceLock<Box<Geometry>>; Name::LIMIT]; Name::LIMIT] =
             [const { [const { OnceLock::new() }; Name::LIMIT] }; Name::LIMIT];
@@ -62,6 +68,8 @@ impl Geometry {
             without_right: outside(width - 1),
             places: array::from_fn(|index| ((index / width) as u8, (index % width) as u8)),
             rays: [Rays::default(); Square::LIMIT],
+            pair_numbers: [[0; Square::LIMIT]; Square::LIMIT],
+            pairs: 0,
         };
         for square in squares() {
             let ray = |line, way: isize| -> Bitboard {
@@ -71,8 +79,29 @@ impl Geometry {
                 before: Line::ALL.map(|line| ray(line, -1)),
                 after: Line::ALL.map(|line| ray(line, 1)),
             };
+            for to in geometry.reach(Cpu::PORTABLE, square, geometry.all) {
+                geometry.pair_numbers[square.index()][to.index()] = geometry.pairs as u16;
+                geometry.pairs += 1;
+            }
         }
         geometry
+    }
+
+    /// Tells it from every other size, for tables that are built once for each.
+    pub fn number(&self) -> usize {
+        (self.width - 1) * Name::LIMIT + self.height - 1
+    }
+
+    /// How many ordered pairs of squares share a line.
+    #[inline(always)]
+    pub fn pairs(&self) -> usize {
+        self.pairs
+    }
+
+    /// The number of such a pair.
+    #[inline(always)]
+    pub fn pair(&self, from: Square, to: Square) -> usize {
+        self.pair_numbers[from.index()][to.index()].into()
     }
 
     #[inline(always)]

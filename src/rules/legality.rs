@@ -46,6 +46,15 @@ pub struct IllegalMove {
     pub fault: Fault,
 }
 
+impl NamedMove {
+    #[inline]
+    pub fn locate(self, geometry: &'static Geometry) -> Result<Move, Fault> {
+        let [origin, destination, arrow] =
+            self.0.map(|name| geometry.find(name).ok_or(Fault::OffBoard(name, geometry)));
+        Ok(Move { origin: origin?, destination: destination?, arrow: arrow? })
+    }
+}
+
 impl State {
     /// Chooses a square of the board, or leaves the state as it was and says why not.
     #[inline]

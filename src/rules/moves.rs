@@ -1,6 +1,6 @@
 //! A whole turn, by square numbers and by square names.
 
-use super::{Fault, Geometry, Name, Square};
+use super::{Geometry, Name, Square};
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,15 +32,6 @@ impl From<[Square; 3]> for Move {
 /// A move as players write it, which belongs to no board yet: origin, destination and arrow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NamedMove(pub [Name; 3]);
-
-impl NamedMove {
-    #[inline]
-    pub fn locate(self, geometry: &'static Geometry) -> Result<Move, Fault> {
-        let [origin, destination, arrow] =
-            self.0.map(|name| geometry.find(name).ok_or(Fault::OffBoard(name, geometry)));
-        Ok(Move { origin: origin?, destination: destination?, arrow: arrow? })
-    }
-}
 
 impl fmt::Display for NamedMove {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -73,6 +73,11 @@ impl Position {
         (self.geometry, self.teams, self.misere) == (other.geometry, other.teams, other.misere)
     }
 
+    /// Whether it could be `earlier`, or come later in the same game.
+    pub fn may_follow(&self, earlier: &Self) -> bool {
+        self.is_like(earlier) && !earlier.arrows().meets(!self.arrows())
+    }
+
     /// The number of amazons on the larger side.
     pub fn most_amazons(&self) -> usize {
         self.ours.len().max(self.theirs.len()) as usize

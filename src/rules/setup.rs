@@ -1,24 +1,6 @@
-//! A loose description of a position, and what can be wrong with one.
+//! A loose description of a position.
 
-use super::{Bitboard, ByColor, Color, Geometry, Name, Seat, Square};
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum InvalidPosition {
-    #[error(
-        "a {width}x{height} board is not supported: each side must be from 1 to {}, with at most {} squares",
-        Name::LIMIT,
-        Square::LIMIT
-    )]
-    Size { width: usize, height: usize },
-    #[error("two pieces share a square, or a piece is off the board")]
-    Placement,
-    #[error("teams need at least two amazons a side, one for each seat, but {0} has none")]
-    EmptySeat(Seat),
-    #[error("the game is already over in this position")]
-    Over,
-    #[error("{0}")]
-    Malformed(String),
-}
+use super::{Bitboard, ByColor, Color, Geometry, InvalidPosition, Seat};
 
 /// What to change about a setup. `None` keeps what it says.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,7 +10,7 @@ pub struct Variant {
     pub first: Option<Color>,
 }
 
-/// Pieces on a board, unchecked. [`Position::new`](super::Position::new) checks them.
+/// Pieces on a board, unchecked. `Position::new` checks them.
 #[derive(Clone, Copy, Debug)]
 pub struct Setup {
     pub geometry: &'static Geometry,

@@ -1,60 +1,58 @@
-//! The engine: threads that grow a tree, within a budget of nodes, time and memory.
+//! The engine: one object for a whole game, which keeps its tree and its tables.
 
-use super::Variation;
-use super::hints::Hints;
 use super::lines::Lines;
-use super::tree::{ROOT, Tree};
-use super::worker::Worker;
-use crate::eval::Evaluator;
-use crate::regions::{Owner, regions};
-use crate::rules::{Position, Square};
-use crate::solver::Solver;
-use crate::support::{Budget, Interrupted, Rng, Watch, Workers};
-use std::sync::atomic::AtomicU64;
-use std::sync::{Arc, Mutex};
+use super::searcher::{Attempts, Searcher, Settings};
+use super::tree::Tree;
+use super::{Analysis, Query, Variation};
+use crate::eval::{Half, Place};
+use crate::rules::Position;
+use crate::support::{Allowance, Budget, Interrupted, Rng, Watch};
 
-/// The solver gets a third of the budget if shared regions have few enough empty squares: about
-/// one more each time that the budget doubles, within these limits.
-const SOLVABLE_SQUARES: [u32; 2] = [11, 20];
-/// The same for several lines, where a proof is worth more than the depth that it costs.
-pub(super) const PROVABLE_SQUARES: u32 = 24;
-
-/// Trees of this size in all drop their least visited branches, which briefly needs half as much again.
-const MOST_TREE_BYTES: usize = 256 << 20;
-
-/// Nodes for each thread between two looks at the memory and at Ctrl-C: a few milliseconds.
-pub(super) const NODES_PER_ROUND: u64 = 30_000;
-
-/// What a search has found.
+/// All that decides an engine's next moves. It is small, since the tree and the tables can be had
+/// again by repeating the searches.
 #[derive(Clone, Debug, Default)]
-pub struct Analysis {
-    /// The best first. A finished search has none only if the game is over.
-    pub lines: Vec<Variation>,
-    /// The positions that it evaluated.
-    pub nodes: u64,
+pub struct EngineState {
+    pub seed: u64,
+    /// The games before this one.
+    pub games: u64,
+    /// Each search of this game with its nodes, which are `None` if it cannot be repeated.
+    pub searches: Vec<(Position, Option<u64>)>,
+}
+
+#[derive(Debug)]
+struct Memory {
+    searcher: Searcher,
+    /// Of the last search that grew one.
+    tree: Option<Tree>,
 }
 
 #[derive(Debug)]
 pub struct Engine {
-    pub(super) evaluator: Arc<dyn Evaluator>,
-    workers: Workers,
-    /// For each of them.
-    hints: Vec<Hints>,
-    solver: Solver,
-    rng: Rng,
-    /// Of the last search.
-    tree: Option<Tree>,
-    most_bytes: usize,
+    settings: Settings,
+    state: EngineState,
+    memory: Option<Memory>,
+    /// Thousands of engines may wait for their turns. Those that find no room drop their memory.
+    allowance: Allowance,
 }
 
 impl Engine {
-    pub fn new(evaluator: Arc<dyn Evaluator>, threads: usize, seed: u64) -> Self {
-        let (workers, rng) = (Workers::new(threads), Rng::new(seed, 0));
-        let (hints, solver) = ((0..threads).map(|_| Hints::default()).collect(), Solver::new(1));
-        Self { evaluator, workers, hints, solver, rng, tree: None, most_bytes: MOST_TREE_BYTES }
+    pub fn new(settings: Settings, seed: u64) -> Self {
+        Self::resume(settings, EngineState { seed, ..EngineState::default() })
     }
 
-    /// The best line, found on this thread. There is none only if the game is over.
+    pub fn resume(settings: Settings, state: EngineState) -> Self {
+        Self { settings, state, memory: None, allowance: Allowance::default() }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn state(&self) -> &EngineState {
+        &self.state
+    }
+
+    /// The best line. There is none only if the game is over.
     pub fn best(
         &mut self,
         position: &Position,
@@ -62,107 +60,151 @@ impl Engine {
         watch: Watch,
     ) -> Result<Option<Variation>, Interrupted> {
         let mut best = None;
-        self.search(position, budget, 1, watch, |mut found| best = found.lines.pop())?;
+        self.search(position, Query::best(budget), watch, |mut found| best = found.lines.pop())?;
         Ok(best)
     }
 
-    /// Calls `show` with up to `count` lines every few milliseconds, and at the end.
-    pub(super) fn search(
+    /// Calls `show` every few milliseconds and at the end, also if it is interrupted. A position
+    /// that cannot follow from the last begins a new game.
+    pub fn search(
+        &mut self,
+        position: &Position,
+        query: Query,
+        watch: Watch,
+        show: impl FnMut(Analysis),
+    ) -> Result<(), Interrupted> {
+        self.search_and(position, query, watch, show, |_| ())
+    }
+
+    /// [`Engine::best`], and the value of each half that the search looked into, for the side to move.
+    pub fn opinion(
         &mut self,
         position: &Position,
         budget: Budget,
-        count: usize,
         watch: Watch,
-        mut show: impl FnMut(Analysis),
+    ) -> Result<Option<Opinion>, Interrupted> {
+        let (mut best, mut values) = (None, Vec::new());
+        let show = |mut found: Analysis| best = found.lines.pop();
+        self.search_and(position, Query::best(budget), watch, show, |tree| values = tree.values())?;
+        Ok(best.map(|best| Opinion { best, values }))
+    }
+
+    fn search_and(
+        &mut self,
+        position: &Position,
+        query: Query,
+        watch: Watch,
+        show: impl FnMut(Analysis),
+        read: impl FnOnce(&Tree),
     ) -> Result<(), Interrupted> {
         if position.winner().is_some() {
             return Ok(());
         }
-        let mut nodes = 0;
-        let squares = budget.size().max(8).ilog2() - 3;
-        let squares = squares.clamp(SOLVABLE_SQUARES[0], SOLVABLE_SQUARES[1]);
-        let solved = self.try_solver(position, squares, budget.share(3), &mut nodes, watch)?;
-        self.hints.iter_mut().for_each(|hints| hints.age(position.geometry()));
-        if count > 1 {
-            return Lines::new(self, position, solved, count).search(budget, nodes, watch, show);
+        if self.state.searches.last().is_some_and(|(last, _)| !position.may_follow(last)) {
+            (self.state.games, self.memory) = (self.state.games.wrapping_add(1), None);
+            self.state.searches.clear();
         }
-        if solved.is_some() {
-            show(Analysis { lines: Vec::from_iter(solved), nodes });
-            return Ok(());
+        let mut memory = match self.memory.take() {
+            Some(memory) => memory,
+            None => self.recall(position, watch)?,
+        };
+        let ended = memory.search(position, query, watch, show);
+        memory.tree.iter().find(|tree| tree.position == *position).map(read);
+
+        let plain = query.lines == 1 && query.only.is_empty() && self.settings.threads == 1;
+        let repeats = plain && query.budget.deadline.is_none() && ended.is_ok();
+        self.state.searches.push((*position, repeats.then_some(query.budget.nodes)));
+        let bytes = memory.searcher.bytes() + memory.tree.as_ref().map_or(0, Tree::allocated);
+        self.memory = self.allowance.claim(bytes).then_some(memory);
+        ended
+    }
+
+    /// The memory that this game's searches leave, or a blank one if they cannot be repeated.
+    fn recall(&self, like: &Position, watch: Watch) -> Result<Memory, Interrupted> {
+        let EngineState { seed, games, searches } = &self.state;
+        let searcher = Searcher::new(self.settings.clone(), like, Rng::new(*seed, *games));
+        let mut memory = Memory { searcher, tree: None };
+        let repeats = |(position, nodes): &(Position, Option<u64>)| {
+            nodes.is_some() && position.is_like(like) && position.winner().is_none()
+        };
+        if searches.iter().all(repeats) {
+            for (position, nodes) in searches {
+                memory.search(position, Query::best(Budget::new(*nodes, None)), watch, drop)?;
+            }
         }
-        let kept =
-            self.tree.take().and_then(|old| Some(old.replant(old.find(position)?, *position, 0)));
-        let mut tree = kept.unwrap_or_else(|| Tree::new(*position));
+        Ok(memory)
+    }
+}
+
+impl Memory {
+    fn search(
+        &mut self,
+        position: &Position,
+        query: Query,
+        watch: Watch,
+        mut show: impl FnMut(Analysis),
+    ) -> Result<(), Interrupted> {
+        let Self { searcher, tree: kept } = self;
+        searcher.begin();
+        let parameters = searcher.settings.parameters;
+        if !query.only.is_empty() {
+            let tree = &mut Tree::new(*position, parameters);
+            return Lines::new(searcher, tree, query).search(watch, show);
+        }
+        let below =
+            kept.take().and_then(|old| Some(old.subtree(old.find(position)?, *position, 0)));
+        let tree = kept.insert(below.unwrap_or_else(|| Tree::new(*position, parameters)));
+        if query.lines > 1 {
+            return Lines::new(searcher, tree, query).search(watch, show);
+        }
+        let mut attempts = Attempts::new(searcher, position, query.budget);
         loop {
-            self.grow(&mut tree, budget, &mut nodes, 1);
-            show(Analysis { lines: Vec::from_iter(tree.variations().next()), nodes });
-            if tree.is_proven() || budget.is_spent(nodes) {
-                self.tree = Some(tree);
+            let solved = attempts.next(searcher, position, query.budget, watch);
+            if let Ok(Some(line)) = solved {
+                show(Analysis { lines: vec![line], nodes: searcher.nodes });
+                return Ok(());
+            }
+            let budget = if solved.is_ok() { query.budget } else { Budget::new(Some(0), None) };
+            searcher.grow(tree, &[], budget, 1);
+            let nodes = searcher.nodes;
+            show(Analysis { lines: Vec::from_iter(tree.best_line(nodes)), nodes });
+            if solved?.is_none() && tree.is_proven() || budget.is_spent(nodes) {
                 return Ok(());
             }
             watch()?;
         }
     }
+}
 
-    /// One round on one of so many `trees`. `nodes` counts those of the whole search.
-    pub(super) fn grow(&mut self, tree: &mut Tree, budget: Budget, nodes: &mut u64, trees: usize) {
-        let (most_bytes, mut least_visits) = (self.most_bytes / trees, 4);
-        if tree.bytes() > most_bytes {
-            while tree.bytes() > most_bytes / 2 && least_visits < 1 << 30 {
-                *tree = tree.replant(ROOT, tree.position, least_visits);
-                least_visits *= 2;
-            }
-        }
-        let pause = *nodes + NODES_PER_ROUND * self.workers.size() as u64;
-        let (round, spent) =
-            (Budget { nodes: budget.nodes.min(pause), ..budget }, AtomicU64::new(*nodes));
-        let shared = Mutex::new(tree);
-        let jobs = self.hints.iter_mut().map(|hints| (hints, self.rng.seed()));
-        self.workers.share(jobs, |(hints, seed)| {
-            Worker::new(&*self.evaluator, hints, seed).work(&shared, round, &spent)
-        });
-        *nodes = spent.into_inner();
-    }
+/// What a search thinks of a position, for an evaluation or a network to learn from.
+#[derive(Clone, Debug)]
+pub struct Opinion {
+    pub best: Variation,
+    /// Each option that it looked into, after the amazon's move if it is an arrow.
+    values: Vec<(Option<Half>, Half, f32)>,
+}
 
-    /// Each origin and destination whose arrows the last tree search evaluated, with its value for
-    /// the side to move.
-    pub fn paths(&self) -> Vec<([Square; 2], f32)> {
-        let Some(tree) = &self.tree else { return Vec::new() };
-        tree.children(ROOT).map(|id| (tree.node(id).edge.squares, tree.node(id).value)).collect()
-    }
-
-    /// A proven line, if shared regions have few enough empty squares, and the budget suffices.
-    pub(super) fn try_solver(
-        &mut self,
-        position: &Position,
-        most_squares: u32,
-        budget: Budget,
-        nodes: &mut u64,
-        watch: Watch,
-    ) -> Result<Option<Variation>, Interrupted> {
-        let shared = regions(position).filter(|region| region.owner == Owner::Shared);
-        let sizes: Vec<_> =
-            shared.map(|region| (region.squares & position.empty()).len()).collect();
-        // Regions that are apart cost far less than one as large, so all but the largest count a third.
-        if 2 * sizes.iter().max().unwrap_or(&0) + sizes.iter().sum::<u32>() > 3 * most_squares {
-            return Ok(None);
-        }
-        let spent = AtomicU64::new(*nodes);
-        let solution = self.solver.solve(position, &*self.evaluator, budget, &spent, watch)?;
-        *nodes = spent.into_inner();
-        Ok(solution.map(|solution| {
-            let value = position.turn().sign(solution.winner).into();
-            Variation { moves: Vec::from_iter(solution.mv), value, proven: true }
-        }))
+impl Opinion {
+    /// Of a place in the turn that was searched: the options that it looked into, with their values.
+    pub fn searched(&self, place: &Place) -> impl Iterator<Item = (Half, f32)> {
+        let own = self.values.iter().filter(|(path, ..)| *path == place.path);
+        own.map(|&(_, half, value)| (half, value))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::search::tree::ROOT;
+    use crate::eval::{Evaluator, Session};
     use crate::frozen::Classic;
     use crate::notation::parse_position;
     use crate::rules::{History, Move};
+    use std::sync::Arc;
+
+    fn classic() -> Settings {
+        Settings::new(Arc::new(Classic::load()))
+    }
 
     fn line(engine: &mut Engine, position: Position, nodes: u64) -> Vec<Move> {
         let budget = Budget::new(Some(nodes), None);
@@ -173,19 +215,69 @@ mod tests {
     fn a_full_tree_is_pruned_and_the_search_goes_on() {
         let mut game = History::new(parse_position("8x8").unwrap());
         let mut engine =
-            Engine { most_bytes: 100_000, ..Engine::new(Arc::new(Classic::load()), 2, 0) };
+            Engine::new(Settings { threads: 2, most_tree_bytes: 100_000, ..classic() }, 0);
         for mv in line(&mut engine, *game.start(), 600_000) {
             game.push(mv.named(game.start().geometry())).unwrap();
         }
-        let tree = engine.tree.unwrap();
+        let tree = engine.memory.unwrap().tree.unwrap();
         assert!(tree.node(ROOT).visits > 10_000 && tree.bytes() < 800_000);
     }
 
     #[test]
     fn the_tree_is_kept_from_turn_to_turn() {
         let position = parse_position("6x6").unwrap();
-        let mut engine = Engine::new(Arc::new(Classic::load()), 1, 0);
+        let mut engine = Engine::new(classic(), 0);
         let first = line(&mut engine, position, 100_000);
         assert_eq!(line(&mut engine, position.after(first[0]).after(first[1]), 0), first[2..]);
+    }
+
+    #[test]
+    fn an_engine_that_loses_its_memory_at_every_turn_plays_the_same_game() {
+        let mut position = parse_position("8x8").unwrap();
+        let [mut steady, mut forgetful] = [(); 2].map(|()| Engine::new(classic(), 3));
+        while position.winner().is_none() {
+            let moves = line(&mut steady, position, 700);
+            assert_eq!(line(&mut forgetful, position, 700), moves);
+            (position, forgetful.memory) = (position.after(moves[0]), None);
+        }
+    }
+
+    /// Values nothing, and has a prior for arrows onto the last squares.
+    #[derive(Debug)]
+    struct Guide;
+
+    impl Evaluator for Guide {
+        fn session(&self, _: &Position) -> Box<dyn Session + '_> {
+            Box::new(Self)
+        }
+
+        fn sharpness(&self) -> f32 {
+            1.0
+        }
+    }
+
+    impl Session for Guide {
+        fn evaluate(&mut self, positions: &[Position], values: &mut Vec<f32>) {
+            *values = vec![0.0; positions.len()];
+        }
+
+        fn rate(&mut self, _: &Place, options: &[Half], values: &mut Vec<f32>) {
+            *values = vec![0.0; options.len()];
+        }
+
+        fn priors(&mut self, _: &Place, options: &[Half], priors: &mut Vec<f32>) -> bool {
+            *priors = options.iter().map(|half| half[1].index() as f32 / 128.0 - 1.0).collect();
+            true
+        }
+    }
+
+    #[test]
+    fn priors_choose_the_options_that_are_rated() {
+        let position = parse_position("q9/10/10/10/4Q5/10/10/10/10/10 w").unwrap();
+        for seed in 0..20 {
+            let mv = line(&mut Engine::new(Settings::new(Arc::new(Guide)), seed), position, 0)[0];
+            let arrows = Place { position, path: Some([mv.origin, mv.destination]) }.options();
+            assert!(arrows[arrows.len() - 16..].contains(&[mv.destination, mv.arrow]));
+        }
     }
 }

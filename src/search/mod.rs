@@ -1,19 +1,21 @@
-//! Looking ahead: the engine, and the search that a network guides.
+//! Looking ahead: the engine, and the searches that a network guides.
 
-mod background;
+mod analysis;
 mod engine;
 pub mod guided;
-mod hints;
+mod history;
 mod lines;
-mod opinion;
+mod parameters;
+mod searcher;
+#[cfg(test)]
+mod tests;
 mod time_management;
 mod tree;
 mod variations;
 mod worker;
 
-pub use background::Background;
-pub use engine::{Analysis, Engine};
-pub use opinion::Opinion;
+pub use analysis::{Analysis, Query, Variation};
+pub use engine::{Engine, EngineState, Opinion};
+pub use parameters::Parameters;
+pub use searcher::Settings;
 pub use time_management::seconds_on_clock;
-pub use tree::doubt;
-pub use variations::Variation;

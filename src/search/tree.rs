@@ -4,55 +4,20 @@
 //! They are tried in the order of their values, each when its value and the bonus for being untried
 //! beat those before it. There are no playouts.
 
-use crate::rules::{Move, Position, Square};
+use super::Parameters;
+use crate::eval::{Half, Place};
+use crate::rules::Position;
 
-// These, and the numbers in `hints`, come from games on the standard board at 12 and 20 ms a turn,
-// in which all were varied at once.
-
-/// The bonus for a little-visited option.
-const EXPLORATION: f32 = 0.055;
-/// The share of it that an arrow gets, whose evaluation is surer than that of an amazon's move.
-const ARROW_SHARE: f32 = 0.22;
-/// An option this far below the best counts half in its parent's value.
-const TOLERANCE: f32 = 0.07;
-/// A position's own evaluation counts as this many visits, which averages out some of the noise.
-const EVALUATION_VISITS: f32 = 2.0;
 /// The options that are evaluated at a time.
 pub(super) const OPTIONS_AT_ONCE: usize = 16;
-/// From this many visits, a node evaluates all its options before it is searched any deeper.
-const VISITS_TO_WIDEN: u32 = 3;
-
-/// Differences between values shrink towards ±1, and so must the bonus and the tolerance.
-pub fn doubt(value: f32) -> f32 {
-    1.15 - value * value
-}
-
-/// A place in a game: between turns, or with an amazon moved along `path` and yet to shoot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Place {
-    pub position: Position,
-    pub path: Option<[Square; 2]>,
-}
-
-impl Place {
-    #[inline]
-    fn follow(&mut self, squares: [Square; 2]) {
-        match self.path.take() {
-            None => self.path = Some(squares),
-            Some([origin, destination]) => {
-                self.position.play_unchecked(Move { origin, destination, arrow: squares[1] })
-            }
-        }
-    }
-}
 
 /// An option. Its numbers are for the side that chooses it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Edge {
-    pub squares: [Square; 2],
+    pub half: Half,
     /// The evaluator's.
     pub raw: i16,
-    /// The same, corrected by the hints.
+    /// The same, corrected by its correction history.
     pub score: i16,
 }
 
@@ -71,7 +36,7 @@ impl Edge {
     pub fn sort(edges: &mut [Self]) {
         edges.sort_unstable_by_key(|edge| {
             (-i32::from(edge.score) << 16)
-                + (edge.squares[0].index() << 8 | edge.squares[1].index()) as i32
+                + (edge.half[0].index() << 8 | edge.half[1].index()) as i32
         });
     }
 }
@@ -134,17 +99,23 @@ pub(super) enum Finding<'a> {
 #[derive(Debug)]
 pub(super) struct Tree {
     pub position: Position,
+    parameters: Parameters,
     nodes: Vec<Node>,
     edges: Vec<Edge>,
 }
 
 impl Tree {
-    pub fn new(position: Position) -> Self {
-        Self { position, nodes: vec![Node::leaf(Edge::default())], edges: Vec::new() }
+    pub fn new(position: Position, parameters: Parameters) -> Self {
+        Self { position, parameters, nodes: vec![Node::leaf(Edge::default())], edges: Vec::new() }
     }
 
     pub fn bytes(&self) -> usize {
         size_of_val(&self.nodes[..]) + size_of_val(&self.edges[..])
+    }
+
+    /// [`Tree::bytes`], with the room to grow.
+    pub fn allocated(&self) -> usize {
+        self.nodes.capacity() * size_of::<Node>() + self.edges.capacity() * size_of::<Edge>()
     }
 
     #[inline]
@@ -180,13 +151,15 @@ impl Tree {
     /// proven, or if other threads hold all the leaves that it could take. It stops short at a node
     /// that is due to have more options evaluated, and hands those out in `more`.
     pub fn descend(&mut self, trail: &mut Vec<Id>, more: &mut Vec<Edge>) -> Option<Place> {
-        let (mut id, mut place) = (ROOT, Place { position: self.position, path: None });
+        let (mut id, mut place) = (ROOT, Place::new(self.position));
         trail.clear();
         trail.push(ROOT);
         more.clear();
         while self.node(id).status == Status::Open {
             let node = &mut self.nodes[id as usize];
-            let due = id == ROOT || node.visits >= VISITS_TO_WIDEN || node.tried == node.rated;
+            let due = id == ROOT
+                || node.visits as f32 >= self.parameters.visits_to_widen
+                || node.tried == node.rated;
             if due && node.rated < node.options && !node.widening {
                 let rest =
                     &self.edges[node.first_edge as usize..][node.rated.into()..node.options.into()];
@@ -195,7 +168,7 @@ impl Tree {
                 return Some(place);
             }
             id = self.select(id, place.path.is_some())?;
-            place.follow(self.node(id).edge.squares);
+            place.follow(self.node(id).edge.half);
             trail.push(id);
         }
         if self.node(id).status != Status::Leaf {
@@ -209,11 +182,13 @@ impl Tree {
     }
 
     fn select(&mut self, id: Id, shooting: bool) -> Option<Id> {
-        let parent = self.node(id);
-        let share = if shooting { ARROW_SHARE } else { 1.0 };
-        // Roots, unlike logarithms, are rounded alike on every machine.
-        let bonus =
-            EXPLORATION * share * doubt(parent.value) * (parent.visits as f32).sqrt().sqrt();
+        let (parent, tuned) = (self.node(id), &self.parameters);
+        let share = if shooting { tuned.arrow_exploration } else { 1.0 };
+        // The usual bonus has a logarithm. Square roots are rounded alike on every machine.
+        let bonus = tuned.exploration
+            * share
+            * tuned.spread_at(parent.value)
+            * (parent.visits as f32).sqrt().sqrt();
         let mut best = (f32::NEG_INFINITY, None);
         for child in self.children(id) {
             let node = self.node(child);
@@ -259,13 +234,13 @@ impl Tree {
         }
         for (depth, &id) in trail.iter().enumerate().rev() {
             if self.node(id).status == Status::Open {
-                self.review(id, depth % 2 == 0);
+                self.back_up(id, depth % 2 == 0);
             }
         }
     }
 
     /// Sets a node's value to a mean of its options that leans towards the best of them.
-    fn review(&mut self, id: Id, between_turns: bool) {
+    fn back_up(&mut self, id: Id, between_turns: bool) {
         let untried = self.untried(id).first().map(|edge| (edge.value(), 1));
         let live = || {
             let nodes = self.children(id).map(|child| self.node(child));
@@ -280,7 +255,7 @@ impl Tree {
             None => (true, -1.0),
             Some(_) if won => (true, 1.0),
             Some(best) => {
-                let tolerance = TOLERANCE * doubt(best);
+                let tolerance = self.parameters.tolerance * self.parameters.spread_at(best);
                 let (sum, total) = live().fold((0.0, 0.0), |(sum, total), (value, visits)| {
                     let gap = (best - value) / tolerance;
                     let weight = visits as f32 / (1.0 + gap * gap);
@@ -294,23 +269,24 @@ impl Tree {
         if proven {
             node.status = if node.value > 0.0 { Status::Won } else { Status::Lost };
         } else if between_turns && id != ROOT {
-            let share = EVALUATION_VISITS / (EVALUATION_VISITS + node.visits as f32);
+            let own = self.parameters.evaluation_visits;
+            let share = own / (own + node.visits as f32);
             node.value += share * (node.edge.value() - node.value);
         }
     }
 
-    /// The open node of a position up to two turns after the root's.
+    /// The expanded node of a position up to two turns after the root's.
     pub fn find(&self, wanted: &Position) -> Option<Id> {
-        let mut frontier = vec![(ROOT, Place { position: self.position, path: None })];
+        let mut frontier = vec![(ROOT, Place::new(self.position))];
         while let Some((id, place)) = frontier.pop() {
-            if place == (Place { position: *wanted, path: None }) {
-                return (self.node(id).status == Status::Open).then_some(id);
+            if place == Place::new(*wanted) {
+                return (self.node(id).options > 0).then_some(id);
             }
             let (arrows, more) = (place.position.arrows(), wanted.arrows());
             if !arrows.meets(!more) && (arrows.len() + 1..=arrows.len() + 2).contains(&more.len()) {
                 frontier.extend(self.children(id).map(|child| {
                     let mut next = place;
-                    next.follow(self.node(child).edge.squares);
+                    next.follow(self.node(child).edge.half);
                     (child, next)
                 }));
             }
@@ -320,8 +296,9 @@ impl Tree {
 
     /// A copy of the subtree at `root`, which stands for `position`. Nodes with fewer than
     /// `least_visits` keep their value but become leaves again.
-    pub fn replant(&self, root: Id, position: Position, least_visits: u32) -> Self {
-        let mut tree = Self { position, nodes: vec![*self.node(root)], edges: Vec::new() };
+    pub fn subtree(&self, root: Id, position: Position, least_visits: u32) -> Self {
+        let mut tree =
+            Self { nodes: vec![*self.node(root)], ..Self::new(position, self.parameters) };
         let mut pending = vec![(root, ROOT)];
         while let Some((old, new)) = pending.pop() {
             let source = self.node(old);

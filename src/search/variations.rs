@@ -1,31 +1,10 @@
 //! Reading the best moves out of a tree.
 
+use super::Variation;
 use super::tree::{Edge, Id, ROOT, Status, Tree};
+use crate::eval::Half;
 use crate::rules::Move;
 use std::cmp::Reverse;
-
-/// A move, and the play that the search expects after it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Variation {
-    pub moves: Vec<Move>,
-    /// The expected result for the side to move, from −1 to 1.
-    pub value: f32,
-    pub proven: bool,
-}
-
-impl Variation {
-    /// The value as users see it. Evaluations learn from short searches and random moves, so they
-    /// underrate how surely the engine wins from a lead. `benches/strength.py scores` shows the fit.
-    pub fn score(&self) -> f32 {
-        const SHARPNESS: f32 = 1.55;
-        const SUREST: f32 = 0.999;
-        if self.proven {
-            return self.value.signum();
-        }
-        libm::tanhf(SHARPNESS * libm::atanhf(self.value.clamp(-SUREST, SUREST)))
-            .clamp(-SUREST, SUREST)
-    }
-}
 
 /// How much a choice is to be preferred.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,34 +24,52 @@ struct Candidate {
 }
 
 impl Tree {
-    /// Whether the tree holds a whole move yet.
+    /// Whether the tree holds a whole move that is not refuted.
     pub fn has_move(&self) -> bool {
-        self.children(ROOT)
-            .any(|child| !matches!(self.node(child).status, Status::Leaf | Status::Busy))
+        self.children(ROOT).any(|half| {
+            self.node(half).status == Status::Open
+                && (!self.untried(half).is_empty()
+                    || self.children(half).any(|id| self.node(id).status != Status::Lost))
+        })
     }
 
-    /// The best move, then the others that it knows, roughly in order.
-    pub fn variations(&self) -> impl Iterator<Item = Variation> {
-        self.candidates(ROOT).map(|first| self.variation(first))
+    /// It is proven only if the root is, so a refuted move is given only if all are. It has its
+    /// share of the search's `nodes`.
+    pub fn best_line(&self, nodes: u64) -> Option<Variation> {
+        let first = self.best_move(ROOT)?;
+        let line = std::iter::successors(Some(first), |last| self.best_move(last.node?));
+        let share = f64::from(first.merit.visits.max(1)) / f64::from(self.node(ROOT).visits.max(1));
+        Some(Variation {
+            moves: line.map(|step| step.mv).collect(),
+            value: (f32::from(first.merit.score) / Edge::SCALE).clamp(-1.0, 1.0),
+            proven: self.is_proven(),
+            visits: (share * nodes as f64) as u64,
+        })
     }
 
-    /// The first moves of the same, with the most searched in front.
+    fn best_move(&self, id: Id) -> Option<Candidate> {
+        let unrefuted = self.candidates(id).find(|candidate| candidate.merit.proof >= 0);
+        unrefuted.or_else(|| self.candidates(id).next())
+    }
+
+    /// Each half of the root's turn that has a node, after the amazon's move if it is an arrow, with
+    /// its value for the side to move.
+    pub fn values(&self) -> Vec<(Option<Half>, Half, f32)> {
+        let entry = |path, id| (path, self.node(id).edge.half, self.node(id).value);
+        let with_arrows = |half| {
+            let path = Some(self.node(half).edge.half);
+            self.children(half).map(move |id| entry(path, id)).chain([entry(None, half)])
+        };
+        self.children(ROOT).flat_map(with_arrows).collect()
+    }
+
+    /// The best move, then the others that it knows, with the most searched in front.
     pub fn favourites(&self) -> Vec<Move> {
         let mut candidates: Vec<_> = self.candidates(ROOT).collect();
         if let Some(others) = candidates.get_mut(1..) {
             others.sort_by_key(|candidate| Reverse(candidate.merit));
         }
         candidates.into_iter().map(|candidate| candidate.mv).collect()
-    }
-
-    fn variation(&self, first: Candidate) -> Variation {
-        let line = std::iter::successors(Some(first), |last| self.candidates(last.node?).next());
-        let value = (f32::from(first.merit.score) / Edge::SCALE).clamp(-1.0, 1.0);
-        Variation {
-            moves: line.map(|step| step.mv).collect(),
-            value,
-            proven: first.merit.proof != 0,
-        }
     }
 
     fn merit(&self, id: Id) -> Merit {
@@ -86,7 +83,7 @@ impl Tree {
         let mut halves: Vec<_> = self.children(id).collect();
         halves.sort_by_key(|&half| Reverse(self.merit(half)));
         halves.into_iter().flat_map(|half| {
-            let [origin, destination] = self.node(half).edge.squares;
+            let [origin, destination] = self.node(half).edge.half;
             let candidate = |[_, arrow]: [_; 2], merit, node| Candidate {
                 merit,
                 mv: Move { origin, destination, arrow },
@@ -94,9 +91,9 @@ impl Tree {
             };
             let tried = self
                 .children(half)
-                .map(|id| candidate(self.node(id).edge.squares, self.merit(id), Some(id)));
+                .map(|id| candidate(self.node(id).edge.half, self.merit(id), Some(id)));
             let untried = self.untried(half).iter().map(|edge| {
-                candidate(edge.squares, Merit { proof: 0, visits: 0, score: edge.score }, None)
+                candidate(edge.half, Merit { proof: 0, visits: 0, score: edge.score }, None)
             });
             let mut all: Vec<_> = tried.chain(untried).collect();
             all.sort_by_key(|candidate| Reverse(candidate.merit));

@@ -1,9 +1,10 @@
 //! One thread of the engine.
 
-use super::hints::{Choice, Hints};
-use super::tree::{Edge, Finding, OPTIONS_AT_ONCE, Place, Status, Tree};
-use crate::eval::{Evaluator, Rater, each_option};
+use super::history::{HistoryTables, Ply};
+use super::tree::{Edge, Finding, OPTIONS_AT_ONCE, Status, Tree};
+use crate::eval::{Half, Place, Session};
 use crate::frozen::prove;
+use crate::rules::Move;
 use crate::support::{Budget, Rng};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -24,34 +25,40 @@ fn lock<T>(tree: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// It holds the tree only to walk it, and evaluates without.
-pub(super) struct Worker<'e> {
-    evaluator: &'e dyn Evaluator,
-    rater: Rater<'e>,
-    hints: &'e mut Hints,
+pub(super) struct Worker<'a> {
+    session: Box<dyn Session + 'a>,
+    tables: &'a mut HistoryTables,
     rng: Rng,
+    /// Whether positions are adjudicated before the end of the game.
+    adjudicates: bool,
+    /// If there are any, the root has no other moves.
+    only: &'a [Move],
     edges: Vec<Edge>,
+    options: Vec<Half>,
+    values: Vec<f32>,
 }
 
-impl<'e> Worker<'e> {
-    pub fn new(evaluator: &'e dyn Evaluator, hints: &'e mut Hints, seed: u64) -> Self {
-        Self {
-            evaluator,
-            rater: Rater::new(evaluator),
-            hints,
-            rng: Rng::new(seed, 0),
-            edges: Vec::new(),
-        }
+impl<'a> Worker<'a> {
+    pub fn new(
+        session: Box<dyn Session + 'a>,
+        tables: &'a mut HistoryTables,
+        seed: u64,
+        adjudicates: bool,
+        only: &'a [Move],
+    ) -> Self {
+        let (rng, (edges, options, values)) = (Rng::new(seed, 0), Default::default());
+        Self { session, tables, rng, adjudicates, only, edges, options, values }
     }
 
     pub fn work(&mut self, shared: &Mutex<&mut Tree>, budget: Budget, nodes: &AtomicU64) {
         let mut trail = Vec::new();
         let mut tree = lock(shared);
-        // Whatever the budget, it goes on until it knows a whole move.
+        // Whatever the budget, it goes on until it knows a whole move that is not refuted.
         while !(tree.is_proven() || budget.is_spent(nodes.load(Relaxed)) && tree.has_move()) {
             let place = tree.descend(&mut trail, &mut self.edges);
             let best = tree.best_evaluation(trail[trail.len() - 1]);
             drop(tree);
-            let finding = place.map(|place| self.examine(&place, trail.len() == 1, best));
+            let finding = place.map(|place| self.expand(&place, trail.len() - 1, best));
             match &finding {
                 Some(Finding::Options { rated, .. }) => _ = nodes.fetch_add(*rated as u64, Relaxed),
                 Some(Finding::More(edges)) => _ = nodes.fetch_add(edges.len() as u64, Relaxed),
@@ -61,52 +68,77 @@ impl<'e> Worker<'e> {
             tree = lock(shared);
             if let Some(finding) = finding {
                 tree.ascend(&trail, finding);
-                let mut choice = Choice(tree.position.turn(), false);
+                let mut ply = Ply::at(&Place::new(tree.position));
                 for node in trail[1..].iter().map(|&id| tree.node(id)) {
                     if node.status == Status::Open {
-                        self.hints.learn(choice, node);
+                        self.tables.update(ply, node);
                     }
-                    choice = choice.next();
+                    ply = ply.next();
                 }
             }
         }
     }
 
     /// If some of its options were evaluated before, `best` is the best of those.
-    fn examine(&mut self, place: &Place, at_root: bool, best: Option<f32>) -> Finding<'_> {
+    fn expand(&mut self, place: &Place, depth: usize, best: Option<f32>) -> Finding<'_> {
         let Place { position, path } = place;
         if let Some(best) = best {
             self.evaluate(place, self.edges.len(), best);
             return Finding::More(&self.edges);
         }
-        if path.is_none()
-            && !at_root
-            && let Some(proof) = prove(position)
-        {
-            return Finding::Proven { wins: proof.winner == position.turn() };
+        if path.is_none() && depth > 0 {
+            let winner = if self.adjudicates {
+                prove(position).map(|p| p.winner)
+            } else {
+                position.winner()
+            };
+            if let Some(winner) = winner {
+                return Finding::Proven { wins: winner == position.turn() };
+            }
         }
-        let (choice, edges) = (Choice(position.turn(), path.is_some()), &mut self.edges);
-        each_option(position, *path, |squares| {
-            let score = (-self.hints.regret(choice, squares) * Edge::SCALE) as i16;
-            edges.push(Edge { squares, raw: 0, score });
-        });
-        let all = at_root || path.is_none() && self.evaluator.needs_every_path(position);
-        let rated = if all { edges.len() } else { edges.len().min(OPTIONS_AT_ONCE) };
-        if rated < edges.len() {
-            Edge::sort(edges);
+        self.list_options(place, depth);
+        let all = depth == 0 || path.is_none() && self.session.needs_every_path();
+        let rated = if all { self.edges.len() } else { self.edges.len().min(OPTIONS_AT_ONCE) };
+        if rated < self.edges.len() {
+            self.order_options(place);
         }
         self.evaluate(place, rated, -1.0);
         Edge::sort(&mut self.edges[..rated]);
         Finding::Options { edges: &self.edges, rated }
     }
 
+    fn list_options(&mut self, place: &Place, depth: usize) {
+        self.options.clear();
+        place.each_option(|half| self.options.push(half));
+        if depth < 2 && !self.only.is_empty() {
+            self.options.retain(|&[from, to]| match place.path {
+                Some([origin, _]) => self.only.contains(&[origin, from, to].into()),
+                None => self.only.iter().any(|mv| [mv.origin, mv.destination] == [from, to]),
+            });
+        }
+        self.edges.extend(self.options.iter().map(|&half| Edge { half, raw: 0, score: 0 }));
+    }
+
+    /// The likeliest first: by their history, and by the evaluator's priors if it has any.
+    fn order_options(&mut self, place: &Place) {
+        let (ply, guided) =
+            (Ply::at(place), self.session.priors(place, &self.options, &mut self.values));
+        for (index, edge) in self.edges.iter_mut().enumerate() {
+            let history = self.tables.history(ply, edge.half);
+            let score = if guided { 0.5 * (history + self.values[index]) } else { history };
+            edge.score = (score * Edge::SCALE) as i16;
+        }
+        Edge::sort(&mut self.edges);
+    }
+
     fn evaluate(&mut self, place: &Place, count: usize, best: f32) {
-        let (Place { position, path }, edges) = (place, &mut self.edges[..count]);
-        let values = self.rater.rate(position, *path, edges.iter().map(|edge| edge.squares));
-        let best = values.iter().copied().fold(best, f32::max);
-        for (edge, &value) in edges.iter_mut().zip(values) {
-            let choice = Choice(position.turn(), path.is_some());
-            let corrected = self.hints.weigh(choice, edge.squares, value, best);
+        let (edges, ply) = (&mut self.edges[..count], Ply::at(place));
+        self.options.clear();
+        self.options.extend(edges.iter().map(|edge| edge.half));
+        self.session.rate(place, &self.options, &mut self.values);
+        let best = self.values.iter().copied().fold(best, f32::max);
+        for (edge, &value) in edges.iter_mut().zip(&self.values) {
+            let corrected = self.tables.correct(ply, edge.half, value, best);
             edge.raw = (value * Edge::SCALE) as i16;
             edge.score = (corrected * Edge::SCALE) as i16 + self.rng.below(JITTER) as i16;
         }

@@ -1,9 +1,9 @@
 //! Games that the engine plays against itself, for its evaluation to learn from.
 
-use crate::eval::{Evaluator, Rater, write_features};
+use crate::eval::{Evaluator, Place, write_features};
 use crate::frozen::{FEATURES, Features, Placement};
 use crate::rules::{Color, Geometry, Position, Setup, State};
-use crate::search::Engine;
+use crate::search::{Engine, Settings};
 use crate::support::{Budget, Cpu, Interrupted, Rng, Watch};
 use std::sync::Arc;
 
@@ -61,7 +61,7 @@ struct Turn {
 
 /// Plays one game. Returns a sample of the position at each turn, and one of each amazon's move
 /// whose arrows were evaluated.
-pub fn practise(
+pub fn td_game(
     evaluator: &Arc<dyn Evaluator>,
     start: Position,
     recipe: Recipe,
@@ -73,13 +73,14 @@ pub fn practise(
     if rng.fraction() < recipe.other_boards {
         position = other_board(&start, &mut rng);
     }
-    let mut engine = Engine::new(Arc::clone(evaluator), 1, rng.seed());
-    let mut rater = Rater::new(&**evaluator);
+    let mut engine = Engine::new(Settings::new(Arc::clone(evaluator)), rng.seed());
+    let (mut session, mut values) = (evaluator.session(&position), Vec::new());
     let opening = rng.below(recipe.opening_turns + 1) as usize;
     let (mut turns, mut halves, mut proven) = (Vec::new(), Vec::new(), 0);
     while proven < PROVEN_TURNS
-        && let Some(best) = engine.best(&position, budget, watch)?
+        && let Some(opinion) = engine.opinion(&position, budget, watch)?
     {
+        let best = &opinion.best;
         if best.proven {
             proven += 1;
         } else {
@@ -89,15 +90,11 @@ pub fn practise(
             // Those that the search chose would teach that every move is good, so one is drawn too.
             let drawn = State::new(position).random_move(cpu, &mut rng).map(|mv| {
                 let path = [mv.origin, mv.destination];
-                (
-                    path,
-                    rater
-                        .options(&position, Some(path))
-                        .map(|(_, value)| value)
-                        .fold(-1.0, f32::max),
-                )
+                let place = Place { position, path: Some(path) };
+                session.rate(&place, &place.options(), &mut values);
+                (path, values.iter().copied().fold(-1.0, f32::max))
             });
-            halves.extend(engine.paths().into_iter().chain(drawn).map(half));
+            halves.extend(opinion.searched(&Place::new(position)).chain(drawn).map(half));
         }
         let random = turns.len() < opening || rng.fraction() < recipe.exploration * best.value;
         turns.push(Turn { position, value: best.value, informs: !(random || best.proven) });

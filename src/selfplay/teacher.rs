@@ -1,10 +1,11 @@
 //! Games that the engine plays for a network to imitate.
 
 use super::Episode;
-use crate::eval::Evaluator;
+use crate::eval::{Evaluator, Place, Session};
 use crate::rules::{Phase, Position, Square, State};
-use crate::search::{Opinion, doubt};
-use crate::support::{Cpu, Interrupted, Rng, Watch};
+use crate::search::{Engine, Opinion, Parameters, Settings};
+use crate::support::{Budget, Cpu, Interrupted, Rng, Watch};
+use std::sync::Arc;
 
 /// An action this far below the best is e times less likely. It is about the gap between the
 /// engine's first few choices, so a target ranks them and the games vary.
@@ -12,19 +13,24 @@ const TEMPERATURE: f32 = 0.025;
 
 /// Plays until the result is proven, with a search of `nodes` for each turn.
 pub fn demonstrate(
-    evaluator: &dyn Evaluator,
+    evaluator: &Arc<dyn Evaluator>,
     start: Position,
     nodes: u64,
     mut rng: Rng,
     watch: Watch,
 ) -> Result<Episode, Interrupted> {
     let (mut episode, mut state) = (Episode::new(start), State::new(start));
-    while episode.winner.is_none() {
-        let opinion = Opinion::new(evaluator, state.position(), nodes, rng.seed(), watch)?;
+    // The solver gives one move, where a target needs the values of them all.
+    let settings = Settings { solver: false, ..Settings::new(Arc::clone(evaluator)) };
+    let (mut engine, mut session) = (Engine::new(settings, rng.seed()), evaluator.session(&start));
+    while episode.winner.is_none()
+        && let Some(opinion) =
+            engine.opinion(state.pieces(), Budget::new(Some(nodes), None), watch)?
+    {
         for _ in 0..3 {
             let (square, policy, value) = match state.forced() {
                 Some(square) => (square, Vec::new(), f32::NAN),
-                None => choose(&state, &opinion, &mut rng),
+                None => choose(&state, &action_values(&state, &opinion, &mut *session), &mut rng),
             };
             episode.play(Cpu::current(), &mut state, square, policy, value);
         }
@@ -33,10 +39,10 @@ pub fn demonstrate(
 }
 
 /// A square drawn from the target, the target, and the value of the best action.
-fn choose(state: &State, opinion: &Opinion, rng: &mut Rng) -> (Square, Vec<f32>, f32) {
-    let values = action_values(state, opinion);
+fn choose(state: &State, values: &[f32], rng: &mut Rng) -> (Square, Vec<f32>, f32) {
     let best = values.iter().copied().fold(-1.0, f32::max);
-    let odds = |value| libm::expf((value - best) / (TEMPERATURE * doubt(best)));
+    let odds =
+        |value| libm::expf((value - best) / (TEMPERATURE * Parameters::TUNED.spread_at(best)));
     let total: f32 = values.iter().map(odds).sum();
     let policy: Vec<_> = values.iter().map(|value| odds(value) / total).collect();
     let draws = state.legal().into_iter().zip(&policy);
@@ -47,15 +53,22 @@ fn choose(state: &State, opinion: &Opinion, rng: &mut Rng) -> (Square, Vec<f32>,
     (square, policy, best)
 }
 
-/// The value of the best option that starts with each legal square, in ascending order.
-fn action_values(state: &State, opinion: &Opinion) -> Vec<f32> {
+/// The value of the best option that starts with each legal square, in ascending order. It is
+/// the search's where that looked into the option, and otherwise the evaluation's.
+fn action_values(state: &State, opinion: &Opinion, session: &mut dyn Session) -> Vec<f32> {
     let (path, picked) = match state.phase() {
         Phase::Pick => (None, None),
         Phase::Move { origin } => (None, Some(origin)),
         Phase::Shoot { origin, destination } => (Some([origin, destination]), Some(destination)),
     };
+    let (place, mut rated) = (Place { position: state.position(), path }, Vec::new());
+    let options = place.options();
+    session.rate(&place, &options, &mut rated);
+    for (half, value) in opinion.searched(&place) {
+        options.binary_search(&half).into_iter().for_each(|index| rated[index] = value);
+    }
     let mut values = [-1.0_f32; Square::LIMIT];
-    for ([from, to], value) in opinion.options(path) {
+    for ([from, to], value) in options.into_iter().zip(rated) {
         if picked.is_none_or(|picked| picked == from) {
             let cell = &mut values[if picked.is_some() { to } else { from }.index()];
             *cell = cell.max(value.min(1.0));

@@ -6,7 +6,7 @@
 use super::shape::exact_key;
 use crate::regions::{Owner, Region, flood, regions};
 use crate::rules::{Bitboard, Move, Position};
-use crate::support::{Cpu, Memo, Meter, Spent};
+use crate::support::{Budget, Cpu, Memo, Meter, Spent};
 
 const NODES_PER_RESTART: u64 = 250;
 const MOST_RESTARTS: u64 = 100;
@@ -43,6 +43,26 @@ pub fn count_regions(
     regions(position).map(|region| (region, count(region))).collect()
 }
 
+/// The turns that a game still lasts if each side makes all the moves that it can, where counting
+/// shows that.
+pub fn turns_left(position: &Position) -> Option<u32> {
+    const EFFORT: u64 = 2000;
+    if position.winner().is_some() {
+        return Some(0);
+    }
+    if position.is_misere() || regions(position).any(|region| region.owner == Owner::Shared) {
+        return None;
+    }
+    let watch = &mut || Ok(());
+    let mut meter = Meter::new(Budget::new(Some(20 * EFFORT), None), watch);
+    let [ours, theirs] = [position.turn(), !position.turn()].map(|side| {
+        let all = position.geometry().all();
+        Filler::new(Goal::MostMoves).fill(&position.with_turn(side), all, EFFORT, &mut meter)
+    });
+    let turns = |ours: i32, theirs: i32| (2 * ours).min(2 * theirs + 1) as u32;
+    Some(turns(ours.sure, theirs.sure)).filter(|&least| least == turns(ours.hoped, theirs.hoped))
+}
+
 /// It remembers what it has proven.
 #[derive(Debug)]
 pub struct Filler {
@@ -57,6 +77,10 @@ pub struct Filler {
 impl Filler {
     pub fn new(goal: Goal) -> Self {
         Self { goal, known: Memo::default(), give_up_at: 0, shuffle: 0 }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.known.bytes()
     }
 
     /// The score of the side to move within `squares`, which are whole regions of its own. Each

@@ -9,7 +9,7 @@ mod split;
 mod table;
 mod values;
 
-pub use filling::count_regions;
+pub use filling::{count_regions, turns_left};
 pub use solve::{Solution, Solver};
 pub use values::Valuer;
 

@@ -1,11 +1,10 @@
 //! One thread of a depth-first proof-number search, whose first guesses come from an evaluation.
 
 use super::split::{Rounding, Split, Task};
-use super::table::{Costs, Table};
+use super::table::{ProofNumbers, Table};
 use super::values::Valuer;
 use crate::cgt::{Halt, Sum};
-use crate::eval::Evaluator;
-use crate::frozen::Placement;
+use crate::eval::Session;
 use crate::rules::{Move, Position, Square};
 use crate::support::{Meter, vectorised};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -28,7 +27,7 @@ pub(super) enum Step {
 pub(super) struct Child {
     pub step: Step,
     /// For the side to move after it.
-    pub costs: Costs,
+    pub numbers: ProofNumbers,
     /// Another thread was there, so this one goes elsewhere first.
     taken: bool,
 }
@@ -46,12 +45,12 @@ pub(super) struct Prover<'a> {
     pub valuer: &'a mut Valuer,
     pub rounding: Rounding,
     table: &'a Table,
-    evaluator: &'a dyn Evaluator,
+    session: Box<dyn Session + 'a>,
     /// The count of all threads, and this one's part of it.
     nodes: (&'a AtomicU64, u64),
-    /// The last moves that won at a glance, for each number of empty squares.
+    /// The last moves that won without search, for each number of empty squares.
     killers: [[Option<Move>; 2]; Square::LIMIT],
-    placements: Vec<Placement>,
+    positions: Vec<Position>,
     values: Vec<f32>,
 }
 
@@ -60,11 +59,11 @@ impl<'a> Prover<'a> {
         valuer: &'a mut Valuer,
         rounding: Rounding,
         table: &'a Table,
-        evaluator: &'a dyn Evaluator,
+        session: Box<dyn Session + 'a>,
         nodes: &'a AtomicU64,
     ) -> Self {
-        let (killers, placements, values) = ([[None; 2]; Square::LIMIT], Vec::new(), Vec::new());
-        Self { valuer, rounding, table, evaluator, nodes: (nodes, 0), killers, placements, values }
+        let (killers, positions, values) = ([[None; 2]; Square::LIMIT], Vec::new(), Vec::new());
+        Self { valuer, rounding, table, session, nodes: (nodes, 0), killers, positions, values }
     }
 
     pub fn report(&mut self, meter: &Meter) {
@@ -75,8 +74,8 @@ impl<'a> Prover<'a> {
     /// A winning step, if there is one.
     pub fn winning_step(&mut self, task: &Task, meter: &mut Meter) -> Result<Option<Step>, Halt> {
         let mut children = self.expand(task, true, meter)?;
-        self.settle(task, &mut children, Costs::UNLIMITED, meter)?;
-        Ok(children.into_iter().find(|child| child.costs.loss == 0.0).map(|child| child.step))
+        self.settle(task, &mut children, ProofNumbers::UNLIMITED, meter)?;
+        Ok(children.into_iter().find(|child| child.numbers.loss == 0.0).map(|child| child.step))
     }
 
     /// Searches until a cost passes its limit. If `polite`, it leaves to another thread what that
@@ -84,24 +83,24 @@ impl<'a> Prover<'a> {
     fn search(
         &mut self,
         task: Task,
-        limits: Costs,
+        limits: ProofNumbers,
         polite: bool,
         meter: &mut Meter,
-    ) -> Result<Option<Costs>, Halt> {
+    ) -> Result<Option<ProofNumbers>, Halt> {
         meter.charge(1)?;
         if meter.nodes() >= self.nodes.1 + NODES_BETWEEN_REPORTS {
             self.report(meter);
         }
         let (task, key) = match self.valuer.split(task, &mut self.rounding, meter)? {
-            Split::Settled(wins) => return Ok(Some(Costs::proven(wins))),
+            Split::Settled(wins) => return Ok(Some(ProofNumbers::proven(wins))),
             Split::Open(task, key) => (task, key),
         };
-        let entered = self.table.update(key, |entry| match entry.costs {
-            Some(costs) if !costs.within(limits) => Err(Some(costs)),
+        let entered = self.table.update(key, |entry| match entry.numbers {
+            Some(numbers) if !numbers.within(limits) => Err(Some(numbers)),
             _ if polite && entry.visitors > 0 => Err(None),
-            costs => {
+            numbers => {
                 entry.visitors += 1;
-                Ok(costs.is_some() || entry.visitors > 1)
+                Ok(numbers.is_some() || entry.visitors > 1)
             }
         });
         let (seen, before) = match entered {
@@ -116,8 +115,9 @@ impl<'a> Prover<'a> {
             (entry.visitors, entry.work) =
                 (entry.visitors.saturating_sub(1), entry.work.saturating_add(work));
             // Work that was cut short is marked as cheap, so that the next call takes it up again.
-            if !entry.costs.is_some_and(Costs::is_proven) {
-                entry.costs = Some(*found.as_ref().unwrap_or(&Costs { win: 1.0, loss: 1.0 }));
+            if !entry.numbers.is_some_and(ProofNumbers::is_proven) {
+                entry.numbers =
+                    Some(*found.as_ref().unwrap_or(&ProofNumbers { win: 1.0, loss: 1.0 }));
             }
         });
         found.map(Some)
@@ -127,22 +127,23 @@ impl<'a> Prover<'a> {
         &mut self,
         task: &Task,
         children: &mut [Child],
-        limits: Costs,
+        limits: ProofNumbers,
         meter: &mut Meter,
-    ) -> Result<Costs, Halt> {
+    ) -> Result<ProofNumbers, Halt> {
         loop {
             // One child's loss is a win, and a loss takes a win for every child.
-            let win = children.iter().map(|child| child.costs.loss).fold(f32::INFINITY, f32::min);
-            let loss = children.iter().map(|child| child.costs.win).sum::<f32>();
-            let costs = Costs { win, loss };
-            if !costs.within(limits) {
-                return Ok(costs);
+            let win = children.iter().map(|child| child.numbers.loss).fold(f32::INFINITY, f32::min);
+            let loss = children.iter().map(|child| child.numbers.win).sum::<f32>();
+            let numbers = ProofNumbers { win, loss };
+            if !numbers.within(limits) {
+                return Ok(numbers);
             }
             let losing = loss < win;
             let (mut best, mut least, mut second) = (0, (true, f32::INFINITY), f32::INFINITY);
-            for (index, child) in children.iter().enumerate().filter(|(_, c)| !c.costs.is_proven())
+            for (index, child) in
+                children.iter().enumerate().filter(|(_, c)| !c.numbers.is_proven())
             {
-                let rank = (child.taken && losing, child.costs.loss);
+                let rank = (child.taken && losing, child.numbers.loss);
                 if rank < least {
                     (best, second, least) = (index, second.min(least.1), rank);
                 } else {
@@ -152,12 +153,12 @@ impl<'a> Prover<'a> {
             let child = &mut children[best];
             // Where every child must be refuted, there is nothing to gain by leaving one.
             let rival = if losing { f32::INFINITY } else { second };
-            let allowed = Costs {
-                win: (limits.loss - loss + child.costs.win).max(child.costs.win * PATIENCE),
-                loss: limits.win.min(rival * PATIENCE).max(child.costs.loss * PATIENCE),
+            let allowed = ProofNumbers {
+                win: (limits.loss - loss + child.numbers.win).max(child.numbers.win * PATIENCE),
+                loss: limits.win.min(rival * PATIENCE).max(child.numbers.loss * PATIENCE),
             };
             match self.search(task.after(&child.step), allowed, losing && !child.taken, meter)? {
-                Some(costs) => child.costs = costs,
+                Some(numbers) => child.numbers = numbers,
                 None => child.taken = true,
             }
         }
@@ -167,32 +168,32 @@ impl<'a> Prover<'a> {
     /// before, the table may know more of them.
     fn expand(&mut self, task: &Task, seen: bool, meter: &mut Meter) -> Result<Vec<Child>, Halt> {
         let Task { board, rest } = task;
-        let child = |step, costs| Child { step, costs, taken: false };
+        let child = |step, numbers| Child { step, numbers, taken: false };
         let mut moves = Vec::new();
-        if let Some(mv) = self.glance(task, &mut moves, meter)? {
-            return Ok(vec![child(Step::Board(mv), Costs::proven(false))]);
+        if let Some(mv) = self.immediate_win(task, &mut moves, meter)? {
+            return Ok(vec![child(Step::Board(mv), ProofNumbers::proven(false))]);
         }
         let elsewhere = rest.options(board.turn(), &mut self.valuer.store)?;
-        self.placements.clear();
-        self.placements.extend(moves.iter().map(|&mv| Placement::of(&board.after(mv))));
-        self.placements.extend((!elsewhere.is_empty()).then(|| Placement::of(&board.passed())));
-        self.evaluator.rate(board, &self.placements, &mut self.values);
+        self.positions.clear();
+        self.positions.extend(moves.iter().map(|&mv| board.after(mv)));
+        self.positions.extend((!elsewhere.is_empty()).then(|| board.passed()));
+        self.session.evaluate(&self.positions, &mut self.values);
 
-        let guess = |value, rest: &Sum| guess(board, value, rest);
+        let guess = |value, rest: &Sum| guess(board, self.session.lead(board, value), rest);
         let on_board = moves.iter().zip(&self.values);
         let mut children: Vec<_> =
             on_board.map(|(&mv, &value)| child(Step::Board(mv), guess(value, rest))).collect();
         for rest in elsewhere {
-            let costs = guess(self.values[moves.len()], &rest);
-            children.push(child(Step::Rest(rest.into()), costs));
+            let numbers = guess(self.values[moves.len()], &rest);
+            children.push(child(Step::Rest(rest.into()), numbers));
         }
         for child in children.iter_mut().filter(|_| seen) {
-            child.costs =
+            child.numbers =
                 match self.valuer.split(task.after(&child.step), &mut self.rounding, meter)? {
-                    Split::Settled(wins) => Costs::proven(wins),
-                    Split::Open(_, key) => self.table.costs(key).unwrap_or(child.costs),
+                    Split::Settled(wins) => ProofNumbers::proven(wins),
+                    Split::Open(_, key) => self.table.numbers(key).unwrap_or(child.numbers),
                 };
-            if child.costs.loss == 0.0 {
+            if child.numbers.loss == 0.0 {
                 break;
             }
         }
@@ -200,7 +201,7 @@ impl<'a> Prover<'a> {
     }
 
     /// A move that plainly wins. Failing that, `open` gets those that do not plainly lose.
-    fn glance(
+    fn immediate_win(
         &mut self,
         task: &Task,
         open: &mut Vec<Move>,
@@ -241,15 +242,13 @@ impl<'a> Prover<'a> {
     }
 }
 
-/// The costs after a move from `board`, given the evaluation's value for the side that moves next.
-fn guess(board: &Position, value: f32, rest: &Sum) -> Costs {
-    let (empty, value) = (board.empty().len() as f32, value.clamp(-0.999, 0.999));
-    // This undoes the curve by which an evaluation turns a lead in squares into a value.
-    let lead = value * ((0.5 + 0.25 * empty) / (1.0 - value * value)).sqrt();
+/// The numbers after a move from `board`, given the lead in squares of the side that moves next.
+fn guess(board: &Position, lead: f32, rest: &Sum) -> ProofNumbers {
+    let empty = board.empty().len() as f32;
     let lead = lead + rest.mean().seen_by(!board.turn()).approximate();
     let cost = |squares: f32, lead: f32| {
         libm::expf((GROWTH * (squares - lead.clamp(-9.0, 9.0))).min(60.0))
     };
     // A loss takes a win for each of the moves.
-    Costs { win: cost(empty, lead), loss: cost(empty + 2.0, -lead) }
+    ProofNumbers { win: cost(empty, lead), loss: cost(empty + 2.0, -lead) }
 }

@@ -5,7 +5,7 @@ use super::split::{Rounding, Task};
 use super::table::Table;
 use super::values::Valuer;
 use crate::cgt::{Dyadic, Halt, Sum};
-use crate::eval::{Evaluator, Rater};
+use crate::eval::Evaluator;
 use crate::frozen::{Proof, prove};
 use crate::rules::{Color, Move, Position};
 use crate::support::{Budget, Interrupted, Meter, Watch, in_parallel};
@@ -42,6 +42,12 @@ impl Solver {
         Self { threads, memory: None }
     }
 
+    /// About how much its tables take.
+    pub fn bytes(&self) -> usize {
+        let Some(Memory { table, valuers, .. }) = &self.memory else { return 0 };
+        table.bytes() + valuers.iter().map(Valuer::bytes).sum::<usize>()
+    }
+
     /// The result with best play, unless the budget or the memory runs out first. It adds the nodes
     /// that it spends to `nodes` as it goes. The evaluator only steers it.
     ///
@@ -69,7 +75,7 @@ impl Solver {
             table: Table::new(),
             valuers: (0..self.threads).map(|_| Valuer::new(position.is_misere())).collect(),
         });
-        let prover = if evaluator.evaluate(position) > 0.0 { mover } else { !mover };
+        let prover = if evaluator.session(position).value(position) > 0.0 { mover } else { !mover };
         let (mut rounding, before) =
             (Rounding { prover, effort: FIRST_EFFORT, used: false }, nodes.load(Relaxed));
         loop {
@@ -111,7 +117,8 @@ impl Memory {
         let done = in_parallel(self.valuers.iter_mut(), threads, watch, |valuer, watch| {
             let mut watch = || watch().and(found.get().map_or(Ok(()), |_| Err(Interrupted)));
             let mut meter = Meter::new(budget, &mut watch);
-            let mut prover = Prover::new(valuer, *rounding, &self.table, evaluator, nodes);
+            let session = evaluator.session(position);
+            let mut prover = Prover::new(valuer, *rounding, &self.table, session, nodes);
             if let Ok(solution) = from_root(&mut prover, position, &mut meter) {
                 _ = found.set(solution);
             }
@@ -147,6 +154,6 @@ fn from_root(
 }
 
 fn best_try(position: &Position, evaluator: &dyn Evaluator) -> Option<Move> {
-    let moves = Rater::new(evaluator).moves(position);
+    let moves = evaluator.session(position).rate_moves(position);
     moves.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(mv, _)| mv)
 }

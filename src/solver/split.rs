@@ -32,7 +32,7 @@ pub(super) struct Task {
 }
 
 impl Task {
-    /// The winner, if a glance shows it.
+    /// The winner, if it shows without search.
     #[inline(always)]
     pub fn plain_winner(board: &Position, rest: &Sum) -> Option<Color> {
         if regions_add(board) {

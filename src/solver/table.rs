@@ -7,15 +7,15 @@ const SHARDS: usize = 64;
 /// About 280 MB in all. A full shard drops the half that cost least to find.
 const MOST_IN_A_SHARD: usize = 114_000;
 
-/// Guesses at the work that it would take to prove a win for the side to move, and a loss. These
-/// are proof numbers, so 0 means proven.
+/// Guesses at the work that it would take to prove a win for the side to move, and a loss. 0 means
+/// proven.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Costs {
+pub(super) struct ProofNumbers {
     pub win: f32,
     pub loss: f32,
 }
 
-impl Costs {
+impl ProofNumbers {
     pub const UNLIMITED: Self = Self { win: f32::INFINITY, loss: f32::INFINITY };
 
     pub fn proven(wins: bool) -> Self {
@@ -38,7 +38,7 @@ impl Costs {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Entry {
-    pub costs: Option<Costs>,
+    pub numbers: Option<ProofNumbers>,
     /// The nodes spent on it.
     pub work: u32,
     /// The threads that are searching it.
@@ -53,14 +53,19 @@ impl Table {
         Self(std::array::from_fn(|_| Mutex::default()))
     }
 
+    pub fn bytes(&self) -> usize {
+        let room = (0..SHARDS).map(|shard| self.shard(shard as u128).0.capacity());
+        size_of::<Self>() + room.sum::<usize>() * size_of::<([u64; 2], Entry)>()
+    }
+
     fn shard(&self, key: u128) -> (MutexGuard<'_, FxHashMap<[u64; 2], Entry>>, [u64; 2]) {
         let shard = self.0[key as usize % SHARDS].lock();
         (shard.unwrap_or_else(PoisonError::into_inner), bytemuck::must_cast(key))
     }
 
-    pub fn costs(&self, key: u128) -> Option<Costs> {
+    pub fn numbers(&self, key: u128) -> Option<ProofNumbers> {
         let (shard, key) = self.shard(key);
-        shard.get(&key)?.costs
+        shard.get(&key)?.numbers
     }
 
     pub fn update<R>(&self, key: u128, change: impl FnOnce(&mut Entry) -> R) -> R {

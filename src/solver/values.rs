@@ -22,6 +22,10 @@ impl Valuer {
         Self { store: Store::default(), filler, known: Memo::default() }
     }
 
+    pub fn bytes(&self) -> usize {
+        self.filler.bytes() + self.known.bytes()
+    }
+
     /// Whoever is to move.
     pub fn value(&mut self, position: &Position, meter: &mut Meter) -> Result<Id, Halt> {
         let position = position.with_turn(Color::White);

@@ -32,11 +32,14 @@ impl Budget {
         self.nodes.min(micros.saturating_mul(NODES_PER_MICROSECOND))
     }
 
-    /// One `parts`-th of what remains.
-    pub fn share(&self, parts: u32) -> Self {
+    /// That part, from 0 to 1, of what remains.
+    pub fn share(&self, part: f32) -> Self {
         let now = Instant::now();
-        let deadline = self.deadline.map(|end| now + end.saturating_duration_since(now) / parts);
-        Self { nodes: self.nodes / u64::from(parts), deadline }
+        let end = |end: Instant| now + end.saturating_duration_since(now).mul_f32(part);
+        Self {
+            nodes: (self.nodes as f64 * f64::from(part)) as u64,
+            deadline: self.deadline.map(end),
+        }
     }
 }
 

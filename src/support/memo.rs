@@ -21,6 +21,10 @@ impl<K: Eq + Hash, V: Copy> Memo<K, V> {
         self.0.get(key).copied()
     }
 
+    pub fn bytes(&self) -> usize {
+        self.0.capacity() * size_of::<(K, V)>()
+    }
+
     pub fn keep(&mut self, key: K, value: V) -> V {
         // A full table would double its size.
         if self.0.len() == self.0.capacity()

@@ -1,5 +1,6 @@
 //! Machinery that knows nothing of the game.
 
+mod allowance;
 mod budget;
 mod cpu;
 mod fingerprint;
@@ -9,6 +10,7 @@ mod rng;
 mod watch;
 mod workers;
 
+pub use allowance::Allowance;
 pub use budget::{Budget, Meter, Spent};
 pub(crate) use cpu::vectorised;
 pub use cpu::{Cpu, Level, UnknownKernel};

@@ -2,11 +2,11 @@
 
 #![no_main]
 
-use amazons::eval::{Evaluator, Learned};
 use amazons::notation::parse_position;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(learned) = Learned::read([bytes]) {
-        assert!(learned.evaluate(&parse_position("6x6").unwrap()).abs() <= 1.0);
+    if let Ok(evaluator) = amazons::eval::read(bytes) {
+        let position = parse_position("6x6").unwrap();
+        assert!(evaluator.session(&position).value(&position).abs() <= 1.0);
     }
 });

@@ -10,15 +10,17 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .. import _core
-from .._support import checks
+from .._support import checks, terminal
 from .._support.pickles import check_version, exported, versioned
-from .._support.stopping import watching
+from .._support.stopping import check_stop, watching
 from .._values.board import Board, variant
 from .._values.color import Color
 from .evaluators import DEFAULT, EvaluationLike, as_weights
 
 Ids = NDArray[np.int64]
 Floats = NDArray[np.float32]
+# The threads to use, and the function to poll.
+Work = tuple[int, Callable[[], None]]
 
 
 @exported("amazons")
@@ -156,29 +158,48 @@ class Positions:
         evaluation: EvaluationLike = None,
         seed: int = 0,
         threads: int | None = None,
+        progress: bool = True,
     ) -> tuple[Ids, Floats]:
         """The best moves ``(n, 3)`` and their values ``(n,)``, from one search of `nodes` for each.
 
         Each is what `amazons.analyse` finds with that seed, whatever the number of `threads`. A
-        finished game gives a row of -1.
+        finished game gives a row of -1. `progress` shows a count, if it takes long.
         """
         search = (
             self._evaluator(evaluation),
             (checks.integer("nodes", nodes), None),
             checks.seed(seed),
         )
-        with _working("analysing", threads) as work:
-            return self._batch.analyse(*search, work)
+        with self._counting("analysing", threads, progress) as work:
+            return self._batch.analyse(*search, *work)
 
-    def solve(self, *, nodes: int, threads: int | None = None) -> NDArray[np.int8]:
+    def solve(
+        self, *, nodes: int, threads: int | None = None, progress: bool = True
+    ) -> NDArray[np.int8]:
         """The winner of each with best play, or -1 where `nodes` were not enough to prove it."""
-        with _working("solving", threads) as work:
-            return self._batch.solve(DEFAULT.native, (checks.integer("nodes", nodes), None), work)
+        with self._counting("solving", threads, progress) as work:
+            return self._batch.solve(DEFAULT.native, (checks.integer("nodes", nodes), None), *work)
 
     def keys(self, symmetric: bool = False) -> NDArray[np.uint64]:
         """Hashes, the same in every process. With `symmetric`, a board's images share one."""
         with _working("hashing") as work:
             return self._batch.keys(checks.flag("symmetric", symmetric), work)
+
+    @contextlib.contextmanager
+    def _counting(
+        self, task: str, threads: int | None, progress: bool
+    ) -> Iterator[tuple[_core.Counter, Work]]:
+        threads = _core.CORES if threads is None else checks.threads(threads)
+        done, shown = _core.Counter(), checks.flag("progress", progress)
+        with terminal.bar(
+            desc=task, total=len(self), unit="position", delay=2, leave=False, shown=shown
+        ) as bar:
+
+            def poll() -> None:
+                check_stop()
+                bar.update(done.read() - bar.n)
+
+            yield done, (threads, poll)
 
     def _evaluator(self, evaluation: EvaluationLike) -> _core.Evaluator:
         weights = as_weights(evaluation)
@@ -212,6 +233,6 @@ def _part(index: int, item: Board | str | Positions) -> _core.History | _core.Po
 
 
 @contextlib.contextmanager
-def _working(task: str, threads: int | None = None) -> Iterator[tuple[int, Callable[[], None]]]:
+def _working(task: str) -> Iterator[Work]:
     with watching(task) as poll:
-        yield _core.CORES if threads is None else checks.threads(threads), poll
+        yield _core.CORES, poll

@@ -44,6 +44,7 @@ def rows() -> dict[str, Callable[[], Workload]]:
         '  with actions="turn"': vector(1024, 70, actions="turn"),
         "  with turns and packed_mask": vector(1024, 70, actions="turn", packed_mask=True),
         '  with opponent="greedy", 64 boards': vector(64, 90, opponent="greedy"),
+        '  with opponent="greedy:moves=4"': vector(1024, 90, opponent="greedy:moves=4"),
         FILL: partial(workloads.fill, 1024),
         ONE_THREAD: vector(8192),
         TWO_THREADS: vector(8192, threads=2),

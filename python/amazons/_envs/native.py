@@ -4,7 +4,6 @@ import copy
 import dataclasses
 import functools
 import logging
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -18,18 +17,16 @@ from .._pictures.pixels import as_pixels
 from .._pictures.scene import Scene
 from .._support import checks
 from .._support.pickles import check_version, versioned
-from .._values.board import Board
 from .._values.clock import optional_clock
 from .._values.color import Color, as_color
 from .._values.game import Game
 from ..agents._protocol import name_of
 from . import opponents
+from .options import Options
 from .resets import as_seed, as_setups
 from .state import State
 
 RENDER_MODES = ["ansi", "rgb_array"]
-# Older pickles lack these.
-_LATER_OPTIONS = {"packed_mask": False, "starts": None, "opening_turns": 0}
 _NO_PART_OF_A_STATE = "copy", "threads", "render_mode", "step_seconds"
 
 
@@ -65,50 +62,49 @@ class NativeEnv:
     # Some versions of Gymnasium close an environment whose constructor failed.
     _opponent: opponents.Opponent | None = None
 
-    def _configure(self, options: dict[str, Any]) -> None:
-        """Build everything that a pickle leaves out. `options` holds public arguments alone."""
-        options = {**_LATER_OPTIONS, **options}
-        options["starts"] = starts = as_starts(options["starts"], options["setup"])
-        dtype = checks.cells(options["dtype"], options["packed"])
-        clock, threads = optional_clock(options["clock"]), options.get("threads", 1)
+    def _configure(self, options: Options) -> None:
+        """Build everything that a pickle leaves out."""
+        starts = as_starts(options.starts, options.setup)
+        options = dataclasses.replace(options, starts=starts)
+        dtype = checks.cells(options.dtype, options.packed)
+        clock, threads = optional_clock(options.clock), options.threads
         threads = _core.CORES if threads is None else checks.integer("threads", threads)
-        kind, self._opponent = opponents.resolve(
-            options["opponent"], options["setup"], dtype, threads
-        )
-        weight, gamma = (checks.real(name, options[name]) for name in ("shaping", "shaping_gamma"))
-        mode = checks.choice("actions", options["actions"], ("phase", "turn"))
-        on_illegal = checks.choice("on_illegal", options["on_illegal"], ("raise", "lose"))
+        kind, self._opponent = opponents.resolve(options.opponent, options.setup, dtype, threads)
+        weight = checks.real("shaping", options.shaping)
+        gamma = checks.real("shaping_gamma", options.shaping_gamma)
+        mode = checks.choice("actions", options.actions, ("phase", "turn"))
+        on_illegal = checks.choice("on_illegal", options.on_illegal, ("raise", "lose"))
         settings = Settings(
-            start=options["setup"]._history,
+            start=options.setup._history,
             whole_turns=mode == "turn",
             floats=dtype == np.float32,
-            packed=bool(options["packed"]),
-            packed_mask=checks.flag("packed_mask", options["packed_mask"]),
-            starts=[options["setup"]._history if starts is None else starts._batch],
-            opening_turns=checks.integer("opening_turns", options["opening_turns"], 0, 128),
-            last_step=options.get("max_episode_steps"),
+            packed=bool(options.packed),
+            packed_mask=checks.flag("packed_mask", options.packed_mask),
+            starts=[options.setup._history if starts is None else starts._batch],
+            opening_turns=checks.integer("opening_turns", options.opening_turns, 0, 128),
+            last_step=options.max_episode_steps,
             illegal_loses=on_illegal == "lose",
-            autoreset=options.get("autoreset_mode", "Disabled"),
+            autoreset=options.autoreset_mode,
             opponent=kind,
-            side=_side(options["side"], kind),
+            side=_side(options.side, kind),
             clock=clock._books if clock else None,
-            record=checks.flag("record", options["record"]),
-            reuse=not checks.flag("copy", options.get("copy", True)),
+            record=checks.flag("record", options.record),
+            reuse=not checks.flag("copy", options.copy),
             threads=threads,
-            territory=checks.flag("territory", options["territory"]),
-            adjudicate=checks.flag("adjudicate", options["adjudicate"]),
+            territory=checks.flag("territory", options.territory),
+            adjudicate=checks.flag("adjudicate", options.adjudicate),
             shaping=(weight, gamma) if weight else None,
         )
-        self.render_mode = options["render_mode"]
+        self.render_mode = options.render_mode
         if self.render_mode is not None:
             checks.choice("render_mode", self.render_mode, RENDER_MODES)
-        self._batch = _core.Batch(settings, options.get("num_envs"))
+        self._batch = _core.Batch(settings, options.num_envs)
         self._options, self._dtype, self._clock = options, dtype, clock
         self._seeded = False
         self._must_warn = settings.illegal_loses
 
     def _single_spaces(self) -> tuple[spaces.Box, "spaces.Discrete[np.int64]"]:
-        highest = 255 if self._options["packed"] else 1
+        highest = 255 if self._options.packed else 1
         observations = spaces.Box(0, highest, self._batch.shape, self._dtype.type)
         return observations, spaces.Discrete(self._batch.action_count)
 
@@ -119,7 +115,7 @@ class NativeEnv:
             return None if one is None and self._seeded else as_seed(one)
 
         seeds = [checked(one) for one in seed] if isinstance(seed, list) else checked(seed)
-        setups, opponent = as_setups(setup, self._options["setup"]), self._opponent
+        setups, opponent = as_setups(setup, self._options.setup), self._opponent
         obs, _, _, _, info = self._batch.reset(seeds, setups, chosen, opponent and opponent.ready())
         self._seeded = True
         return obs, info
@@ -127,7 +123,7 @@ class NativeEnv:
     @functools.cached_property
     def _arguments(self) -> dict[str, Any]:
         """Those that a state depends on, as plain values."""
-        given = {k: v for k, v in self._options.items() if k not in _NO_PART_OF_A_STATE}
+        given = {k: v for k, v in vars(self._options).items() if k not in _NO_PART_OF_A_STATE}
         setup, starts, opponent, side = map(given.get, ("setup", "starts", "opponent", "side"))
         if isinstance(self._opponent, opponents.PoolOpponent):
             opponent = "a pool"
@@ -153,7 +149,7 @@ class NativeEnv:
             raise checks.wrong_type("state", "what get_state() returned", state)
         boards = state._for(self._arguments, self._batch)
         if opponent := self._opponent:
-            if (last := boards.last_member()) and last >= len(self._options["opponent"]):
+            if (last := boards.last_member()) and last >= len(self._options.opponent):
                 raise ValueError(f"the state has games against member {last}, which the pool lacks")
             opponent.load(copy.deepcopy(state._players) if state._players else {})
         obs, _, _, _, info = self._batch.load(boards)
@@ -188,7 +184,7 @@ class NativeEnv:
 
     def take_games(self) -> list[Game]:
         """Hand over the games that have ended since the last call. Needs ``record=True``."""
-        if not self._options["record"]:
+        if not self._options.record:
             raise RuntimeError("take_games() needs an environment made with record=True")
         return [Game._of(record) for record in self._batch.take_games()]
 
@@ -196,7 +192,7 @@ class NativeEnv:
 
     def __getstate__(self) -> dict[str, Any]:
         return versioned(
-            options=self._options,
+            options=vars(self._options),
             snapshot=self._batch.snapshot(),
             players=self._opponent.save() if self._opponent else {},
             attributes={k: v for k, v in vars(self).items() if k not in self._REBUILT},
@@ -204,18 +200,11 @@ class NativeEnv:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_version(state)
-        self._configure(state["options"])
+        self._configure(Options(**state["options"]))
         self._batch.restore(state["snapshot"])
         if self._opponent:
             self._opponent.load(state["players"])
         vars(self).update(state["attributes"])
-
-
-def options_of(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """A constructor's arguments, with the four that describe the start made into one board."""
-    options = {name: value for name, value in arguments.items() if name != "self"}
-    variant = {name: options.pop(name) for name in ("misere", "teams", "first")}
-    return {**options, "setup": Board(options["setup"], **variant)}
 
 
 def _side(side: Color | str | None, opponent: str) -> Color | None:

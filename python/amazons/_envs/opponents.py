@@ -1,8 +1,9 @@
 """Opponents, in the shapes that the core can call."""
 
 import contextlib
+import dataclasses
 from collections.abc import Iterator
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +11,21 @@ from numpy.typing import NDArray
 from .. import _core
 from .._support.stopping import check_stop
 from .._values.board import Board
+from .._values.clock import Clock
 from ..agents import RESIGN, Agent, Greedy, Pool, Random, Search
-from ..agents._protocol import ForfeitError, Policy, ask, dismiss, for_game, is_policy, name_of
+from ..agents._protocol import (
+    Contract,
+    ForfeitError,
+    Policy,
+    Resign,
+    ask,
+    dismiss,
+    for_game,
+    is_policy,
+    name_of,
+)
 from ..agents._resolve import AgentLike, as_agent
+from ..agents._search import GameEngines
 from .actions import as_actions
 
 OpponentLike = AgentLike | Policy
@@ -64,18 +77,32 @@ class PolicyOpponent(Opponent):
             return as_actions(actions, len(obs))
 
 
+@dataclasses.dataclass(frozen=True)
+class _InGame:
+    """An agent that has no player for each game, as it plays one."""
+
+    agent: Agent
+    engines: GameEngines
+
+    def select(self, board: Board, clock: Clock | None = None) -> _core.Move | Resign:
+        with self.engines.current():
+            return self.agent.select(board, clock)
+
+
 class AgentOpponent(Opponent):
-    def __init__(self, agent: Agent) -> None:
-        self._agent = agent
-        # For each board: its game's seed, the player, and the turn at which that was last asked.
-        # Older pickles lack the turn.
+    def __init__(self, agent: Agent, threads: int) -> None:
+        self._agent, self._threads, self._contract = agent, threads, Contract.of(agent)
+        # For each board: its game's seed, its player or its `GameEngines`, and the turn at which
+        # that was last asked. Older pickles lack the turn.
         self.players: dict[int, tuple[Any, ...]] = {}
 
     def reply(self, requests: list[tuple[int, _core.History, int]]) -> list[_core.Move | None]:
         name = name_of(self._agent)
         with _calling(name):
             players = [self._player(*request) for request in requests]
-            choices = ask(players, [Board._of(history) for _, history, _ in requests])
+            choices = ask(
+                players, [Board._of(history) for _, history, _ in requests], self._threads
+            )
             if forfeits := [choice for choice in choices if isinstance(choice, ForfeitError)]:
                 raise forfeits[0]
         with _checking(name):
@@ -85,22 +112,26 @@ class AgentOpponent(Opponent):
         return [None if choice is RESIGN else choice for choice in choices]
 
     def _player(self, board: int, history: _core.History, seed: int) -> Agent:
-        if not hasattr(self._agent, "for_game"):
+        if self._contract.batches and not self._contract.per_game:
             return self._agent
         known, player, *turn = self.players.get(board, (None, self._agent))
         # A reset with the same seed repeats a game's seed, but goes back to an earlier turn.
         if known != seed or len(history) <= max([1, *turn]):
             self._dismiss(board)
-            player = for_game(self._agent, seed)
+            player = for_game(self._agent, seed) if self._contract.per_game else GameEngines(seed)
         self.players[board] = seed, player, len(history)
-        return cast(Agent, player)
+        return _InGame(self._agent, player) if isinstance(player, GameEngines) else player
 
     def _dismiss(self, board: int) -> None:
         if board in self.players:
             dismiss(self.players.pop(board)[1], self._agent)
 
     def save(self) -> Any:
-        return self.players
+        return {
+            board: own
+            for board, own in self.players.items()
+            if not isinstance(own[1], GameEngines) or own[1].players
+        }
 
     def load(self, players: Any) -> None:
         self.close()
@@ -169,6 +200,6 @@ def _one(opponent: Any, start: Board, dtype: np.dtype[Any], threads: int) -> Opp
         return NativeOpponent(agent._player, threads)
     if type(agent) is Random:
         return NativeOpponent(agent._player, 1)
-    if type(agent) is Search:
-        return NativeOpponent(agent._player_for(start), threads)
-    return AgentOpponent(agent)
+    if isinstance(agent, Search):
+        agent._weights.for_position(start._history)
+    return AgentOpponent(agent, threads)

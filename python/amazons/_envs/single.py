@@ -15,8 +15,9 @@ from .._values.board import Board
 from .._values.clock import Clock
 from .._values.color import Color
 from .actions import as_action
-from .native import RENDER_MODES, NativeEnv, options_of
+from .native import RENDER_MODES, NativeEnv
 from .opponents import OpponentLike
+from .options import Options
 from .resets import as_options
 
 
@@ -72,10 +73,31 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
         record: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        self._configure(options_of(locals()))
+        start = Board(setup, misere=misere, teams=teams, first=first)
+        self._configure(
+            Options(
+                start,
+                actions=actions,
+                dtype=dtype,
+                packed=packed,
+                packed_mask=packed_mask,
+                starts=starts,
+                opening_turns=opening_turns,
+                on_illegal=on_illegal,
+                opponent=opponent,
+                side=side,
+                clock=clock,
+                territory=territory,
+                shaping=shaping,
+                shaping_gamma=shaping_gamma,
+                adjudicate=adjudicate,
+                record=record,
+                render_mode=render_mode,
+            )
+        )
         self.observation_space, self.action_space = self._single_spaces()
 
-    def _configure(self, options: dict[str, Any]) -> None:
+    def _configure(self, options: Options) -> None:
         super()._configure(options)
         self._start_clock()
 

@@ -17,7 +17,8 @@ class State:
     def _for(self, arguments: dict[str, Any], batch: _core.Batch) -> _core.Saved:
         """The boards, if the state is from an environment with these arguments."""
         if arguments is not self._arguments:
-            for name in {**arguments, **self._arguments}:
+            # Older states lack some of the arguments.
+            for name in self._arguments:
                 if (theirs := self._arguments.get(name)) != (ours := arguments.get(name)):
                     raise ValueError(
                         f"the state is from an environment with {name}={theirs}, "

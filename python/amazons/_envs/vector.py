@@ -19,8 +19,9 @@ from .._values.board import Board
 from .._values.clock import Clock
 from .._values.color import Color
 from .actions import as_action, as_actions
-from .native import NativeEnv, options_of
+from .native import NativeEnv
 from .opponents import OpponentLike
+from .options import Options
 from .resets import as_options
 from .single import Env
 
@@ -81,7 +82,34 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
                 raise ValueError("step_seconds needs clock=, and must not be negative")
         if max_episode_steps is not None:
             max_episode_steps = checks.integer("max_episode_steps", max_episode_steps, most=2**31)
-        self._configure(options_of(locals()))
+        start = Board(setup, misere=misere, teams=teams, first=first)
+        self._configure(
+            Options(
+                start,
+                actions=actions,
+                dtype=dtype,
+                packed=packed,
+                packed_mask=packed_mask,
+                starts=starts,
+                opening_turns=opening_turns,
+                on_illegal=on_illegal,
+                opponent=opponent,
+                side=side,
+                clock=clock,
+                territory=territory,
+                shaping=shaping,
+                shaping_gamma=shaping_gamma,
+                adjudicate=adjudicate,
+                record=record,
+                render_mode=render_mode,
+                num_envs=num_envs,
+                step_seconds=step_seconds,
+                autoreset_mode=autoreset_mode,
+                copy=copy,
+                threads=threads,
+                max_episode_steps=max_episode_steps,
+            )
+        )
         self.metadata = {**self.metadata, "autoreset_mode": AutoresetMode(autoreset_mode)}
         self.single_observation_space, self.single_action_space = self._single_spaces()
 
@@ -140,7 +168,7 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
     def _costs(self, seconds: ArrayLike | None) -> NDArray[np.float64]:
         if self._clock is None:
             raise ValueError("seconds= needs an environment made with clock=")
-        if seconds is None and (seconds := self._options["step_seconds"]) is None:
+        if seconds is None and (seconds := self._options.step_seconds) is None:
             raise ValueError("with a clock, give step(actions, seconds=...) or step_seconds=")
         costs = np.asarray(seconds)
         if costs.dtype.kind not in "iuf":
@@ -199,7 +227,7 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
 
     def set_attr(self, name: str, values: Any) -> None:
         """Keep a value of your own for each board: one for all, or a list or tuple."""
-        if hasattr(type(self), name) or name in vars(self) or name in self._options:
+        if hasattr(type(self), name) or name in vars(self) or name in vars(self._options):
             raise AttributeError(
                 f"{name} belongs to the whole batch, and cannot be set for a board"
             )

@@ -5,16 +5,16 @@ import time
 from collections.abc import Callable
 
 from .. import _core
-from .._analysis.engine import Analysis, Thinking
 from .._analysis.evaluators import Weights
+from .._analysis.results import Analysis
 from .._analysis.review import DEFAULT_BUDGET, Verdict, best_line, judge
+from .._analysis.searching import Limits, Query, Thinking
 from .._support.stopping import check_stop
 from .._values.board import Board
 from .._values.game import Game
 from .jobs import Changing, Job
 
-_LINES = 3
-_NODES = 500_000
+_QUERY = Query(Limits(nodes=500_000), lines=3)
 _GRAPH_NODES = 10_000
 _SECONDS_BETWEEN_GRAPHS = 0.25
 
@@ -72,7 +72,7 @@ class Analyst:
 
     def _work(self, board: Board | None, unknown: dict[str, Board]) -> None:
         if board:
-            with Thinking(board, self._weights, (_NODES, None), _LINES) as search:
+            with Thinking(board, self._weights.engine().search(board, _QUERY)) as search:
                 for analysis in search.improving():
                     with self._changing():
                         self.analysis = analysis

@@ -30,11 +30,38 @@ def effective_games(pairs: Sequence[Sequence[bool]]) -> float:
     return games if scatter <= independent else games * independent / scatter
 
 
+def score(lead: float) -> float:
+    """The share of games that is won with this lead."""
+    return 0.5 + 0.5 * math.tanh(lead / ELO_PER_LOGIT / 2)
+
+
+def wilson(share: float, count: float) -> tuple[float, float]:
+    """Wilson's interval. Unlike the usual one, it keeps its width at a share of 0 or 1."""
+    spread = Z * math.sqrt(share * (1 - share) * count + Z * Z / 4)
+    low, high = ((share * count + Z * Z / 2 + way * spread) / (count + Z * Z) for way in (-1, 1))
+    return (low if share > 0 else 0.0), (high if share < 1 else 1.0)
+
+
 def interval(score: float, games: float) -> tuple[float, float]:
-    """Wilson's interval, in Elo. Unlike the usual one, it keeps its width at a score of 0 or 1."""
-    spread = Z * math.sqrt(score * (1 - score) * games + Z * Z / 4)
-    low, high = ((score * games + Z * Z / 2 + way * spread) / (games + Z * Z) for way in (-1, 1))
-    return (elo(low) if score > 0 else -math.inf), (elo(high) if score < 1 else math.inf)
+    """Wilson's interval, in Elo."""
+    low, high = wilson(score, games)
+    return elo(low), elo(high)
+
+
+def student(freedom: int) -> float:
+    """`Z` for a mean whose variance is estimated with so many degrees of freedom."""
+    first = 12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306
+    series = Z + (Z**3 + Z) / (4 * freedom) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * freedom**2)
+    return first[freedom - 1] if freedom <= len(first) else series
+
+
+def in_words(rating: float, low: float, high: float) -> str:
+    """A rating with its interval, or just the bound that it has."""
+    if math.isinf(rating):
+        return f"below {high:+.0f}" if rating < 0 else f"above {low:+.0f}"
+    if math.isnan(rating):
+        return "unknown"
+    return f"{rating:+.0f}" + f" ({low:+.0f} to {high:+.0f})" * (not math.isnan(low))
 
 
 def ratings(wins: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

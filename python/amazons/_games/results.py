@@ -112,7 +112,7 @@ class MatchResult(Result):
 
     def _repr_html_(self) -> str:
         low, high = self.interval
-        least, most = (1 / (1 + math.exp(-lead / elo.ELO_PER_LOGIT)) for lead in (low, high))
+        least, most = elo.score(low), elo.score(high)
         bar = html.interval(least, self.score, most, (0, 1), 0.5) if self.games else ""
         score = f"{self.score:.1%}", f"{least:.1%} to {most:.1%}", bar
         rating = f"{self.elo:+.0f}", f"{low:+.0f} to {high:+.0f}", ""

@@ -1,15 +1,14 @@
 """Playing many games at once: in step for agents that batch, and otherwise on threads."""
 
 import itertools
-import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, wait
 
 from .. import _core
-from .._support.stopping import check_stop, obey
+from .._support.stopping import check_stop, executor
 from .._values.game import Game
-from ..agents._protocol import Agent, batches, members
+from ..agents._protocol import Agent, Contract, members
 from .referee import Referee
 
 Begin = Callable[[int], Referee]
@@ -27,14 +26,14 @@ def play_all(
         return _play(begin, iter(()), 1)
     # Threads can share this, as they could not a generator.
     todo = iter(numbers)
-    agents = [member for agent in agents for member in members(agent)]
-    unbatched = [agent for agent in agents if not batches(agent)]
-    # A player that needs closing holds something, such as a process, too costly to have many of.
-    light = all(hasattr(agent, "for_game") and not hasattr(agent, "close") for agent in unbatched)
-    if len(unbatched) < len(agents) and light and not timed:
+    contracts = [Contract.of(member) for agent in agents for member in members(agent)]
+    unbatched = [contract for contract in contracts if not contract.batches]
+    # A player that needs closing is too costly to have many of.
+    light = all(contract.per_game and not contract.closes for contract in unbatched)
+    if len(unbatched) < len(contracts) and light and not timed:
         return _play(begin, todo, _GAMES_IN_STEP)
-    if workers is None and all(hasattr(agent, "for_game") for agent in agents):
-        workers = _core.CORES // max(getattr(agent, "threads", 1) for agent in agents)
+    if workers is None and all(contract.per_game for contract in contracts):
+        workers = _core.CORES // max(contract.threads for contract in contracts)
     if not workers or workers == 1:
         return _play(begin, todo, 1)
     return _on_threads([_play(begin, todo, 1) for _ in numbers[:workers]])
@@ -52,7 +51,7 @@ def _play(begin: Begin, todo: Iterator[int], width: int) -> Finished:
                 return
             # Those that the last batch ended are handed over before anyone thinks again.
             for game in sorted(playing, key=lambda game: not game.is_over):
-                while not game.is_over and not (width > 1 and batches(game.player)):
+                while not game.is_over and not (width > 1 and Contract.of(game.player).batches):
                     check_stop()
                     game.take_turn()
                 if game.is_over:
@@ -66,8 +65,8 @@ def _play(begin: Begin, todo: Iterator[int], width: int) -> Finished:
 
 def _on_threads(loops: list[Finished]) -> Finished:
     """The games of all the loops. An error or Ctrl-C is raised after those that have ended."""
-    ended, stop = deque[tuple[int, Game]](), threading.Event()
-    with ThreadPoolExecutor(len(loops), initializer=obey, initargs=(stop,)) as pool:
+    ended = deque[tuple[int, Game]]()
+    with executor(len(loops)) as pool:
         try:
             running = {pool.submit(ended.extend, loop) for loop in loops}
             while running:
@@ -79,5 +78,3 @@ def _on_threads(loops: list[Finished]) -> Finished:
         except (KeyboardInterrupt, Exception):
             yield from ended.copy()
             raise
-        finally:
-            stop.set()

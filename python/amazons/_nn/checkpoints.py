@@ -9,21 +9,20 @@ import safetensors.torch
 from torch import Tensor, nn
 
 from .._core import ENCODING_VERSION
-from .._support.files import StrPath, replacing
+from .._support.files import StrPath
 
 CHECKPOINT_VERSION = 1
 
 
-def write_tensors(path: StrPath, tensors: dict[str, Tensor], about: dict[str, Any]) -> None:
+def as_file(tensors: dict[str, Tensor], about: dict[str, Any]) -> bytes:
     # The copies part tied weights, which the format refuses.
     copies = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
-    with replacing(path) as file:
-        file.write(safetensors.torch.save(copies, {"amazons": json.dumps(about)}))
+    return safetensors.torch.save(copies, {"amazons": json.dumps(about)})
 
 
-def write_checkpoint(path: StrPath, module: nn.Module, about: dict[str, Any]) -> None:
+def as_checkpoint(module: nn.Module, about: dict[str, Any]) -> bytes:
     versions = {"version": CHECKPOINT_VERSION, "encoding": ENCODING_VERSION}
-    write_tensors(path, module.state_dict(), versions | about)
+    return as_file(module.state_dict(), versions | about)
 
 
 def read_checkpoint(path: StrPath) -> tuple[dict[str, Any], dict[str, Tensor]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import json
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -92,6 +93,8 @@ class Evaluation(_Lead):
         seed: Decides its random weights.
     """
 
+    _calibration = 1.0, 0
+
     def __init__(
         self, hidden: int | Sequence[int] = 32, misere: bool = False, seed: int | None = None
     ) -> None:
@@ -114,6 +117,23 @@ class Evaluation(_Lead):
             raise ValueError(f"features must be (..., {_FEATURES}), not {tuple(features.shape)}")
         return self._value(self._lead(features), features)
 
+    @property
+    def _sharpness(self) -> float:
+        """By how much the engine's scores are sharper than its values.
+
+        That belongs to the weights that were calibrated. Any other loss may have taught the scores
+        themselves, so changed weights are taken at their word.
+        """
+        sharpness, digest = self._calibration
+        return sharpness if digest == self._digest() else 1.0
+
+    def _calibrate(self, sharpness: float) -> None:
+        self._calibration = sharpness, self._digest()
+
+    def _digest(self) -> int:
+        weights = nn.utils.parameters_to_vector(self.parameters()).detach()
+        return zlib.crc32(weights.to("cpu", torch.float32).numpy().tobytes())
+
     def _before_arrow(self, features: Tensor) -> Tensor:
         """`forward` for the side that waits for an arrow, with gradients for `_arrow` alone."""
         with torch.no_grad():
@@ -125,7 +145,7 @@ class Evaluation(_Lead):
         value = lead * torch.rsqrt(0.5 + 0.25 * features[..., _CONTESTED] + lead * lead)
         return torch.where(features[..., _MOBILITY] == 0, 1.0 if self.misere else -1.0, value)
 
-    def _file(self) -> bytes:
+    def _evaluation_file(self, **more: object) -> bytes:
         if type(self).forward is not Evaluation.forward:
             raise TypeError(
                 f"the engine cannot run {type(self).__name__}, which has its own forward"
@@ -133,7 +153,10 @@ class Evaluation(_Lead):
         about = {
             "kind": "evaluation",
             "version": _core.EVALUATION_VERSION,
+            "architecture": "counts",
             "features": _core.FEATURES_VERSION,
+            "sharpness": self._sharpness,
+            **more,
         }
         tensors = {
             _stored_name(name, self.misere): tensor.to("cpu", torch.float32).contiguous()
@@ -169,6 +192,7 @@ class Evaluation(_Lead):
             module.load_state_dict(state)
         except RuntimeError as error:
             raise ValueError(f"cannot load the evaluation {path}: {error}") from None
+        module._calibrate(weights.native.sharpness)
         return module
 
 

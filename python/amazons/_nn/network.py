@@ -16,11 +16,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .._support import checks
-from .._support.files import StrPath
+from .._support.files import StrPath, replacing
 from .._support.pickles import exported
 from .._trained import CHECKPOINTS
 from .._values.board import Board
-from .checkpoints import read_checkpoint, write_checkpoint
+from .checkpoints import as_checkpoint, read_checkpoint
 
 N = TypeVar("N", bound="Network")
 
@@ -114,6 +114,10 @@ class Network(nn.Module):
 
     def save(self, path: StrPath) -> None:
         """Write a safetensors checkpoint, replacing any file there in one step."""
+        with replacing(path) as file:
+            file.write(self._file())
+
+    def _file(self, **about: object) -> bytes:
         sizes = {
             "shape": self.shape,
             "channels": self.stem.out_channels,
@@ -126,7 +130,7 @@ class Network(nn.Module):
         is_plain &= repr([*self.children()]) == repr([*plain.children()])
         is_plain &= self.state_dict().keys() == plain.state_dict().keys()
         own = {} if is_plain else {"module": type(self).__name__}
-        write_checkpoint(path, self, {"network": sizes, "misere": self._misere, **own})
+        return as_checkpoint(self, {"network": sizes, "misere": self._misere, **own, **about})
 
     @classmethod
     def load(cls: type[N], path: StrPath, device: str | torch.device = "cpu") -> N:

@@ -23,3 +23,5 @@ MOVABLE = "#bfe0d0"
 SUGGESTION = "#1a56b8"
 POSITIVE = "#7a2fc0"
 NEGATIVE = "#e06c00"
+# For the lines of a chart, which also differ in their dashes.
+SERIES = SUGGESTION, NEGATIVE, TARGET, POSITIVE, LAST_MOVE, INK, ARROW

@@ -5,8 +5,9 @@ Python gives Ctrl-C to the main thread alone. It passes that on to its workers t
 
 import contextlib
 import threading
+import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 from . import terminal
@@ -30,6 +31,31 @@ def obey(stop: threading.Event) -> None:
 def check_stop() -> None:
     if (stop := getattr(_this_thread, "stop", None)) and stop.is_set():
         raise Stopped
+
+
+@contextlib.contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Passes Ctrl-C on, where a match would warn and return some of its games."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "Ctrl-C")
+        try:
+            yield
+        except UserWarning as warning:
+            if not str(warning).startswith("Ctrl-C"):
+                raise
+            raise KeyboardInterrupt from None
+
+
+@contextlib.contextmanager
+def executor(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """Threads whose work is stopped, and whose queue is dropped, when the block ends."""
+    stop = threading.Event()
+    pool = ThreadPoolExecutor(threads, initializer=obey, initargs=(stop,))
+    try:
+        yield pool
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
 
 
 def awaited(future: Future[T]) -> T:

@@ -79,6 +79,16 @@ class Board:
         self._history = self._history.prefix(len(moves) - 1)
         return moves[-1]
 
+    def decode(self, ids: ArrayLike) -> Move:
+        """The move that a row of three square ids names, as in `Positions`. It may be illegal."""
+        row, names = np.asarray(ids), self._history.letters()
+        if row.dtype.kind not in "iu":
+            raise TypeError(f"ids must be integers, not {row.dtype}")
+        if row.shape != (3,) or not 0 <= row.min() <= row.max() < len(names):
+            found = row.tolist() if row.size <= 3 else f"an array of shape {row.shape}"
+            raise ValueError(f"a move is three square ids from 0 to {len(names) - 1}, not {found}")
+        return Move(*(names[square][0] for square in row))
+
     @property
     def turn(self) -> Color:
         """The side to move."""

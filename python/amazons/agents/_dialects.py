@@ -5,10 +5,11 @@ import re
 import time
 from collections.abc import Sequence
 
-from .._core import Move, NotationError, from_botzone, to_botzone
+from .._core import Move, NotationError
 from .._values.board import Board
 from .._values.clock import Clock
 from .._values.color import Color
+from ._botzone import KEEP_RUNNING, NO_MOVE, line_of, move_in
 from ._process import Process
 from ._protocol import ForfeitError
 
@@ -89,7 +90,6 @@ class Botzone(Dialect):
     to keep running is started once more, with its input left open.
     """
 
-    _KEEP_RUNNING = ">>>BOTZONE_REQUEST_KEEP_RUNNING<<<"
     _SECONDS_TO_SAY_SO = 1.0
 
     def __init__(self, command: Sequence[str]) -> None:
@@ -103,7 +103,7 @@ class Botzone(Dialect):
         start, moves = Board._of(board._history.prefix(0)), board.moves
         if start != Board("8x8", first=start.turn):
             raise ValueError("a Botzone bot needs a board that has been played from the 8x8 start")
-        lines, move = [str(to_botzone(move, start.turn)) for move in moves], None
+        lines, move = [line_of(move, start.turn) for move in moves], None
         if moves[:-1] != self._known:
             self._data[0] = ""
         elif self._process:
@@ -118,7 +118,7 @@ class Botzone(Dialect):
         if not move:
             self.close()
             self._process = Process(self._command)
-            nothing = ["-1 -1 -1 -1 -1 -1"] if len(moves) % 2 == 0 else []
+            nothing = [NO_MOVE] if len(moves) % 2 == 0 else []
             self._process.send(
                 str(len(moves) // 2 + 1), *nothing, *lines, *self._data, last=not self._stays
             )
@@ -128,16 +128,15 @@ class Botzone(Dialect):
 
     def _answer(self, process: Process, first: Color, wait: float) -> Move:
         answer = process.receive(time.monotonic() + wait)
-        numbers = [*map(int, answer.split())] if re.fullmatch(r"\d(\s+\d){5}", answer) else None
-        if not (move := numbers and from_botzone(numbers, first)):
+        if not (move := move_in(answer, first)):
             raise ForfeitError(f"the bot answered {answer[:60]!r}, which is not a move")
         # Its next lines are debugging text, data and globaldata.
         deadline, more = time.monotonic() + self._SECONDS_TO_SAY_SO, list[str]()
         with contextlib.suppress(ForfeitError):
-            while self._KEEP_RUNNING not in more[-1:]:
+            while KEEP_RUNNING not in more[-1:]:
                 more.append(process.receive(deadline, blank=True))
                 del more[3:-1]
-        asks = self._KEEP_RUNNING in more
+        asks = KEEP_RUNNING in more
         self._data = [*more[1 : len(more) - asks], "", ""][:2]
         if not (asks and self._stays):
             self.close()

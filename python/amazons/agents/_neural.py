@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from .._values.clock import Clock
 from ..selfplay._guided import Evaluate, Settings, answer_of, drive, simulation_count
 from ..selfplay._modules import evaluator_for, is_module
 from ..selfplay._shards import Played
+from ._protocol import Contract, inherits
 
 if TYPE_CHECKING:
     from torch import nn
@@ -135,7 +136,7 @@ class Neural:
             threads=_core.CORES,
             temperature=temperature,
         )
-        drive(pool := _core.Pool(games, settings), evaluate)
+        drive(pool := _core.GameBatch(games, settings), evaluate)
         return pool.take()
 
     def _evaluator(self, board: Board) -> tuple[Evaluate, bool]:
@@ -144,18 +145,19 @@ class Neural:
             self._evaluators[kind] = evaluator_for(self._network, board, self._territory)
         return self._evaluators[kind]
 
-    def __getattr__(self, name: str) -> Callable[[int], Neural]:
-        # Without chance it needs no player for each game, and matches then keep it on one thread.
-        if name == "for_game" and vars(self).get("temperature"):
-            return self._for_game
-        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-
-    def _for_game(self, seed: int) -> Neural:
+    def for_game(self, seed: int) -> Neural:
+        """A player whose draws depend on this seed. With no temperature, that is this agent."""
+        if not self.temperature:
+            return self
         player = object.__new__(type(self))
         vars(player).update(vars(self), _rng=_core.Rng(checks.seed(seed), 0))
-        if type(self).select_many is Neural.select_many:
-            vars(player)["_sender"] = self
         return player
+
+    def __agent__(self) -> Contract:
+        contract = Contract.inferred(self)._replace(per_game=bool(self.temperature))
+        if inherits(self, Neural, "select", "select_many"):
+            return contract._replace(together=_Together(id(self._evaluators)))
+        return contract
 
     def __repr__(self) -> str:
         options = [
@@ -179,3 +181,13 @@ class Neural:
         self._name = state["name"]
         if "stream" in state:
             self._rng = _core.Rng.load(state["stream"])
+
+
+@dataclasses.dataclass(frozen=True)
+class _Together:
+    """Asks the players that one `Neural` has sent to its games, in one batch."""
+
+    origin: int
+
+    def __call__(self, players: Sequence[Neural], boards: Sequence[Board], threads: int) -> Any:
+        return players[0]._select_for(players, boards)

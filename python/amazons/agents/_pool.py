@@ -10,7 +10,7 @@ from .._support import checks
 from .._support.pickles import check_version, exported, versioned
 from .._values.board import Board
 from .._values.clock import Clock
-from ._protocol import Agent, Policy, Resign, dismiss, for_game, is_policy, name_of
+from ._protocol import Agent, Contract, Policy, Resign, dismiss, for_game, is_policy, name_of
 from ._resolve import AgentLike, as_agent
 
 
@@ -78,6 +78,9 @@ class Pool:
             player = self.for_game(checks.seed(None))
         self._direct = len(board.arrows), player
         return player.select(board, clock)
+
+    def __agent__(self) -> Contract:
+        return Contract.inferred(self)._replace(members=self.agents)
 
     def __repr__(self) -> str:
         return f"pool({', '.join(map(name_of, self._pooled))})"

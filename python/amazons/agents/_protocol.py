@@ -1,11 +1,16 @@
 """What an agent is."""
 
+import dataclasses
 import enum
-from collections.abc import Iterable, Sequence
-from typing import Any, Final, Protocol, TypeGuard, runtime_checkable
+import functools
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Final, NamedTuple, Protocol, TypeGuard, runtime_checkable
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._analysis.searching import Query, Search
 from .._core import Move
 from .._support import checks
 from .._values.board import Board
@@ -40,7 +45,8 @@ class Agent(Protocol):
 
     - ``offer(board) -> Color | None``, asked before each of its turns, to propose a winner;
     - ``accept(board, winner) -> bool``, to answer the other side's offer;
-    - ``select_many(boards)``, to return a choice for each of many games at once;
+    - ``select_many(boards)``, to return a choice for each of many games at once, or an
+      ``(n, 3)`` array of square ids;
     - ``for_game(seed) -> Agent``, to give each game a player with no other game's state;
     - ``close()``, called at the end of the game on a new player that `for_game` made.
     """
@@ -60,43 +66,110 @@ def is_policy(opponent: object) -> TypeGuard[Policy]:
     return hasattr(opponent, "act") and not isinstance(opponent, type)
 
 
-def members(agent: Agent) -> list[Any]:
-    """Those of a `Pool`, or else the agent itself."""
-    return list(getattr(agent, "_pooled", [agent]))
+class Contract(NamedTuple):
+    """All that a match, an environment or a server may assume of an agent.
+
+    The package's own agents declare theirs in ``__agent__``. Any other's follows from which of the
+    methods of `Agent` it has.
+
+    Attributes:
+        per_game: Its games can run at once, because each gets a player of its own.
+        batches: It is much quicker if it is asked for many games at once.
+        closes: Each player holds something costly, such as a process.
+        threads: Those that one of its moves keeps busy.
+        members: The agents among which it draws one for each game, if it is a league.
+        together: Asks some players, each for its board, on so many threads. Players whose
+            contracts have an equal one are asked in one call.
+        search: Begins a search that can be watched and stopped, and that ends in its move.
+    """
+
+    per_game: bool
+    batches: bool
+    closes: bool
+    threads: int
+    members: tuple[Any, ...] = ()
+    together: Callable[[Sequence[Any], Sequence[Board], int], Any] | None = None
+    search: Callable[[Board, Query], Search] | None = None
+
+    @staticmethod
+    def of(agent: Any) -> "Contract":
+        contract: Contract = getattr(type(agent), "__agent__", Contract.inferred)(agent)
+        return contract
+
+    @staticmethod
+    def inferred(agent: Any) -> "Contract":
+        batches = callable(getattr(agent, "select_many", None)) and _selects_many(agent)
+        return Contract(
+            per_game=hasattr(agent, "for_game"),
+            batches=batches,
+            closes=hasattr(agent, "close"),
+            threads=getattr(agent, "threads", 1),
+            together=_SelectMany(id(agent)) if batches else None,
+        )
 
 
-def batches(agent: object) -> bool:
-    """Whether it has `select_many`, and no `select` that overrides the one which that goes with."""
-    if not callable(getattr(agent, "select_many", None)):
-        return False
-    spaces = (getattr(owner, "__dict__", ()) for owner in (agent, *type(agent).__mro__))
-    return "select_many" in next((s for s in spaces if "select" in s or "select_many" in s), ())
+@dataclasses.dataclass(frozen=True)
+class _SelectMany:
+    """Asks one agent, which is known by its id."""
+
+    agent: int
+
+    def __call__(self, players: Sequence[Any], boards: Sequence[Board], threads: int) -> Any:
+        return players[0].select_many(boards)
 
 
-def ask(players: Sequence[Any], boards: Sequence[Board]) -> list[Any]:
-    """Each player's choice or `ForfeitError`. One that batches is asked once for all its boards."""
-    waiting: dict[int, list[int]] = {}
+def _selects_many(agent: Any) -> bool:
+    """A `select_many` stands for the `select` that it came with, not for one that replaces it."""
+    own = getattr(agent, "__dict__", ())
+    return "select_many" in own or ("select" not in own and _class_selects_many(agent.__class__))
+
+
+@functools.lru_cache(256)
+def _class_selects_many(kind: type) -> bool:
+    owners = {found.name: found.defining_class for found in inspect.classify_class_attrs(kind)}
+    return "select_many" in owners and issubclass(
+        owners["select_many"], owners.get("select", object)
+    )
+
+
+def inherits(agent: object, base: type, *methods: str) -> bool:
+    """Whether an agent has those very methods of its base class."""
+    found = (getattr(getattr(agent, name), "__func__", None) for name in methods)
+    return all(own is vars(base)[name] for own, name in zip(found, methods, strict=True))
+
+
+def members(agent: Agent) -> tuple[Any, ...]:
+    """Those of a league, or else the agent itself."""
+    return Contract.of(agent).members or (agent,)
+
+
+def ask(players: Sequence[Any], boards: Sequence[Board], threads: int = 1) -> list[Any]:
+    """Each player's choice or `ForfeitError`. Those that can be are asked together."""
+    groups: dict[Any, list[int]] = {}
+    # One agent may play thousands of the boards.
+    ways = {key: Contract.of(one).together for key, one in {id(p): p for p in players}.items()}
     for index, player in enumerate(players):
-        # The players that one `Neural` sends to its games are batched together.
-        waiting.setdefault(id(getattr(player, "_sender", player)), []).append(index)
+        groups.setdefault(ways[id(player)] or index, []).append(index)
     choices: dict[int, Any] = {}
-    for group in waiting.values():
+    for together, group in groups.items():
         player, own = players[group[0]], [boards[index] for index in group]
         try:
-            if not batches(player):
-                answer = [players[index].select(boards[index], None) for index in group]
-            elif hasattr(player, "_sender"):
-                answer = player._select_for([players[index] for index in group], own)
+            if callable(together):
+                answer = together([players[index] for index in group], own, threads)
             else:
-                answer = player.select_many(own)
+                answer = [player.select(own[0], None)]
             if isinstance(answer, str) or not isinstance(answer, Iterable):
                 raise checks.wrong_type(f"the choices of {name_of(player)}", "a list", answer)
             if len(answer := list(answer)) != len(group):
                 raise ValueError(f"{name_of(player)} chose {len(answer)} moves, not {len(group)}")
         except ForfeitError as error:
             answer = [error] * len(group)
-        choices.update(zip(group, answer, strict=True))
+        choices.update(zip(group, map(_as_choice, own, answer), strict=True))
     return [choices[index] for index in range(len(players))]
+
+
+def _as_choice(board: Board, answer: Any) -> Any:
+    return board.decode(answer) if isinstance(answer, np.ndarray) else answer
 
 
 def for_game(agent: Agent, seed: int) -> Agent:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar, TypeVar
+import functools
+from typing import Any, TypeVar
 
 from .. import _core
 from .._support import checks
@@ -12,11 +13,16 @@ from .._values.clock import Clock
 
 S = TypeVar("S", bound="_Seeded")
 
+_ALL_MOVES = 2**32 - 1
+_greedy = functools.lru_cache(_core.Player.greedy)
+
 
 class _Seeded:
     """An agent whose only state is a random stream."""
 
-    _player: ClassVar[_core.Player]
+    @property
+    def _player(self) -> _core.Player:
+        raise NotImplementedError
 
     def __init__(self, *, seed: int | None = None) -> None:
         self._rng = _core.Rng(checks.seed(seed), 0)
@@ -54,6 +60,31 @@ class Random(_Seeded):
 
 @exported("amazons.agents")
 class Greedy(_Seeded):
-    """Plays the best move by the evaluation ``classic``, one turn deep. The seed breaks ties."""
+    """Plays the best move by the evaluation ``classic``, one turn deep.
 
-    _player = _core.Player.greedy()
+    Args:
+        moves: Look at only this many legal moves, drawn uniformly. With fewer it is weaker, and
+            quicker. ``None`` is all.
+        epsilon: The chance, at each turn, that it plays a move drawn uniformly, without looking.
+        seed: Decides those draws, and breaks ties.
+    """
+
+    # Older pickles, and subclasses with a constructor of their own, lack these.
+    _moves: int | None = None
+    _epsilon = 0.0
+
+    def __init__(
+        self, moves: int | None = None, *, epsilon: float = 0.0, seed: int | None = None
+    ) -> None:
+        super().__init__(seed=seed)
+        self._moves = None if moves is None else checks.integer("moves", moves)
+        self._epsilon = checks.between("epsilon", epsilon, 0, 1)
+
+    @property
+    def _player(self) -> _core.Player:
+        return _greedy(min(self._moves or _ALL_MOVES, _ALL_MOVES), self._epsilon)
+
+    def __repr__(self) -> str:
+        options = {"moves": self._moves, "epsilon": self._epsilon}
+        given = ",".join(f"{name}={value}" for name, value in options.items() if value)
+        return f"{super().__repr__()}:{given}".rstrip(":")

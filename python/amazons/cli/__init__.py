@@ -6,7 +6,19 @@ from collections.abc import Sequence
 
 from .._core import __version__
 from .._support import terminal
-from . import _analyse, _bench, _convert, _engine, _match, _options, _play, _rate, _train
+from . import (
+    _analyse,
+    _bench,
+    _compare,
+    _convert,
+    _engine,
+    _match,
+    _options,
+    _play,
+    _rate,
+    _strength,
+    _train,
+)
 from ._process import unattended
 
 __all__ = ["main"]
@@ -15,6 +27,8 @@ _COMMANDS = {
     "train": _train,
     "play": _play,
     "match": _match,
+    "strength": _strength,
+    "compare": _compare,
     "rate": _rate,
     "analyse": _analyse,
     "engine": _engine,

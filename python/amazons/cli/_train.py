@@ -11,11 +11,12 @@ from typing import Any
 
 from .. import train
 from .._values.board import Board
+from ..train._arguments import usual
 from ..train._folder import read_settings
 from ..train._settings import RUNS
 from . import _options
 
-# Flags that are no hyperparameters, with the trainers that have them.
+# Flags that are no settings of a run, with the trainers that have them.
 _OTHERS = {
     "network": (["ppo", "alphazero"], "a checkpoint to fine-tune (default: random weights)"),
     "evaluation": (["td"], "start from classic or a saved one (default: random weights)"),
@@ -23,11 +24,11 @@ _OTHERS = {
 }
 
 
-def _hyperparameters() -> dict[str, dict[str, dataclasses.Field[Any]]]:
+def _settings() -> dict[str, dict[str, dataclasses.Field[Any]]]:
     """By name, and then by the trainers that have each."""
     found: dict[str, dict[str, dataclasses.Field[Any]]] = {}
     for algorithm, settings in RUNS.items():
-        for field in settings.hyperparameters():
+        for field in settings.settings():
             found.setdefault(field.name, {})[algorithm] = field
     return found
 
@@ -39,13 +40,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="td learns fastest, and its default board is standard (default: ppo)",
     )
     _options.add_start(parser, default=None)
-    parser.add_argument(
-        "--minutes", type=float, help="stop after this long (default: 2; alphazero 20)"
-    )
-    parser.add_argument(
-        "--steps", type=int, help="stop after this many; such a run repeats exactly"
-    )
-    parser.add_argument("--seed", type=int, help="(default: 0)")
     parser.add_argument("--device", default="cpu", help="a PyTorch device (default: cpu)")
     parser.add_argument("--out", type=Path, help="the run's folder (default: a new one in runs/)")
     parser.add_argument("--resume", action="store_true", help="go on with the run in --out")
@@ -53,21 +47,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for name, (algorithms, meaning) in _OTHERS.items():
         parser.add_argument(f"--{name}", help=f"{' and '.join(algorithms)}: {meaning}")
     group = parser.add_argument_group(
-        "hyperparameters, with the trainers that have each and their defaults"
+        "settings, with the trainers that have each and their defaults"
     )
-    for name, fields in _hyperparameters().items():
+    for name, fields in _settings().items():
         about = next(iter(fields.values())).metadata
-        usual = ", ".join(
-            f"{a} {'by size' if f.default is None else f.default}" for a, f in fields.items()
-        )
         forms: dict[type, dict[str, Any]] = {
             bool: {"action": argparse.BooleanOptionalAction},
             tuple: {"type": int, "nargs": "+", "metavar": "N"},
+            str: {"choices": about["limits"]},
         }
         form = forms.get(about["kind"], {"type": about["kind"], "metavar": "N"})
-        group.add_argument(
-            f"--{name.replace('_', '-')}", help=f"{about['meaning']} ({usual})", **form
-        )
+        group.add_argument(f"--{name.replace('_', '-')}", help=_help(fields), **form)
+
+
+def _help(fields: dict[str, dataclasses.Field[Any]]) -> str:
+    trainers: dict[str, list[str]] = {}
+    for algorithm, field in fields.items():
+        meaning = field.metadata["meaning"].replace("`", "")
+        trainers.setdefault(meaning, []).append(f"{algorithm} {usual(field)}".strip())
+    return ". ".join(f"{meaning} ({', '.join(own)})" for meaning, own in trainers.items())
 
 
 def run(args: argparse.Namespace) -> None:
@@ -75,13 +73,13 @@ def run(args: argparse.Namespace) -> None:
         raise ValueError("--resume needs --out, the folder of the run")
     args.out = args.out or Path("runs", time.strftime("%Y%m%d-%H%M%S"))
     given = {name: value for name, value in vars(args).items() if value is not None}
-    usual = read_settings(args.out).get("algorithm", "alphazero") if args.resume else "ppo"
-    algorithm, _ = given.pop("algorithm", usual), given.pop("command")
+    implied = read_settings(args.out).get("algorithm", "alphazero") if args.resume else "ppo"
+    algorithm, _ = given.pop("algorithm", implied), given.pop("command")
     if algorithm not in RUNS:
         raise ValueError(
             f"the run's settings.json is damaged: it names the algorithm {algorithm!r}"
         )
-    owners = {name: found[0] for name, found in _OTHERS.items()} | _hyperparameters()
+    owners = {name: found[0] for name, found in _OTHERS.items()} | _settings()
     for name in given.keys() & owners.keys():
         if algorithm not in owners[name]:
             raise ValueError(

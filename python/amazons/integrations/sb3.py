@@ -60,7 +60,7 @@ class VecEnv(base_vec_env.VecEnv):
             obs, _ = self.native.reset(seed=seed, options=options[0])
         else:
             setups = [as_options(own, ["setup"]).get("setup") for own in options]
-            like = self.native._options["setup"]
+            like = self.native._options.setup
             starts = [
                 Board(s, misere=like.misere, teams=like.teams) for s in setups if s is not None
             ]

@@ -40,7 +40,7 @@ def simulation_count(simulations: Any, least: int) -> int:
 
 
 def drive(
-    pool: _core.Pool, evaluate: Evaluate, tick: Callable[[], object] = check_stop, pad: int = 0
+    pool: _core.GameBatch, evaluate: Evaluate, tick: Callable[[], object] = check_stop, pad: int = 0
 ) -> None:
     """Evaluate leaves until every game of the pool is over, in batches of at least `pad` rows."""
     while count := pool.leaves:

@@ -69,7 +69,7 @@ class Plan:
     def _games(
         self, games: list[Seeded], evaluate: Evaluate, report: Callable[[int], object]
     ) -> list[_shards.Played]:
-        pool = _core.Pool(games, self.settings)
+        pool = _core.GameBatch(games, self.settings)
 
         def tick() -> None:
             check_stop()

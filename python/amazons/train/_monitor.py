@@ -4,28 +4,28 @@ import contextlib
 import dataclasses
 import math
 import time
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 import torch
 
+from .. import _core
 from .._games import elo
-from .._games.matches import match
-from .._support import checks, terminal
+from .._pictures.curve import Point
+from .._rating.strength import Trial
+from .._support import terminal
 from .._support.extras import needs
 from ..agents import Agent
-from ._folder import Folder, Row
+from ._arguments import Options
+from ._folder import Folder, Row, rated_points
 from ._optimiser import load_state, save_state
 from ._run import Run
 
-Callback = Callable[[Row, Any], object]
-
-_GAMES_PER_RATING = 64
+_GAMES_PER_RATING, _GAMES_AT_THE_END = 100, 200
 _EIGHTHS = tuple(part / 8 for part in range(1, 9))
-# Of a run's time. A rating that would take more is left out, unless it is the last.
+# Of a run's time. A rating that would take more is left out, unless it was asked for.
 _MEASURING_SHARE = 0.1
+_RATING_COLUMNS = "elo", "elo_low", "elo_high", "elo_games", "elo_search", "checkpoint"
 
 
 class Learner(Protocol):
@@ -40,29 +40,16 @@ class Learner(Protocol):
         """With how much of it `agent` plays, in words."""
 
     def agent(self) -> Agent: ...
-    def save(self, path: Path) -> None: ...
-
-
-@dataclasses.dataclass(frozen=True)
-class Watchers:
-    """The arguments of a trainer that say who follows its run."""
-
-    progress: bool
-    callback: Callback | None
-    tensorboard: bool
-
-    def __post_init__(self) -> None:
-        if self.callback is not None and not callable(self.callback):
-            raise checks.wrong_type("callback", "a function of a row and the model", self.callback)
-        checks.flag("tensorboard", self.tensorboard)
+    def checkpoint(self, steps: int) -> bytes: ...
 
 
 class Monitor:
     """Goes on from the folder's last row, which is `last`. Its `running` block holds the loop.
 
     The loop calls `advance` and `record` until `done`, the share of the budget that is spent, is 1.
-    It may set `status` for the bar, and `summary` for the end. `columns` are those of the curve,
-    and `ratings` are the shares of the budget at which the learner plays `Greedy`.
+    It may set `status` for the bar, and `summary` for the end. `columns` come first in the curve,
+    and `ratings` are the shares of the budget at which the learner is rated by default. The run's
+    clock stands still while the learner is measured, so ratings take nothing from its learning.
     """
 
     def __init__(
@@ -70,29 +57,31 @@ class Monitor:
         run: Run,
         learner: Learner,
         folder: Folder | None,
-        watchers: Watchers,
+        options: Options,
         columns: Sequence[str],
         ratings: Sequence[float] = _EIGHTHS,
     ) -> None:
-        self._run, self._learner, self._folder, self._watchers = run, learner, folder, watchers
+        self._run, self._learner, self._folder, self._options = run, learner, folder, options
         rows = folder.rows if folder else []
         self.last: Row = rows[-1] if rows else {}
         self.steps, seconds = int(self.last.get("steps", 0)), float(self.last.get("seconds", 0))
         self.done = self._recorded = run.done(seconds, self.steps)
         self.status = self.summary = ""
-        self._row: Row = dict.fromkeys(columns, "")
+        self._row: Row = dict.fromkeys([*columns, *_RATING_COLUMNS], "")
         self._ratings, self._measuring, self._rating_cost = ratings, 0.0, 0.0
-        self._elo = next((row["elo"] for row in reversed(rows) if row["elo"] != ""), "unknown")
+        self._rating = next(reversed(rated_points(rows, "steps")), None)
         self._began, self._resumed_at = time.monotonic() - seconds, seconds
         self._writer: Any = None
+
+    @property
+    def _seconds(self) -> float:
+        return time.monotonic() - self._began - self._measuring
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         """Ctrl-C ends the block quietly, with a last row for the work since the one before."""
-        folder, progress, ending = self._folder, self._watchers.progress, "Finished"
-        if self._watchers.tensorboard:
-            if not folder:
-                raise ValueError("tensorboard=True needs out=, a folder for its files")
+        folder, progress, ending = self._folder, self._options.progress, "Finished"
+        if self._options.tensorboard:
             with needs("tensorboard"):
                 from torch.utils.tensorboard import SummaryWriter
         with contextlib.ExitStack() as stack:
@@ -100,7 +89,7 @@ class Monitor:
                 stack.enter_context(folder.owned(dataclasses.asdict(self._run)))
                 if (path := folder.optimiser(len(folder.rows))).exists():
                     load_state(self._learner.optimiser, path)
-            if folder and self._watchers.tensorboard:
+            if folder and self._options.tensorboard:
                 writer = SummaryWriter(folder.path / "tensorboard", purge_step=self.steps + 1)
                 self._writer = stack.enter_context(writer)
             layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
@@ -111,14 +100,20 @@ class Monitor:
             except KeyboardInterrupt:
                 ending = "Stopped"
                 last = folder.rows[-1] if folder and folder.rows else self.last
-                if self.steps > int(last.get("steps", 0)):
+                if self.steps > int(last.get("steps", -1)):
                     self._commit()
         if progress:
-            rated = f"Its Elo against greedy is {self._elo}, with {self._learner.search}."
-            print(f"{ending} after {self.steps:,} steps. {rated}\n{self.summary}".strip())
+            print(f"{ending} after {self.steps:,} steps. {self._verdict()}\n{self.summary}".strip())
         if progress and folder and folder.rows:
             files = folder.model, folder.curve, folder.picture
             print("Saved", ", ".join(str(file) for file in files if file.exists()))
+
+    def _verdict(self) -> str:
+        if not self._rating:
+            return "It has not been rated."
+        steps, *rating = self._rating
+        when = "Its Elo is" if steps == self.steps else f"After {steps:,.0f} steps its Elo was"
+        return f"{when} {elo.in_words(*rating)}, with {self._learner.search} and greedy at 0."
 
     def note(self, **columns: float) -> None:
         """Set some columns of the next row."""
@@ -134,7 +129,7 @@ class Monitor:
     def advance(self, steps: int, **columns: float) -> None:
         self.note(**columns)
         self.steps += steps
-        self.done = self._run.done(time.monotonic() - self._began, self.steps)
+        self.done = self._run.done(self._seconds, self.steps)
         self._show()
 
     def passed(self, parts: int) -> bool:
@@ -143,44 +138,48 @@ class Monitor:
 
     @property
     def rating_due(self) -> bool:
-        due = any(self._recorded < share <= self.done for share in self._ratings)
-        return due and (self.done == 1 or self.can_spare(2 * self._rating_cost))
-
-    def can_spare(self, seconds: float) -> bool:
-        """Whether so much more time may go on measuring the model."""
-        whole = (time.monotonic() - self._began) / max(self.done, 1e-9) - self._resumed_at
-        return self._measuring + seconds <= _MEASURING_SHARE * whole
+        if not self.last or self.done == 1:
+            return True
+        if every := self._run.rate_every:
+            return int(self.last["steps"]) // every < self.steps // every
+        whole = self._seconds / max(self.done, 1e-9) - self._resumed_at
+        is_spare = self._measuring + 3 * self._rating_cost <= _MEASURING_SHARE * whole
+        return is_spare and any(self._recorded < share <= self.done for share in self._ratings)
 
     @contextlib.contextmanager
     def measuring(self) -> Iterator[None]:
         began = time.monotonic()
-        yield
-        self._measuring += time.monotonic() - began
+        try:
+            yield
+        finally:
+            self._measuring += time.monotonic() - began
 
     def record(self) -> None:
         """Add a row to the curve, with a checkpoint, and with a rating if one is due."""
         self._check_weights()
-        rating: Row = {}
-        if self.rating_due:
-            before = self._measuring
-            with self.measuring():
-                self._elo = _rating(self._learner.agent(), self._run)
-            self._rating_cost = self._measuring - before
-            rating = {"elo": self._elo, "elo_search": self._learner.search}
-        self._commit(**rating)
-        callback = self._watchers.callback
+        self._commit(**self._rate() if self.rating_due else {})
+        callback = self._options.callback
         if callback and callback(dict(self.last), self._learner.module) is False:
             raise KeyboardInterrupt
 
+    def _rate(self) -> Row:
+        games = self._run.rate_games or (_GAMES_AT_THE_END if self.done == 1 else _GAMES_PER_RATING)
+        before, guess = self._measuring, self._rating.drawn if self._rating else 0.0
+        with self.measuring():
+            found = _rating(self._learner.agent(), self._run, self.steps, games, guess)
+        rating = [round(value) if math.isfinite(value) else value for value in found]
+        self._rating, self._rating_cost = Point(self.steps, *rating), self._measuring - before
+        return dict(zip(_RATING_COLUMNS, [*rating, games, self._learner.search], strict=False))
+
     def _commit(self, **rating: object) -> None:
         self._check_weights()
-        seconds, learner = round(time.monotonic() - self._began, 1), self._learner
-        row = {**self._row, "steps": self.steps, "seconds": seconds, **rating}
+        row = {**self._row, "steps": self.steps, "seconds": round(self._seconds, 1), **rating}
         if self._folder:
-            self._folder.commit(row, learner.save, lambda path: save_state(learner.optimiser, path))
+            model, optimiser = self._learner.checkpoint(self.steps), self._learner.optimiser
+            row = self._folder.commit(row, model, lambda path: save_state(optimiser, path))
         if self._writer:
             for name, value in row.items():
-                if name != "steps" and not isinstance(value, str):
+                if name != "steps" and not isinstance(value, str) and math.isfinite(value):
                     self._writer.add_scalar(name, value, self.steps)
         self.last, self._recorded, self._row = row, self.done, dict.fromkeys(self._row, "")
         self._show()
@@ -198,18 +197,14 @@ class Monitor:
         return f"the {what} turned NaN or infinite: try a lower learning_rate.{kept}"
 
     def _show(self) -> None:
-        speed = self.steps / max(time.monotonic() - self._began, 1e-3)
-        status = self.status or f"Elo {self._elo} against greedy with {self._learner.search}"
-        self._bar.set_postfix_str(f"{speed:,.0f} steps/s, {status}", refresh=False)
+        speed = f"{self.steps / max(self._seconds, 1e-3):,.0f} steps/s"
+        rating = self._rating and f"Elo {elo.in_words(*self._rating[1:])}"
+        self._bar.set_postfix_str(", ".join(filter(None, [speed, rating, self.status])), False)
         self._bar.update(self.done - self._bar.n)
 
 
-def _rating(agent: Agent, run: Run) -> int:
-    """The Elo against `Greedy`, the ladder's zero. Half a win and half a loss keep it finite."""
-    games = _GAMES_PER_RATING
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Ctrl-C")
-        result = match(agent, "greedy", games=games, setup=run.board, seed=run.seed, progress=False)
-    if result.interrupted:
-        raise KeyboardInterrupt
-    return round(elo.elo((result.wins + 0.5) / (games + 1)))
+def _rating(agent: Agent, run: Run, steps: int, games: int, guess: float) -> tuple[float, ...]:
+    """The Elo and its bounds."""
+    trial = Trial(agent, run.board, _core.Rng(run.seed, steps).seed())
+    trial.play(games, guess)
+    return trial.result().elo, *trial.result().interval

@@ -6,8 +6,9 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from .._nn.checkpoints import write_tensors
+from .._nn.checkpoints import as_file
 from .._nn.network import Network
+from .._support.files import replacing
 
 _MOMENTUM = 0.9
 _WEIGHT_DECAY = 0.02
@@ -70,7 +71,8 @@ def _tensors(optimiser: torch.optim.Optimizer) -> list[Tensor]:
 def save_state(optimiser: torch.optim.Optimizer, path: Path) -> None:
     states = enumerate(optimiser.state.get(tensor, {}) for tensor in _tensors(optimiser))
     flat = {f"{index}.{name}": value for index, state in states for name, value in state.items()}
-    write_tensors(path, flat, {"kind": "optimiser"})
+    with replacing(path) as file:
+        file.write(as_file(flat, {"kind": "optimiser"}))
 
 
 def load_state(optimiser: torch.optim.Optimizer, path: Path) -> None:

@@ -15,8 +15,8 @@ from .._nn.network import masked, sample
 from ..agents import Pool
 from ..selfplay._modules import ModuleEvaluator
 from ._advantages import advantages
+from ._learner import NetworkLearner, restored
 from ._settings import PpoRun
-from ._student import Student, restored
 
 LOSSES = ["policy_loss", "value_loss", "entropy", "kl"]
 
@@ -35,10 +35,10 @@ class _Sampler:
 class Rollouts:
     """`steps` are those of the run so far, so that a resumed run does not repeat its games."""
 
-    def __init__(self, student: Student, run: PpoRun, steps: int) -> None:
-        self._student, self._run, seed = student, run, _core.Rng(run.seed, steps).seed()
-        self._random = torch.Generator(student.device).manual_seed(seed)
-        self._pool = Pool([_Sampler(student.module, self._random)]) if run.pool else None
+    def __init__(self, learner: NetworkLearner, run: PpoRun, steps: int) -> None:
+        self._learner, self._run, seed = learner, run, _core.Rng(run.seed, steps).seed()
+        self._random = torch.Generator(learner.device).manual_seed(seed)
+        self._pool = Pool([_Sampler(learner.module, self._random)]) if run.pool else None
         self._envs = VectorEnv(
             run.boards,
             run.board,
@@ -56,7 +56,7 @@ class Rollouts:
     def add_opponent(self, checkpoint: Path | None = None) -> None:
         """With a pool, add a checkpoint to it, or the network as it is now."""
         if self._pool:
-            module = copy.deepcopy(self._student.module)
+            module = copy.deepcopy(self._learner.module)
             self._pool.add(
                 _Sampler(restored(module, checkpoint) if checkpoint else module, self._random)
             )
@@ -66,31 +66,31 @@ class Rollouts:
     def learn(self, done: float) -> dict[str, float]:
         """One round, when that share of the run is over. Returns the mean of each of `LOSSES`."""
         run, losses = self._run, []
-        self._student.module.eval()
+        self._learner.module.eval()
         columns = self._play()
-        self._student.module.train()
+        self._learner.module.train()
         for _ in range(run.epochs):
             order = torch.randperm(
-                len(columns[0]), generator=self._random, device=self._student.device
+                len(columns[0]), generator=self._random, device=self._learner.device
             )
             for rows in order.tensor_split(max(1, len(order) // run.batch_size)):
-                losses.append(update(self._student, run, done, *(c[rows] for c in columns)))
+                losses.append(update(self._learner, run, done, *(c[rows] for c in columns)))
         return dict(zip(LOSSES, torch.stack(losses).mean(0).tolist(), strict=True))
 
     @torch.no_grad()
     def _play(self) -> list[Tensor]:
         """The arguments of `update`, with a row for each step."""
-        seen, rewards, discounts, device = [], [], [], self._student.device
+        seen, rewards, discounts, device = [], [], [], self._learner.device
         for _ in range(self._run.horizon):
             planes, mask = (torch.from_numpy(array).to(device) for array in (self._obs, self._mask))
-            logits, value, _ = self._student.heads(planes)
+            logits, value, _ = self._learner.heads(planes)
             action = sample(logits, mask, self._random)
             seen.append((planes, mask, action, logits, value))
             self._obs, reward, _, _, info = self._envs.step(action.cpu().numpy())
             self._mask = info["action_mask"]
             rewards.append(reward)
             discounts.append(info["discount"])
-        _, last, _ = self._student.heads(torch.from_numpy(self._obs).to(device))
+        _, last, _ = self._learner.heads(torch.from_numpy(self._obs).to(device))
         planes, mask, action, logits, value = map(torch.cat, zip(*seen, strict=True))
         values = value.view(len(seen), -1).cpu()
         gains = advantages(
@@ -101,7 +101,7 @@ class Rollouts:
 
 
 def update(
-    student: Student,
+    learner: NetworkLearner,
     run: PpoRun,
     done: float,
     planes: Tensor,
@@ -112,7 +112,7 @@ def update(
     gain: Tensor,
 ) -> Tensor:
     """One step of the optimiser. Returns each of `LOSSES`."""
-    logits, value, _ = student.heads(planes)
+    logits, value, _ = learner.heads(planes)
     log_policy = masked(logits, mask)
     log_ratio = log_policy.gather(1, action[:, None]).squeeze(1) - old_log_chance
     ratio, scaled = log_ratio.exp(), (gain - gain.mean()) / (gain.std() + 1e-8)
@@ -122,5 +122,5 @@ def update(
     value_loss = (value - (old_value + gain)).square().mean()
     entropy = -(log_policy.exp() * log_policy).sum(1).mean()
     loss = policy_loss + run.value_weight * value_loss - run.entropy * (1 - 0.8 * done) * entropy
-    student.optimiser.descend(loss, run.learning_rate * (1 - done))
+    learner.optimiser.descend(loss, run.learning_rate * (1 - done))
     return torch.stack([policy_loss, value_loss, entropy, (ratio - 1 - log_ratio).mean()]).detach()

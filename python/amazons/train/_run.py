@@ -2,14 +2,34 @@
 
 import dataclasses
 import math
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from .._support import checks
 from .._values.board import Board, playable
-from ._folder import Folder
 
 _R = TypeVar("_R", bound="Run")
 _BUDGET = {"minutes", "steps"}
+# A resumed run may change these.
+_OPEN = {*_BUDGET, "rate_every", "rate_games"}
+
+
+def setting(default: Any, least: float, most: float, meaning: str, kind: type | None = None) -> Any:
+    """A field that is also an argument of its trainer, a flag, and a line of the reference.
+
+    If the default is ``None``, `meaning` says what that stands for.
+    """
+    about = {"kind": kind or type(default), "limits": (least, most), "meaning": meaning}
+    return dataclasses.field(default=default, metadata=about)
+
+
+def minutes(default: float) -> Any:
+    return setting(default, 0, math.inf, "Stop after this long, not counting ratings")
+
+
+def steps(step: str) -> Any:
+    meaning = f"Stop after this many, whichever comes first. A step is {step}"
+    return setting(None, 1, 2**63 - 1, meaning, int)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -18,25 +38,35 @@ class Run:
 
     start: str = Board("6x6").fen()
     misere: bool = False
-    seed: int = 0
-    minutes: float | None = 2.0
-    steps: int | None = None
+    minutes: float | None = minutes(2.0)
+    steps: int | None = steps("one action")
+    seed: int = setting(
+        0, 0, 2**64 - 1, "With `steps` alone, a run on a CPU repeats on the same machine"
+    )
+    rate_every: int | None = setting(
+        None,
+        1,
+        2**63 - 1,
+        "Rate after each multiple of this many steps, whatever it costs. By default ratings take "
+        "about a tenth of the time. The first row and the last are always rated",
+        int,
+    )
+    rate_games: int | None = setting(
+        None, 2, 10**6, "For each rating. By default they are 100, and 200 for the last", int
+    )
 
     def __post_init__(self) -> None:
         playable(self.board)
+        if self.minutes is not None:
+            checks.positive("minutes", self.minutes)
         # The checks also turn numpy's numbers into ones that JSON can hold.
-        vars(self).update(
-            seed=checks.seed(self.seed),
-            minutes=None if self.minutes is None else checks.positive("minutes", self.minutes),
-            steps=None if self.steps is None else checks.integer("steps", self.steps),
-        )
-        for field in self.hyperparameters():
+        for field in self.settings():
             if (value := vars(self)[field.name]) is not None:
                 kind, limits = field.metadata["kind"], field.metadata["limits"]
                 vars(self)[field.name] = _checked(field.name, value, kind, limits)
 
     @classmethod
-    def hyperparameters(cls) -> list[dataclasses.Field[Any]]:
+    def settings(cls) -> list[dataclasses.Field[Any]]:
         return [field for field in dataclasses.fields(cls) if field.metadata]
 
     @property
@@ -44,25 +74,23 @@ class Run:
         return Board(self.start, misere=self.misere)
 
     @classmethod
-    def asked(cls: type[_R], arguments: dict[str, Any], folder: Folder | None) -> _R:
-        """From a trainer's arguments. ``None`` keeps the resumed run's, or else the default."""
-        before = folder.settings if folder else None
+    def asked(
+        cls: type[_R], setup: Any, given: Mapping[str, Any], before: dict[str, Any] | None
+    ) -> _R:
+        """What is not `given` is as `before`, if a run is resumed, or else the default."""
         try:
             usual = cls(**before or {})
         except (TypeError, ValueError) as error:
             raise ValueError(f"the run's settings.json is damaged: {error}") from None
-        setup, names = (
-            arguments["setup"],
-            ["seed", *_BUDGET, *(f.name for f in cls.hyperparameters())],
-        )
-        variant = {name: arguments[name] for name in ("misere", "teams", "first")}
+        variant = {name: given.get(name) for name in ("misere", "teams", "first")}
         start = Board(usual.board if setup is None else setup, **variant)
-        given = {name: arguments[name] for name in names if arguments[name] is not None}
-        if given.keys() & _BUDGET:
-            given = dict.fromkeys(_BUDGET) | given
-        run = dataclasses.replace(usual, start=start.fen(), misere=start.misere, **given)
+        names = [field.name for field in cls.settings()]
+        changes = {name: given[name] for name in names if given.get(name) is not None}
+        if changes.keys() & _BUDGET:
+            changes = dict.fromkeys(_BUDGET) | changes
+        run = dataclasses.replace(usual, start=start.fen(), misere=start.misere, **changes)
         changed = [name for name, value in vars(run).items() if value != vars(usual)[name]]
-        if before and (others := [name for name in changed if name not in _BUDGET]):
+        if before and (others := [name for name in changed if name not in _OPEN]):
             raise ValueError(
                 f"the folder holds another run, with a different {others[0]}: "
                 "to resume it, change only minutes or steps"
@@ -81,4 +109,6 @@ def _checked(name: str, value: Any, kind: type, limits: tuple[Any, Any]) -> Any:
         return tuple(checks.integer(name, size, *limits) for size in sizes)
     if kind is bool:
         return checks.flag(name, value)
+    if kind is str:
+        return checks.choice(name, value, limits)
     return (checks.integer if kind is int else checks.between)(name, value, *limits)

@@ -1,46 +1,49 @@
-"""Each trainer's hyperparameters: their defaults, their limits, and their flags' help."""
+"""Each trainer's settings: their defaults, their limits and their meanings."""
 
 import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
 from .._values.board import Board
-from ._run import Run
+from ._run import Run, minutes, setting, steps
 
 
-def _setting(
-    default: Any, least: float, most: float, meaning: str, kind: type | None = None
-) -> Any:
-    about = {"kind": kind or type(default), "limits": (least, most), "meaning": meaning}
-    return dataclasses.field(default=default, metadata=about)
-
-
-def _learning_rate(default: float) -> Any:
-    return _setting(default, 0, 1, "at the start")
+def _learning_rate(default: float, course: str) -> Any:
+    return setting(default, 0, 1, f"At the start. {course}")
 
 
 def _batch_size(default: int) -> Any:
-    return _setting(default, 2, 10**6, "samples in each update")
+    return setting(default, 2, 10**6, "Samples in each update")
 
 
 def _opening_turns(default: int) -> Any:
-    return _setting(default, 0, 128, "the most random turns at the start of a game")
+    return setting(default, 0, 128, "The most random turns at the start of a game")
 
 
 def _lam(default: float) -> Any:
-    return _setting(default, 0, 1, "the share of a target that comes from later steps")
+    return setting(
+        default, 0, 1, "The share of a target that comes from later steps, as in TD(lambda)"
+    )
 
 
 def _games(default: int) -> Any:
-    return _setting(default, 1, 100_000, "in each generation")
+    return setting(default, 1, 100_000, "In each generation. With `ray`, for each CPU")
 
 
 def _window(default: int) -> Any:
-    return _setting(default, 1, 10_000, "the generations from which samples are drawn")
+    return setting(default, 1, 10_000, "The generations from which samples are drawn")
 
 
 def _reuse(default: float) -> Any:
-    return _setting(default, 0.001, 1000, "how often a sample is drawn, on average")
+    return setting(default, 0.001, 1000, "How often a sample is drawn, on average")
+
+
+def _nodes(default: int) -> Any:
+    return setting(default, 1, 10**7, "For each turn that the engine plays")
+
+
+def _channels(default: int) -> Any:
+    return setting(default, 1, 4096, "Of a new `Network`")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,64 +51,75 @@ class NetworkRun(Run):
     """`module` is the name of the network's class."""
 
     module: str = "Network"
-    territory: bool = _setting(True, 0, 1, "give the network the territory planes")
-    channels: int = _setting(32, 1, 4096, "of a new network")
-    blocks: int | None = _setting(None, 0, 256, "of a new network", int)
+    territory: bool = setting(True, 0, 1, "Whether observations have the territory planes")
+    channels: int = _channels(32)
+    blocks: int | None = setting(
+        None, 0, 256, "Of a new `Network`. By default a third of the board's side, at least 2", int
+    )
 
 
 @dataclasses.dataclass(frozen=True)
 class PpoRun(NetworkRun):
-    channels: int = _setting(16, 1, 4096, "of a new network")
-    blocks: int | None = _setting(1, 0, 256, "of a new network")
-    learning_rate: float = _learning_rate(5e-3)
+    channels: int = _channels(16)
+    blocks: int | None = setting(1, 0, 256, "Of a new `Network`")
+    learning_rate: float = _learning_rate(5e-3, "It falls in a line to 0")
     batch_size: int = _batch_size(512)
-    boards: int = _setting(512, 1, 10**6, "games at once")
-    horizon: int = _setting(9, 2, 10**4, "steps on each board between two rounds of learning")
+    boards: int = setting(512, 1, 10**6, "Games at once")
+    horizon: int = setting(9, 2, 10**4, "Steps on each board between two rounds of learning")
     # Steps cost so little that each is best used once.
-    epochs: int = _setting(1, 1, 1000, "passes over those steps")
-    gamma: float = _setting(1.0, 0, 1, "the discount of each step")
+    epochs: int = setting(1, 1, 1000, "Passes over a round's steps")
+    gamma: float = setting(1.0, 0, 1, "The discount of each step")
     lam: float = _lam(0.85)
-    clip: float = _setting(0.2, 0, 100, "how far the chance of an action may move, as a share")
+    clip: float = setting(0.2, 0, 100, "How far an action's chance may move in a round, as a share")
     # With much less, self-play settles on a few lines, and the network forgets the rest.
-    entropy: float = _setting(0.15, 0, 100, "the weight of the entropy bonus, at the start")
-    value_weight: float = _setting(1.0, 0, 100, "the weight of the value's loss")
-    # It ends no stronger, and without it the values are expected results, which a search needs.
-    shaping: float = _setting(0.0, 0, 100, "the weight of a reward for territory")
+    entropy: float = setting(
+        0.15, 0, 100, "The weight of the entropy bonus. It falls in a line to a fifth of that"
+    )
+    value_weight: float = setting(1.0, 0, 100, "The weight of the value's loss")
+    # With shaping a network starts sooner but ends as strong, and its values are no longer the
+    # expected results that a search needs.
+    shaping: float = setting(0.0, 0, 100, "The weight of a reward for territory, as for `Env`")
     opening_turns: int = _opening_turns(3)
-    pool: int = _setting(0, 0, 1000, "play half the games against this many recent checkpoints")
+    pool: int = setting(
+        0, 0, 1000, "Play half the games against this many of the latest checkpoints"
+    )
 
 
 @dataclasses.dataclass(frozen=True)
 class AlphaZeroRun(NetworkRun):
-    minutes: float | None = 20.0
-    learning_rate: float = _learning_rate(8e-3)
+    minutes: float | None = minutes(20.0)
+    steps: int | None = steps("one searched action")
+    learning_rate: float = _learning_rate(8e-3, "After a third of the run it falls in a line")
     batch_size: int = _batch_size(256)
-    simulations: int = _setting(16, 1, 10**6, "for each search")
-    imitation: float = _setting(0.0, 0, 1, "the first part of the run, in which the engine plays")
-    nodes: int = _setting(2000, 1, 10**7, "for each turn that the engine plays")
+    simulations: int = setting(16, 1, 10**6, "As for `selfplay.generate`")
+    imitation: float = setting(
+        0.0, 0, 1, "The first share of the run, in which the engine plays: a far quicker start"
+    )
+    nodes: int = _nodes(2000)
     # Without them, self-play narrows to a few openings.
     opening_turns: int = _opening_turns(3)
     games: int = _games(256)
     window: int = _window(16)
     reuse: float = _reuse(4.0)
-    search_share: float = _setting(
-        0.5, 0, 1, "of the value's target; the rest is the game's result"
-    )
+    search_share: float = setting(0.5, 0, 1, "Of the value's target. The rest is the game's result")
 
 
 @dataclasses.dataclass(frozen=True)
 class TdRun(Run):
     start: str = Board().fen()
-    hidden: Sequence[int] = _setting((32,), 1, 512, "the units of each layer of a new evaluation")
-    learning_rate: float = _learning_rate(0.01)
+    steps: int | None = steps("one turn")
+    hidden: Sequence[int] = setting((32,), 1, 512, "The units of each layer of a new `Evaluation`")
+    learning_rate: float = _learning_rate(0.01, "It falls in a line")
     batch_size: int = _batch_size(512)
-    nodes: int = _setting(150, 1, 10**7, "for each turn that the engine plays")
+    nodes: int = _nodes(150)
     lam: float = _lam(0.7)
-    exploration: float = _setting(
-        0.2, 0, 1, "the chance that a side which is sure to win plays at random"
+    exploration: float = setting(
+        0.2, 0, 1, "The side that is ahead plays at random with this chance times its value"
     )
     opening_turns: int = _opening_turns(4)
-    other_boards: float = _setting(0.0, 0, 1, "the share of games on random rectangles")
+    other_boards: float = setting(
+        0.0, 0, 1, "The share of games on random rectangles with random amazons"
+    )
     games: int = _games(64)
     window: int = _window(8)
     reuse: float = _reuse(4.0)

@@ -3,7 +3,6 @@
 import collections
 import math
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -11,15 +10,17 @@ from torch import Tensor
 
 from .._nn.evaluation import Evaluation
 from ..agents import Search
-from ._practice import Samples
+from ._td_games import Samples
 
 _WEIGHT_DECAY = 0.05
 _RATING_NODES = 1000
+# The engine wins more surely from a lead than the players of these games do.
+_SHARPNESS = 1.55
 # The samples before an arrow are many, and their targets are soon out of date.
 _ARROW_WINDOW, _ARROW_REUSE = 2, 0.6
 
 
-class Learner:
+class TdLearner:
     search = f"{_RATING_NODES:,} nodes a turn"
 
     def __init__(self, model: Evaluation, batch_size: int, reuse: float) -> None:
@@ -34,8 +35,8 @@ class Learner:
     def agent(self) -> Search:
         return Search(nodes=_RATING_NODES, evaluation=self.module)
 
-    def save(self, path: Path) -> None:
-        self.module.save(path)
+    def checkpoint(self, steps: int) -> bytes:
+        return self.module._evaluation_file(steps=steps)
 
     def learn(self, shards: list[list[Samples]], window: int, rate: float, seed: int) -> float:
         """Add a generation, and learn from the last `window` of them. Returns the mean loss."""
@@ -52,6 +53,7 @@ class Learner:
             self._fit(self.module._before_arrow, halves, _ARROW_REUSE * draws, rng)
         finally:
             self._track_arrow(False)
+        self.module._calibrate(_SHARPNESS)
         return loss
 
     def _track_arrow(self, tracked: bool) -> None:

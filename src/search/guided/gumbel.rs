@@ -1,6 +1,6 @@
 //! The arithmetic of Gumbel AlphaZero (Danihelka and others, 2022).
 
-use super::choice::{Choice, best};
+use super::edge::{Edge, best};
 
 /// The most actions that the root considers.
 pub(super) const CONSIDERED: usize = 16;
@@ -19,13 +19,13 @@ pub(super) struct Sigma {
 
 impl Sigma {
     /// `value` is the network's, for the side that chooses.
-    pub fn new(choices: &[Choice], value: f32) -> Self {
+    pub fn new(edges: &[Edge], value: f32) -> Self {
         let (mut visits, mut most, mut weighted, mut weight) = (0, 0, 0.0, 0.0);
         let (mut lowest, mut highest) = (f32::INFINITY, f32::NEG_INFINITY);
-        for choice in choices {
-            if let Some(mean) = choice.mean() {
-                (visits, most) = (visits + choice.visits, most.max(choice.visits));
-                (weighted, weight) = (weighted + choice.prior * mean, weight + choice.prior);
+        for edge in edges {
+            if let Some(mean) = edge.mean() {
+                (visits, most) = (visits + edge.visits, most.max(edge.visits));
+                (weighted, weight) = (weighted + edge.prior * mean, weight + edge.prior);
                 (lowest, highest) = (lowest.min(mean), highest.max(mean));
             }
         }
@@ -34,7 +34,7 @@ impl Sigma {
         } else {
             (value + visits as f32 * weighted / weight) / (1.0 + visits as f32)
         };
-        if choices.iter().any(|choice| choice.visits == 0) {
+        if edges.iter().any(|edge| edge.visits == 0) {
             (lowest, highest) = (lowest.min(mixed), highest.max(mixed));
         }
         // The floor keeps rounding errors between equal values from being blown up.
@@ -43,16 +43,16 @@ impl Sigma {
     }
 
     #[inline]
-    pub fn of(&self, choice: &Choice) -> f32 {
-        self.slope * (choice.mean().unwrap_or(self.mixed) - self.highest)
+    pub fn of(&self, edge: &Edge) -> f32 {
+        self.slope * (edge.mean().unwrap_or(self.mixed) - self.highest)
     }
 
     /// Writes the improved policy, softmax(logit + σ).
-    pub fn improve(&self, choices: &[Choice], policy: &mut Vec<f32>) {
+    pub fn improve(&self, edges: &[Edge], policy: &mut Vec<f32>) {
         let unvisited = libm::expf(self.slope * (self.mixed - self.highest).min(0.0));
         policy.clear();
-        policy.extend(choices.iter().map(|choice| {
-            choice.prior * if choice.visits == 0 { unvisited } else { libm::expf(self.of(choice)) }
+        policy.extend(edges.iter().map(|edge| {
+            edge.prior * if edge.visits == 0 { unvisited } else { libm::expf(self.of(edge)) }
         }));
         let total: f32 = policy.iter().sum();
         policy.iter_mut().for_each(|chance| *chance /= total);
@@ -60,11 +60,11 @@ impl Sigma {
 }
 
 /// Below the root: the action whose visits lag furthest behind the improved policy.
-pub(super) fn select(choices: &[Choice], value: f32, policy: &mut Vec<f32>) -> usize {
-    let sigma = Sigma::new(choices, value);
-    sigma.improve(choices, policy);
+pub(super) fn select(edges: &[Edge], value: f32, policy: &mut Vec<f32>) -> usize {
+    let sigma = Sigma::new(edges, value);
+    sigma.improve(edges, policy);
     let all = 1.0 + sigma.visits as f32;
-    best(choices.iter().zip(&*policy).map(|(choice, chance)| chance - choice.visits as f32 / all))
+    best(edges.iter().zip(&*policy).map(|(edge, chance)| chance - edge.visits as f32 / all))
 }
 
 /// Sequential halving: the number of actions in each pass. A pass tries each of them once.
@@ -83,7 +83,7 @@ pub(super) fn schedule(actions: usize, simulations: usize) -> impl Iterator<Item
 
 #[cfg(test)]
 mod tests {
-    use super::super::choice::fixed;
+    use super::super::edge::fixed;
     use super::*;
 
     #[test]
@@ -91,10 +91,10 @@ mod tests {
         // The mixed value is (0.2 + 4 × (0.5 × 0.4 − 0.3 × 0.6) / 0.8) / 5 = 0.06. Rescaled, the
         // values are 1, 0 and 0.66, and σ multiplies them by 5.3. So the policy is proportional to
         // 0.5 e^5.3 = 100.168, 0.3, and 0.2 e^3.498 = 6.610.
-        let (choices, mut policy) =
+        let (edges, mut policy) =
             (fixed(&[(0.5, 3, 0.4), (0.3, 1, -0.6), (0.2, 0, 0.0)]), Vec::new());
         // The lags are 0.935 − 3/5, 0.003 − 1/5 and 0.062.
-        assert_eq!(select(&choices, 0.2, &mut policy), 0);
+        assert_eq!(select(&edges, 0.2, &mut policy), 0);
         for (found, expected) in policy.iter().zip([0.935_47, 0.002_80, 0.061_73]) {
             assert!((found - expected).abs() < 1e-4, "{policy:?}");
         }
@@ -102,8 +102,8 @@ mod tests {
 
     #[test]
     fn equal_values_leave_the_prior_and_visits_follow_it() {
-        let (choices, mut policy) = (fixed(&[(0.6, 3, 0.5), (0.4, 0, 0.0)]), Vec::new());
-        assert_eq!(select(&choices, 0.5, &mut policy), 1);
+        let (edges, mut policy) = (fixed(&[(0.6, 3, 0.5), (0.4, 0, 0.0)]), Vec::new());
+        assert_eq!(select(&edges, 0.5, &mut policy), 1);
         assert!((policy[0] - 0.6).abs() < 1e-2);
     }
 

@@ -4,7 +4,7 @@
 //! sub-actions, so a value keeps its sign inside a turn and flips after the arrow. Exponentials
 //! come from `libm`, which rounds alike on every machine.
 
-mod choice;
+mod edge;
 mod gumbel;
 mod puct;
 mod search;

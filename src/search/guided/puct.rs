@@ -1,6 +1,6 @@
 //! The arithmetic of classic AlphaZero.
 
-use super::choice::{Choice, best};
+use super::edge::{Edge, best};
 use crate::support::Rng;
 
 /// AlphaZero's constant, for values from −1 to 1.
@@ -11,22 +11,21 @@ const CAUTION: f32 = 0.2;
 const NOISE_SHARE: f32 = 0.25;
 const CONCENTRATION: f32 = 10.0;
 
-pub(super) fn select(choices: &[Choice], value: f32) -> usize {
-    let visits: u32 = choices.iter().map(|choice| choice.visits).sum();
+pub(super) fn select(edges: &[Edge], value: f32) -> usize {
+    let visits: u32 = edges.iter().map(|edge| edge.visits).sum();
     let weight = EXPLORATION * (1.0 + visits as f32).sqrt();
-    best(choices.iter().map(|choice| {
-        choice.mean().unwrap_or(value - CAUTION)
-            + weight * choice.prior / (1.0 + choice.visits as f32)
+    best(edges.iter().map(|edge| {
+        edge.mean().unwrap_or(value - CAUTION) + weight * edge.prior / (1.0 + edge.visits as f32)
     }))
 }
 
 /// Mixes Dirichlet noise into the priors.
-pub(super) fn add_noise(choices: &mut [Choice], rng: &mut Rng) {
-    let shape = CONCENTRATION / choices.len() as f32;
-    let draws: Vec<_> = choices.iter().map(|_| gamma(shape, rng)).collect();
+pub(super) fn add_noise(edges: &mut [Edge], rng: &mut Rng) {
+    let shape = CONCENTRATION / edges.len() as f32;
+    let draws: Vec<_> = edges.iter().map(|_| gamma(shape, rng)).collect();
     let total: f32 = draws.iter().sum();
-    for (choice, draw) in choices.iter_mut().zip(draws) {
-        choice.prior += NOISE_SHARE * (draw / total - choice.prior);
+    for (edge, draw) in edges.iter_mut().zip(draws) {
+        edge.prior += NOISE_SHARE * (draw / total - edge.prior);
     }
 }
 
@@ -50,7 +49,7 @@ fn gamma(shape: f32, rng: &mut Rng) -> f32 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::choice::fixed;
+    use super::super::edge::fixed;
     use super::*;
 
     #[test]

@@ -1,6 +1,6 @@
 //! The search for one sub-action, and the tree that it shares with the rest of the turn.
 
-use super::choice::{Choice, best, softmax};
+use super::edge::{Edge, best, softmax};
 use super::gumbel::{self, Sigma};
 use super::puct;
 use crate::frozen::prove;
@@ -40,7 +40,7 @@ pub struct Decision {
 struct Node {
     state: State,
     /// Empty if the result is proven.
-    choices: Range<u32>,
+    edges: Range<u32>,
     /// The network's value or the proven one, for White.
     value: f32,
     /// Most nodes are passed through once or never, and need no probabilities.
@@ -49,16 +49,16 @@ struct Node {
 
 impl Node {
     fn new(state: State, value: f32) -> Self {
-        Self { state, choices: 0..0, value, passes: 0 }
+        Self { state, edges: 0..0, value, passes: 0 }
     }
 
     #[inline(always)]
-    fn choices(&self) -> Range<usize> {
-        self.choices.start as usize..self.choices.end as usize
+    fn edges(&self) -> Range<usize> {
+        self.edges.start as usize..self.edges.end as usize
     }
 }
 
-/// One of the root's choices that is still in the running.
+/// One of the root's edges that is still in the running.
 #[derive(Clone, Copy, Debug)]
 struct Contender {
     index: usize,
@@ -71,7 +71,7 @@ struct Contender {
 pub struct Guided {
     style: Style,
     nodes: Vec<Node>,
-    choices: Vec<Choice>,
+    edges: Vec<Edge>,
     root: usize,
     /// The best first. Empty until the root has been evaluated.
     contenders: Vec<Contender>,
@@ -79,7 +79,7 @@ pub struct Guided {
     schedule: Vec<usize>,
     /// The simulations of this pass that are still to run.
     pass: Range<usize>,
-    /// The way to the leaf that is out for evaluation: each choice, and who made it.
+    /// The way to the leaf that is out for evaluation: each edge, and who chose it.
     trail: Vec<(usize, Color)>,
     policy: Vec<f32>,
     simulations: u64,
@@ -87,11 +87,11 @@ pub struct Guided {
 
 impl Guided {
     pub fn new(style: Style) -> Self {
-        let (nodes, choices, contenders, schedule, pass, trail, policy) = Default::default();
+        let (nodes, edges, contenders, schedule, pass, trail, policy) = Default::default();
         Self {
             style,
             nodes,
-            choices,
+            edges,
             root: 0,
             contenders,
             schedule,
@@ -110,15 +110,15 @@ impl Guided {
     /// Begins a search of a state with several legal actions. Inside a turn, it keeps what the
     /// last search found below that state.
     pub fn begin(&mut self, state: &State) {
-        let below = self.nodes.get(self.root).map_or(&[][..], |root| &self.choices[root.choices()]);
+        let below = self.nodes.get(self.root).map_or(&[][..], |root| &self.edges[root.edges()]);
         let kept = below
             .iter()
-            .map(|choice| choice.child as usize)
+            .map(|edge| edge.child as usize)
             .find(|&child| child != 0 && self.nodes[child].state == *state);
         self.root = kept.filter(|_| state.phase() != Phase::Pick).unwrap_or(0);
         if self.root == 0 {
             self.nodes.clear();
-            self.choices.clear();
+            self.edges.clear();
         }
         self.contenders.clear();
         self.trail.clear();
@@ -131,7 +131,7 @@ impl Guided {
     /// search is done.
     #[inline(always)]
     pub fn gather(&mut self, cpu: Cpu, rng: &mut Rng) -> bool {
-        if self.nodes[self.root].choices.is_empty() {
+        if self.nodes[self.root].edges.is_empty() {
             return true;
         }
         if self.contenders.is_empty() {
@@ -142,13 +142,13 @@ impl Guided {
             self.trail.clear();
             let mut id = self.root;
             loop {
-                let at = self.nodes[id].choices().start + index;
+                let at = self.nodes[id].edges().start + index;
                 self.trail.push((at, self.nodes[id].state.turn()));
-                if self.choices[at].child == 0 && !self.grow(cpu, id, at) {
+                if self.edges[at].child == 0 && !self.grow(cpu, id, at) {
                     return true;
                 }
-                id = self.choices[at].child as usize;
-                if self.nodes[id].choices.is_empty() {
+                id = self.edges[at].child as usize;
+                if self.nodes[id].edges.is_empty() {
                     break self.back_up(self.nodes[id].value);
                 }
                 index = self.select_below(id);
@@ -161,17 +161,17 @@ impl Guided {
     fn select_below(&mut self, id: usize) -> usize {
         let value = self.own_value(id);
         let node = &mut self.nodes[id];
-        let choices = &mut self.choices[node.choices()];
+        let edges = &mut self.edges[node.edges()];
         node.passes += 1;
         match node.passes {
             // With no visits, either algorithm takes the likeliest action.
-            1 => return best(choices.iter().map(|choice| choice.prior)),
-            2 => softmax(choices),
+            1 => return best(edges.iter().map(|edge| edge.prior)),
+            2 => softmax(edges),
             _ => {}
         }
         match self.style.algorithm {
-            Algorithm::Gumbel => gumbel::select(choices, value, &mut self.policy),
-            Algorithm::Puct => puct::select(choices, value),
+            Algorithm::Gumbel => gumbel::select(edges, value, &mut self.policy),
+            Algorithm::Puct => puct::select(edges, value),
         }
     }
 
@@ -184,14 +184,14 @@ impl Guided {
     /// take turns, so it has left the cache.
     #[inline(always)]
     pub fn warm(&self) {
-        const USUAL_CHOICES: usize = 20;
-        prefetch(self.choices.as_ptr_range().end, USUAL_CHOICES);
+        const USUAL_EDGES: usize = 20;
+        prefetch(self.edges.as_ptr_range().end, USUAL_EDGES);
         prefetch(self.nodes.as_ptr_range().end.wrapping_sub(1), 2);
         if let Some(next) = self.contenders.get(self.pass.start) {
-            let first = self.nodes[self.root].choices().start;
-            prefetch(self.choices.as_ptr().wrapping_add(first + next.index), 1);
+            let first = self.nodes[self.root].edges().start;
+            prefetch(self.edges.as_ptr().wrapping_add(first + next.index), 1);
         }
-        self.trail.iter().for_each(|&(at, _)| prefetch(&self.choices[at], 1));
+        self.trail.iter().for_each(|&(at, _)| prefetch(&self.edges[at], 1));
     }
 
     /// Prefetches what [`Guided::warm`] reads.
@@ -205,16 +205,12 @@ impl Guided {
     /// Takes the leaf's logit for each square, and its value for the side to act.
     #[inline(always)]
     pub fn apply(&mut self, logits: &[f32], value: f32) {
-        let (id, first) = (self.nodes.len() - 1, self.choices.len());
+        let (id, first) = (self.nodes.len() - 1, self.edges.len());
         let node = &mut self.nodes[id];
         for square in node.state.legal() {
-            self.choices.push(Choice {
-                square,
-                prior: logits[square.index()],
-                ..Choice::default()
-            });
+            self.edges.push(Edge { square, prior: logits[square.index()], ..Edge::default() });
         }
-        node.choices = first as u32..self.choices.len() as u32;
+        node.edges = first as u32..self.edges.len() as u32;
         node.value = value.clamp(-1.0, 1.0) * f32::from(node.state.turn().sign(Color::White));
         self.back_up(self.nodes[id].value);
     }
@@ -222,16 +218,15 @@ impl Guided {
     /// What a finished search chooses.
     pub fn decide(&mut self, rng: &mut Rng) -> Decision {
         self.rank();
-        let (choices, own) =
-            (&self.choices[self.nodes[self.root].choices()], self.own_value(self.root));
-        let visits: u32 = choices.iter().map(|choice| choice.visits).sum();
+        let (edges, own) = (&self.edges[self.nodes[self.root].edges()], self.own_value(self.root));
+        let visits: u32 = edges.iter().map(|edge| edge.visits).sum();
         let mut temperature = self.style.temperature;
         let favourite = if self.style.algorithm == Algorithm::Gumbel || visits == 0 {
-            Sigma::new(choices, own).improve(choices, &mut self.policy);
+            Sigma::new(edges, own).improve(edges, &mut self.policy);
             self.contenders[0].index
         } else {
             self.policy.clear();
-            self.policy.extend(choices.iter().map(|choice| choice.visits as f32 / visits as f32));
+            self.policy.extend(edges.iter().map(|edge| edge.visits as f32 / visits as f32));
             // In the first third of a game, moves are drawn in proportion to their visits.
             let pieces = self.nodes[self.root].state.pieces();
             if self.style.explore && 4 * pieces.arrows().len() < pieces.geometry().area() as u32 {
@@ -241,12 +236,12 @@ impl Guided {
         };
         let drawn = |&chance| libm::logf(chance) + temperature * gumbel_noise(rng);
         let index = if temperature > 0.0 { best(self.policy.iter().map(drawn)) } else { favourite };
-        let value = choices
+        let value = edges
             .iter()
             .zip(&self.policy)
-            .map(|(choice, chance)| chance * choice.mean().unwrap_or(own))
+            .map(|(edge, chance)| chance * edge.mean().unwrap_or(own))
             .sum();
-        Decision { square: choices[index].square, policy: self.policy.clone(), value }
+        Decision { square: edges[index].square, policy: self.policy.clone(), value }
     }
 
     fn own_value(&self, id: usize) -> f32 {
@@ -256,9 +251,9 @@ impl Guided {
     fn prepare_root(&mut self, rng: &mut Rng) {
         let (root, Style { algorithm, simulations, explore, .. }) =
             (&mut self.nodes[self.root], self.style);
-        let choices = &mut self.choices[root.choices()];
+        let edges = &mut self.edges[root.edges()];
         let noisy = explore && algorithm == Algorithm::Gumbel;
-        let logits = choices
+        let logits = edges
             .iter()
             .map(|c| if root.passes < 2 { c.prior.max(-1e30) } else { libm::logf(c.prior) });
         self.contenders.extend(logits.enumerate().map(|(index, logit)| {
@@ -266,19 +261,19 @@ impl Guided {
             Contender { index, logit, score: logit }
         }));
         if std::mem::replace(&mut root.passes, 2) < 2 {
-            softmax(choices);
+            softmax(edges);
         }
         if explore && algorithm == Algorithm::Puct {
-            puct::add_noise(choices, rng);
+            puct::add_noise(edges, rng);
         }
         let budget =
             if root.state.phase() == Phase::Pick { simulations.div_ceil(2) } else { simulations };
         self.schedule.clear();
-        self.schedule.extend(gumbel::schedule(choices.len(), budget as usize));
+        self.schedule.extend(gumbel::schedule(edges.len(), budget as usize));
         self.schedule.reverse();
     }
 
-    /// The choice that gets the next simulation, if there is one.
+    /// The edge that gets the next simulation, if there is one.
     #[inline(always)]
     fn select_at_root(&mut self) -> Option<usize> {
         if self.pass.is_empty() {
@@ -291,28 +286,27 @@ impl Guided {
         let turn = self.pass.next()?;
         Some(match self.style.algorithm {
             Algorithm::Gumbel => self.contenders[turn].index,
-            Algorithm::Puct => puct::select(
-                &self.choices[self.nodes[self.root].choices()],
-                self.own_value(self.root),
-            ),
+            Algorithm::Puct => {
+                puct::select(&self.edges[self.nodes[self.root].edges()], self.own_value(self.root))
+            }
         })
     }
 
     /// Sorts the contenders by their logits and what the search has found.
     fn rank(&mut self) {
-        let choices = &self.choices[self.nodes[self.root].choices()];
-        let sigma = Sigma::new(choices, self.own_value(self.root));
+        let edges = &self.edges[self.nodes[self.root].edges()];
+        let sigma = Sigma::new(edges, self.own_value(self.root));
         for contender in &mut self.contenders {
-            contender.score = contender.logit + sigma.of(&choices[contender.index]);
+            contender.score = contender.logit + sigma.of(&edges[contender.index]);
         }
         self.contenders
             .sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.index.cmp(&b.index)));
     }
 
-    /// Adds the node after a choice and any forced actions, and returns whether it is proven.
+    /// Adds the node after an edge and any forced actions, and returns whether it is proven.
     #[inline(always)]
     fn grow(&mut self, cpu: Cpu, parent: usize, at: usize) -> bool {
-        let (mut state, mut square) = (self.nodes[parent].state, self.choices[at].square);
+        let (mut state, mut square) = (self.nodes[parent].state, self.edges[at].square);
         let winner = loop {
             let ends_turn = state.choose_unchecked(cpu, square).is_some();
             if ends_turn && let Some(proof) = prove(state.pieces()) {
@@ -323,15 +317,15 @@ impl Guided {
                 None => break None,
             }
         };
-        self.choices[at].child = self.nodes.len() as u32;
+        self.edges[at].child = self.nodes.len() as u32;
         self.nodes.push(Node::new(state, winner.map_or(0, |side| side.sign(Color::White)).into()));
         winner.is_some()
     }
 
     fn back_up(&mut self, white_value: f32) {
         for &(at, chooser) in &self.trail {
-            self.choices[at].visits += 1;
-            self.choices[at].total += white_value * f32::from(chooser.sign(Color::White));
+            self.edges[at].visits += 1;
+            self.edges[at].total += white_value * f32::from(chooser.sign(Color::White));
         }
     }
 }

@@ -1,6 +1,6 @@
 """The engine's matches against itself and the built-in agents. Name the parts to run, or none.
 
-Usage: python benches/strength.py [ladder] [scaling] [variants] [solver] [threads] [blitz] [scores]
+Usage: python benches/engine.py [scaling] [variants] [solver] [threads] [blitz] [scores]
 """
 
 import sys
@@ -8,17 +8,6 @@ import time
 
 import amazons
 import numpy as np
-
-RUNGS = [
-    "greedy",
-    "random",
-    *(f"search:nodes={n},evaluation=classic" for n in (1000, 4000, 16_000, 64_000)),
-]
-
-
-def ladder() -> None:
-    for setup, games in [("6x6", 200), ("standard", 60)]:
-        print(f"{setup}:\n{amazons.tournament(RUNGS, games=games, setup=setup, seed=0)}")
 
 
 def scaling() -> None:
@@ -78,7 +67,6 @@ def scores() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (ladder, scaling, variants, solver, threads, blitz)}
-    parts["scores"] = scores
+    parts = {part.__name__: part for part in (scaling, variants, solver, threads, blitz, scores)}
     for name in sys.argv[1:] or parts:
         parts[name]()

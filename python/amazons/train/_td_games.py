@@ -18,7 +18,7 @@ Samples = tuple[NDArray[np.float32], NDArray[np.float32]]
 
 
 @dataclasses.dataclass(frozen=True)
-class Practice:
+class TdGames:
     """A `Job` of `games` games in each shard. They depend on the seed and the weights alone."""
 
     start: Board
@@ -36,11 +36,11 @@ class Practice:
 
         games = self.seed, shard * self.games, self.games
         recipe, work = json.dumps(self.recipe), (self.threads, poll)
-        found = _core.practise(weights.native, self.start._history, recipe, games, work)
+        found = _core.td_games(weights.native, self.start._history, recipe, games, work)
         widths = len(_core.FEATURES), len(_core.FEATURES) + _core.ARROW_FEATURES
         return [
             (rows.reshape(-1, n), targets) for n, (rows, targets) in zip(widths, found, strict=True)
         ]
 
-    def on_one_thread(self) -> "Practice":
+    def on_one_thread(self) -> "TdGames":
         return dataclasses.replace(self, threads=1)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor, nn
 
-from .._nn.checkpoints import read_checkpoint, write_checkpoint
+from .._nn.checkpoints import as_checkpoint, read_checkpoint
 from .._nn.network import Network, as_device, seeded
 from .._support import checks
 from ..agents import Neural
@@ -22,7 +22,7 @@ from ._settings import NetworkRun
 R = TypeVar("R", bound=NetworkRun)
 
 
-class Student:
+class NetworkLearner:
     """A `Learner`. It is rated with `simulations`."""
 
     def __init__(
@@ -76,20 +76,23 @@ class Student:
     def agent(self) -> Neural:
         return Neural(self.evaluate, simulations=self._simulations, territory=self._run.territory)
 
-    def save(self, path: Path) -> None:
+    def checkpoint(self, steps: int) -> bytes:
         if isinstance(self.module, Network):
-            self.module.save(path)
-        else:
-            write_checkpoint(
-                path, self.module, {"module": self._run.module, "misere": self._run.misere}
-            )
+            return self.module._file(steps=steps)
+        about = {"module": self._run.module, "misere": self._run.misere, "steps": steps}
+        return as_checkpoint(self.module, about)
 
 
-def enrol(
-    run: R, arguments: dict[str, Any], folder: Folder | None, simulations: int = 0
-) -> tuple[R, Student]:
-    """The student for a trainer's arguments, and the run with its network's settings."""
-    network, device = arguments["network"], as_device(arguments["device"])
+def learner_for(
+    run: R,
+    network: Any,
+    given: dict[str, Any],
+    device: Any,
+    folder: Folder | None,
+    simulations: int = 0,
+) -> tuple[R, NetworkLearner]:
+    """The learner for the arguments that are `given`, and the run with its network's settings."""
+    device = as_device(device)
     resumed = folder is not None and folder.settings is not None
     if isinstance(network, (str, os.PathLike)):
         network = Network.load(network)
@@ -100,7 +103,7 @@ def enrol(
         raise ValueError(
             f"the run trains a {run.module}: to resume it, pass such a module as network="
         )
-    if network is not None and (arguments["channels"], arguments["blocks"]) != (None, None):
+    if network is not None and (given.get("channels"), given.get("blocks")) != (None, None):
         raise ValueError("channels= and blocks= are for a new network: the one given has its own")
     if folder and folder.rows:
         path = folder.checkpoint(len(folder.rows))
@@ -114,18 +117,18 @@ def enrol(
     run = dataclasses.replace(run, module=name)
     if isinstance(network, Network):
         territory = network._wants_territory(run.board)
-        if arguments["territory"] is None:
+        if given.get("territory") is None:
             run = dataclasses.replace(run, territory=territory)
-    return run, Student(network, run, device, simulations)
+    return run, NetworkLearner(network, run, device, simulations)
 
 
 @contextlib.contextmanager
-def reproducibly(seed: int, student: Student) -> Iterator[None]:
+def reproducibly(seed: int, learner: NetworkLearner) -> Iterator[None]:
     """A block for training, in which a module's own chance, such as dropout, is seeded."""
-    module, was_training = student.module, student.module.training
+    module, was_training = learner.module, learner.module.training
     own = vars(module) if isinstance(module, Network) else {}
     # With instructions for it, bfloat16 trains about 1.7 times as fast.
-    own.update(_misere=student._run.misere, _bfloat16=True)
+    own.update(_misere=learner._run.misere, _bfloat16=True)
     try:
         with seeded(seed % 2**64):
             yield

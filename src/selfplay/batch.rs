@@ -28,7 +28,7 @@ pub struct Settings {
 /// Each game has a stream of its own, and the batches do not depend on the threads. So the same
 /// evaluations give the same games.
 #[derive(Debug)]
-pub struct Pool {
+pub struct GameBatch {
     settings: Settings,
     planes: Planes,
     /// If the network gives a logit for each whole turn, and so sees each turn's start.
@@ -41,13 +41,13 @@ pub struct Pool {
     workers: Workers,
 }
 
-impl Pool {
+impl GameBatch {
     /// Plays from each start.
     pub fn new(starts: Vec<(Position, Rng)>, settings: Settings) -> Result<Self, &'static str> {
         let mut layouts = starts.iter().map(|(start, _)| Planes::new(start, settings.territory));
         let planes = layouts.next().filter(|&planes| layouts.all(|other| other == planes));
         let games = settings.batch_size.min(starts.len());
-        let mut pool = Self {
+        let mut batch = Self {
             settings,
             planes: planes.ok_or("the boards must be of one kind")?,
             turns: None,
@@ -57,8 +57,8 @@ impl Pool {
             simulations: 0,
             workers: Workers::new(settings.threads.min(games / GAMES_PER_THREAD)),
         };
-        pool.fill();
-        Ok(pool)
+        batch.fill();
+        Ok(batch)
     }
 
     pub fn planes(&self) -> &Planes {
@@ -81,7 +81,7 @@ impl Pool {
         fits
     }
 
-    /// The leaves that wait for [`Pool::apply`]. There are none once all games are over.
+    /// The leaves that wait for [`GameBatch::apply`]. There are none once all games are over.
     pub fn leaves(&self) -> usize {
         self.playing.len()
     }

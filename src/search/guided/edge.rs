@@ -3,7 +3,7 @@
 use crate::rules::Square;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Choice {
+pub(super) struct Edge {
     pub square: Square,
     /// The network's probability, never quite 0. It is a logit until [`softmax`] has run.
     pub prior: f32,
@@ -14,7 +14,7 @@ pub(super) struct Choice {
     pub child: u32,
 }
 
-impl Choice {
+impl Edge {
     /// The mean value, if it has been visited.
     #[inline]
     pub fn mean(&self) -> Option<f32> {
@@ -23,14 +23,14 @@ impl Choice {
 }
 
 /// Turns logits into probabilities.
-pub(super) fn softmax(choices: &mut [Choice]) {
-    let highest = choices.iter().map(|choice| choice.prior).fold(f32::MIN, f32::max);
+pub(super) fn softmax(edges: &mut [Edge]) {
+    let highest = edges.iter().map(|edge| edge.prior).fold(f32::MIN, f32::max);
     let mut total = 0.0;
-    for choice in &mut *choices {
-        choice.prior = libm::expf(choice.prior - highest).max(1e-20);
-        total += choice.prior;
+    for edge in &mut *edges {
+        edge.prior = libm::expf(edge.prior - highest).max(1e-20);
+        total += edge.prior;
     }
-    choices.iter_mut().for_each(|choice| choice.prior /= total);
+    edges.iter_mut().for_each(|edge| edge.prior /= total);
 }
 
 /// The index of the first of the highest scores.
@@ -43,12 +43,12 @@ pub(super) fn best(scores: impl Iterator<Item = f32>) -> usize {
 }
 
 #[cfg(test)]
-pub(super) fn fixed(rows: &[(f32, u32, f32)]) -> Vec<Choice> {
-    let choice = |&(prior, visits, mean): &(f32, u32, f32)| Choice {
+pub(super) fn fixed(rows: &[(f32, u32, f32)]) -> Vec<Edge> {
+    let edge = |&(prior, visits, mean): &(f32, u32, f32)| Edge {
         prior,
         visits,
         total: mean * visits as f32,
-        ..Choice::default()
+        ..Edge::default()
     };
-    rows.iter().map(choice).collect()
+    rows.iter().map(edge).collect()
 }

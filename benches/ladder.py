@@ -1,0 +1,56 @@
+"""Measure the ladders that ship, and write them into the package. Name the games, or none for all.
+
+Usage: python benches/ladder.py [standard] [standard-misere] ...
+
+A change to the search or to the default evaluation moves the upper rungs, and a test then asks for
+this to be run. It takes about an hour on two cores.
+"""
+
+import hashlib
+import json
+import sys
+
+import amazons
+from amazons import Board, _core
+from amazons._rating.ladder import TABLES, Ladder
+
+GAMES = {setup: (setup, False) for setup in _core.PRESETS} | {
+    f"{setup}-misere": (setup, True) for setup in ("standard", "6x6")
+}
+
+
+class Thorough(Ladder):
+    def games(self, a: str, b: str) -> int:
+        """Every gap adds its error to all the rungs beyond it, so the cheap ones get many games."""
+        nodes = max(int(text.partition("nodes=")[2] or 0) for text in (a, b))
+        return 10_000 if not nodes else 4000 if nodes <= 1000 else 2000 if nodes <= 4000 else 600
+
+    def _announce(self) -> None:
+        """That is what this script is for."""
+
+
+def engine_digest(start: Board) -> str:
+    """Changes whenever the rungs that search do."""
+    game = amazons.play("search:nodes=1000", "search:nodes=16000", start, seed=0)
+    return hashlib.sha256(str(game.moves).encode()).hexdigest()[:16]
+
+
+def main() -> None:
+    for name in sys.argv[1:] or GAMES:
+        print(name, flush=True)
+        setup, misere = GAMES[name]
+        start = Board(setup, misere=misere)
+        rungs = [[r.text, round(r.elo), round(r.error, 1)] for r in Thorough(start).whole()]
+        table = {"setup": setup, "misere": misere, "engine": engine_digest(start), "rungs": rungs}
+        kept = json.loads(TABLES.read_bytes())["tables"]
+        tables = [old for old in kept if (old["setup"], old["misere"]) != (setup, misere)]
+        tables = sorted([*tables, table], key=lambda one: (one["misere"], one["setup"]))
+        lines = ",\n".join(json.dumps(one).replace(' ["', '\n  ["') for one in tables)
+        TABLES.write_text(f'{{"tables": [\n{lines}\n]}}\n')
+        print(
+            *(f"  {text:28}{elo:+6}  ±{1.96 * error:.0f}" for text, elo, error in rungs), sep="\n"
+        )
+
+
+if __name__ == "__main__":
+    main()

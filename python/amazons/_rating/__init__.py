@@ -1,0 +1,1 @@
+"""How strong an agent is: on the ladder, and against perfect play."""

@@ -1,0 +1,53 @@
+//! Where a search stands: between two turns, or halfway through one.
+
+use crate::rules::{Move, Position, Square};
+use crate::support::vectorised;
+
+/// Half a move: an amazon's origin and destination, or its destination and its arrow's square.
+pub type Half = [Square; 2];
+
+/// A position, perhaps with an amazon moved along `path` and yet to shoot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub position: Position,
+    pub path: Option<Half>,
+}
+
+impl Place {
+    pub fn new(position: Position) -> Self {
+        Self { position, path: None }
+    }
+
+    /// Visits the halves that may follow, in ascending order.
+    #[inline]
+    pub fn each_option(&self, mut visit: impl FnMut(Half)) {
+        let position = &self.position;
+        vectorised!(|cpu| if let Some([origin, destination]) = self.path {
+            for arrow in position.targets(cpu, origin, destination) {
+                visit([destination, arrow]);
+            }
+        } else {
+            for origin in position.movable() {
+                for destination in position.destinations(cpu, origin) {
+                    visit([origin, destination]);
+                }
+            }
+        });
+    }
+
+    pub fn options(&self) -> Vec<Half> {
+        let mut options = Vec::new();
+        self.each_option(|half| options.push(half));
+        options
+    }
+
+    #[inline]
+    pub fn follow(&mut self, half: Half) {
+        match self.path.take() {
+            None => self.path = Some(half),
+            Some([origin, destination]) => {
+                self.position.play_unchecked(Move { origin, destination, arrow: half[1] })
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The constants of the engine's search. `benches/tune.py` sets them all at once, by games.
+
+macro_rules! parameters {
+    ($($(#[$doc:meta])* $name:ident: $value:literal in $least:literal..$most:literal,)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub struct Parameters {
+            $($(#[$doc])* pub $name: f32,)+
+        }
+
+        impl Parameters {
+            pub const TUNED: Self = Self { $($name: $value,)+ };
+            /// The name, value and range of each.
+            pub const TABLE: &[(&str, f32, f32, f32)] =
+                &[$((stringify!($name), $value, $least, $most),)+];
+
+            /// From values in the order of the table. Each is kept within its range.
+            pub fn from_values(values: &[f32]) -> Self {
+                let mut values = values.iter().copied().filter(|value| value.is_finite());
+                Self { $($name: values.next().unwrap_or($value).clamp($least, $most),)+ }
+            }
+        }
+    };
+}
+
+parameters! {
+    /// The bonus for a little-visited move of an amazon.
+    exploration: 0.055 in 0.01..0.15,
+    /// The share of that bonus for an arrow, whose evaluation is surer.
+    arrow_exploration: 0.22 in 0.05..1.0,
+    /// An option this far below the best counts half in its parent's value.
+    tolerance: 0.07 in 0.01..0.25,
+    /// A position's own evaluation counts as this many visits, which averages out some noise.
+    evaluation_visits: 2.0 in 0.0..8.0,
+    /// From this many visits, a node evaluates all its options before it is searched any deeper.
+    visits_to_widen: 3.0 in 1.0..12.0,
+    /// Gaps between values are taken to shrink towards ±1 in proportion to this less the square.
+    spread: 1.15 in 1.01..1.6,
+    /// The weight of an option's latest gap to the best, in its history.
+    history_rate: 0.3 in 0.05..0.8,
+    /// An option this far below the best has half the worst history.
+    history_gap: 0.1 in 0.02..0.4,
+    /// What is left of a correction's past after each update.
+    correction_decay: 0.85 in 0.5..0.99,
+    /// What is left of it after a turn.
+    correction_turn_decay: 0.3 in 0.0..0.9,
+    /// The weight of the belief that the evaluation needs no correction.
+    correction_prior: 2.0 in 0.3..10.0,
+    /// How much of its correction is added to an amazon's move.
+    correction: 1.0 in 0.0..1.6,
+    /// The same for an arrow.
+    arrow_correction: 0.4 in 0.0..1.2,
+    /// The share of a search that goes to the solver, where it is tried.
+    solver_share: 0.333 in 0.05..0.7,
+    /// It is tried if shared regions have this many empty squares in a search of 16,000 nodes, and
+    /// one more each time that the budget doubles.
+    solver_squares: 11.0 in 6.0..18.0,
+}
+
+impl Parameters {
+    /// The scale of the gaps between values near this one.
+    #[inline(always)]
+    pub fn spread_at(&self, value: f32) -> f32 {
+        self.spread - value * value
+    }
+}
