@@ -105,6 +105,37 @@ def test_text_reads_and_prints_as_in_the_literature(text, printed):
     assert Value(printed) == Value(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("+-{2,{3|0}}", "{2,{3|0}|-2,{0|-3}}"),
+        ("+-{2|1}", "{2|1||-1|-2}"),
+        ("+-(1*)", "{1*|-1*}"),
+        ("+-1/2", "{1/2|-1/2}"),
+        ("+-1+-2", "{3|1||-1|-3}"),
+        ("1+*", "{1|1}"),
+        ("{2|1}-1-^", "{1v|v}"),
+        ("Tiny(2)", "{0||0|-2}"),
+        ("Tiny({3|1})", "{0|||0||-1|-3}"),
+        ("1Tiny(2)", "{1||1|-1}"),
+        ("-1Tiny(2)", "{-1||-1|-3}"),
+        ("Miny(1)", "{1|0||0}"),
+        ("-Tiny(1)", "{1|0||0}"),
+        ("^[1]", "^"),
+        ("^[2]", "{^|*}"),
+        ("^[2]*", "{0,^*|0}"),
+        ("^[4]", "{0|*||*|||*||||*}"),
+        ("1v[2]", "{1*|1v}"),
+        ("^<2>", "{0|v*}"),
+        ("^<2>*", "{0,*|v}"),
+        ("v<2>", "{^*|0}"),
+        ("^+^<2>+^<3>", "{0|*||*|||*}"),
+    ],
+)
+def test_what_cgsuite_prints_has_its_meaning_there(text, meaning):
+    assert Value(text) == Value(meaning)
+
+
 def test_numbers_mix_in():
     half = Value(Fraction(1, 2))
     assert half + half == 1 == 2 - Value(1)
@@ -193,6 +224,13 @@ def test_a_huge_value_prints_shortened_and_says_so():
         ("{1}", r"expected \|"),
         ("{2|1|0}", "two equal bars"),
         ("1 apple", "expected the end"),
+        ("1+", "expected a value"),
+        ("Tiny(1", r"expected \)"),
+        ("^[on]", "expected a power"),
+        ("^<2]", "expected >"),
+        ("^<999>", "nested at most 255"),
+        ("(" * 1_000_000, "nested at most 255"),
+        ("Tiny(" * 100_000, "nested at most 255"),
         ("1/0", "no power of two"),
         (Fraction(1, 3), "no power of two"),
         (Fraction(1, 2**49), r"at most 2\*\*48"),
@@ -224,7 +262,7 @@ def test_other_misuse_is_explained():
 def test_any_text_is_a_value_that_reads_back_or_a_value_error():
     rng, read = random.Random(2), 0
     for _ in range(20_000):
-        text = "".join(rng.choices("{{|||}},0012/*^v-\u00b1 ", k=rng.randint(1, 9)))
+        text = "".join(rng.choices("{{|||}},0012/*^v-+\u00b1 ", k=rng.randint(1, 9)))
         try:
             value = Value(text)
         except ValueError:

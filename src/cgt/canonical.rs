@@ -52,19 +52,24 @@ impl Store {
         let stops = |id| [!side, side].map(|first| -self.stop(id, first).seen_by(side));
         options.sort_unstable_by_key(|&id| (stops(id), id));
         options.dedup();
+        // No option beats one that has a better stop. So those kept are in the order of the stop
+        // that is not sorted above, and each new one meets only the last of them.
         let mut kept = 0;
         'next: for index in 0..options.len() {
-            meter.charge(1 + kept / 16)?;
             let option = options[index];
-            for rival in (0..kept).rev() {
+            let stop = |id| self.stop(id, side).seen_by(side);
+            let place = options[..kept].partition_point(|&rival| stop(rival) < stop(option));
+            meter.charge(1 + (kept - place) / 16)?;
+            for rival in (place..kept).rev() {
                 if self.prefers(side, [options[rival], option], meter)? {
                     continue 'next;
                 } else if self.prefers(side, [option, options[rival]], meter)? {
+                    options.copy_within(rival + 1..kept, rival);
                     kept -= 1;
-                    options[rival] = options[kept];
                 }
             }
-            options[kept] = option;
+            options.copy_within(place..kept, place + 1);
+            options[place] = option;
             kept += 1;
         }
         options.truncate(kept);

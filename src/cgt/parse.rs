@@ -1,4 +1,5 @@
-//! Values from text: what [`Store::print`] writes, and the literature's `{2|1||0}`, `±1` and `↑*`.
+//! Values from text: what [`Store::print`] writes, the literature's `{2|1||0}`, `±1` and `↑*`, and
+//! CGSuite's `+-{2,{3|0}}`, `1+*`, `1Tiny(2)`, `^[2]` and `^<2>`.
 
 use super::store::{MOST_DEPTH, Options, Simple};
 use super::{Dyadic, Halt, Id, Store};
@@ -46,12 +47,12 @@ impl Parser<'_, '_> {
         }))
     }
 
-    fn eat(&mut self, sign: char) -> bool {
+    fn eat(&mut self, sign: &str) -> bool {
         self.rest.trim_start().strip_prefix(sign).map(|rest| self.rest = rest).is_some()
     }
 
     /// How often a sign comes next.
-    fn run(&mut self, sign: char) -> usize {
+    fn run(&mut self, sign: &str) -> usize {
         std::iter::from_fn(|| self.eat(sign).then_some(())).count()
     }
 
@@ -62,61 +63,141 @@ impl Parser<'_, '_> {
         (!digits.is_empty()).then(|| digits.parse().or(Err(Halt::OutOfRange))).transpose()
     }
 
+    /// A sum, in which `1±2` is `1 + ±2`.
     fn value(&mut self, depth: u32) -> Result<Id, Halt> {
+        let mut sum = self.term(depth)?;
+        loop {
+            let term = if self.eat("-") {
+                self.term(depth).and_then(|term| self.store.negate(term))?
+            } else if self.eat("+") || self.rest.trim_start().starts_with('±') {
+                self.term(depth)?
+            } else {
+                return Ok(sum);
+            };
+            sum = self.store.add(sum, term, self.meter)?;
+        }
+    }
+
+    /// A minus sign belongs to the number, if there is one.
+    fn term(&mut self, depth: u32) -> Result<Id, Halt> {
         self.meter.charge(1)?;
         if depth > MOST_DEPTH {
             return Err(Halt::TooDeep);
         }
-        let negative = self.eat('-');
-        let first = if self.eat('{') {
-            let id = self.braces(depth + 1)?;
-            Some(if negative { self.store.negate(id)? } else { id })
+        let negative = self.eat("-");
+        let term = if self.eat("±") {
+            self.switch(depth + 1)?
+        } else if self.eat("(") {
+            self.bracketed(depth + 1)?
+        } else if self.eat("{") {
+            self.list(depth + 1).and_then(|first| self.braces(first, depth + 1))?
+        } else if let Some(number) = self.number(negative)? {
+            return self.infinitesimals(number, depth);
         } else {
-            self.simple(negative)?
+            let before = self.rest.trim_start().len();
+            let term = self.infinitesimals(Dyadic::ZERO, depth)?;
+            if self.rest.trim_start().len() == before {
+                return self.expected("a value, such as 3/4, ^* or {2|1}");
+            }
+            term
         };
-        if !self.eat('±') {
-            return first.map_or_else(|| self.expected("a value, such as 3/4, ^* or {2|1}"), Ok);
-        }
-        let half = self.value(depth + 1)?;
-        let options = ByColor([vec![half], vec![self.store.negate(half)?]]);
-        let switch = self.store.canonical(options, self.meter)?;
-        first.map_or(Ok(switch), |first| self.store.add(first, switch, self.meter))
+        if negative { self.store.negate(term) } else { Ok(term) }
     }
 
-    /// A minus sign belongs to the number, if there is one.
-    fn simple(&mut self, negative: bool) -> Result<Option<Id>, Halt> {
-        let (sign, number) = (if negative { -1 } else { 1 }, self.digits()?);
-        let mut simple = Simple::from(Dyadic::ZERO);
-        if let Some(top) = number {
-            let Some(bottom) = (if self.eat('/') { self.digits()? } else { Some(1) }) else {
-                return self.expected("a denominator");
-            };
-            if bottom == 0 || top % (bottom >> bottom.trailing_zeros()) != 0 {
-                return Err(Halt::Text(format!(
-                    "{top}/{bottom} has a denominator that is no power of two"
-                )));
-            }
-            simple.number = Dyadic::fraction(sign * top, bottom).ok_or(Halt::OutOfRange)?;
+    /// What follows a `(`.
+    fn bracketed(&mut self, depth: u32) -> Result<Id, Halt> {
+        let inside = self.value(depth)?;
+        if self.eat(")") { Ok(inside) } else { self.expected(")") }
+    }
+
+    /// What follows a `±`: Left's one option, or several in braces. Right's are their negatives.
+    fn switch(&mut self, depth: u32) -> Result<Id, Halt> {
+        let left = if self.eat("{") {
+            let list = self.list(depth)?;
+            if self.eat("}") { list } else { vec![self.braces(list, depth)?] }
+        } else {
+            vec![self.term(depth)?]
+        };
+        let right = left.iter().map(|&id| self.store.negate(id)).collect::<Result<_, _>>()?;
+        self.store.canonical(ByColor([left, right]), self.meter)
+    }
+
+    fn number(&mut self, negative: bool) -> Result<Option<Dyadic>, Halt> {
+        let Some(top) = self.digits()? else { return Ok(None) };
+        let Some(bottom) = (if self.eat("/") { self.digits()? } else { Some(1) }) else {
+            return self.expected("a denominator");
+        };
+        if bottom == 0 || top % (bottom >> bottom.trailing_zeros()) != 0 {
+            let why = format!("{top}/{bottom} has a denominator that is no power of two");
+            return Err(Halt::Text(why));
         }
-        let ups = self.counted('^')? - self.counted('v')?;
-        simple.ups = if number.is_none() && negative { -ups } else { ups };
-        let starred = self.eat('*');
-        if starred {
-            simple.star = self.digits()?.unwrap_or(1).min(i64::from(MOST_DEPTH) + 1) as u32;
+        Dyadic::fraction(if negative { -top } else { top }, bottom)
+            .map(Some)
+            .ok_or(Halt::OutOfRange)
+    }
+
+    /// A number's sum with whatever is written onto it, as in `1^^*2`, `1v[2]*` and `1Tiny(2)`.
+    fn infinitesimals(&mut self, number: Dyadic, depth: u32) -> Result<Id, Halt> {
+        let (up, down) = (self.power("^")?, self.power("v")?);
+        let ups = self.counted("^")? - self.counted("v")?;
+        let star = if self.eat("*") { self.digits()?.unwrap_or(1) } else { 0 };
+        let star = star.min(i64::from(MOST_DEPTH) + 1) as u32;
+        let mut sum = self.store.simple(Simple { number, ups, star })?;
+        let (tiny, miny) = (self.tiny("Tiny(", depth)?, self.tiny("Miny(", depth)?);
+        for part in [down, miny].into_iter().flatten() {
+            sum = self.store.negate(part).and_then(|part| self.store.add(sum, part, self.meter))?;
         }
-        (number.is_some() || ups != 0 || starred).then(|| self.store.simple(simple)).transpose()
+        [up, tiny]
+            .into_iter()
+            .flatten()
+            .try_fold(sum, |sum, id| self.store.add(sum, id, self.meter))
     }
 
     /// `^^^` or `^3`.
-    fn counted(&mut self, sign: char) -> Result<i32, Halt> {
+    fn counted(&mut self, sign: &str) -> Result<i32, Halt> {
         let run = self.run(sign) as i64;
         let count = if run == 1 { self.digits()?.unwrap_or(1) } else { run };
         if count > MOST_DEPTH.into() { Err(Halt::TooDeep) } else { Ok(count as i32) }
     }
 
-    fn braces(&mut self, depth: u32) -> Result<Id, Halt> {
-        let (mut lists, mut bars) = (vec![self.list(depth)?], Vec::new());
-        while let count @ 1.. = self.run('|') {
+    /// `^<n>` is the `n`th power of up, and `^[n]` the sum of the first `n`.
+    fn power(&mut self, arrow: &str) -> Result<Option<Id>, Halt> {
+        let after = self.rest.trim_start().strip_prefix(arrow).unwrap_or_default();
+        let Some(rest) = after.strip_prefix(['[', '<']) else { return Ok(None) };
+        self.rest = rest;
+        let closer = if after.starts_with('[') { "]" } else { ">" };
+        let Some(exponent @ 1..) = self.digits()? else { return self.expected("a power from 1") };
+        if !self.eat(closer) {
+            return self.expected(closer);
+        }
+        let zero = self.store.number(Dyadic::ZERO)?;
+        let star = self.game(zero, zero)?;
+        let lower = (1..exponent).try_fold(zero, |sum, _| self.game(sum, star))?;
+        if closer == "]" {
+            return self.game(lower, star).map(Some);
+        }
+        let right = self.store.negate(lower).and_then(|id| self.store.add(id, star, self.meter))?;
+        self.game(zero, right).map(Some)
+    }
+
+    /// `Tiny(G)` is `{0||0|-G}`.
+    fn tiny(&mut self, name: &str, depth: u32) -> Result<Option<Id>, Halt> {
+        if !self.eat(name) {
+            return Ok(None);
+        }
+        let zero = self.store.number(Dyadic::ZERO)?;
+        let cost = self.bracketed(depth + 1).and_then(|id| self.store.negate(id))?;
+        self.game(zero, cost).and_then(|threat| self.game(zero, threat)).map(Some)
+    }
+
+    fn game(&mut self, left: Id, right: Id) -> Result<Id, Halt> {
+        self.store.canonical(ByColor([vec![left], vec![right]]), self.meter)
+    }
+
+    /// What follows a `{` and the first list of options.
+    fn braces(&mut self, first: Vec<Id>, depth: u32) -> Result<Id, Halt> {
+        let (mut lists, mut bars) = (vec![first], Vec::new());
+        while let count @ 1.. = self.run("|") {
             if count > MOST_DEPTH as usize {
                 return Err(Halt::TooDeep);
             }
@@ -125,7 +206,7 @@ impl Parser<'_, '_> {
         }
         if bars.is_empty() {
             self.expected("|")
-        } else if self.eat('}') {
+        } else if self.eat("}") {
             Ok(self.group(&lists, &bars)?[0])
         } else {
             self.expected("}")
@@ -136,7 +217,7 @@ impl Parser<'_, '_> {
         let mut list = Vec::new();
         if !self.rest.trim_start().starts_with(['|', '}']) {
             list.push(self.value(depth)?);
-            while self.eat(',') {
+            while self.eat(",") {
                 list.push(self.value(depth)?);
             }
         }

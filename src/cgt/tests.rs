@@ -72,3 +72,12 @@ fn a_sum_of_parts_has_the_winner_and_the_mean_of_its_canonical_form() {
         Ok(())
     });
 }
+
+#[test]
+fn options_that_their_stops_tell_apart_are_not_compared_in_pairs() {
+    let switches = |most| (1..=most).map(|size| format!("+-{size}")).collect::<Vec<_>>().join(",");
+    let (store, watch) = (&mut Store::default(), &mut || Ok(()));
+    let meter = &mut Meter::new(Budget::new(Some(20 * 30_000), None), watch);
+    let few = store.parse(&format!("{{{}|-5}}", switches(6)), meter).unwrap();
+    assert_eq!(store.parse(&format!("{{{}|-5}}", switches(30_000)), meter), Ok(few));
+}
