@@ -43,6 +43,7 @@ class FakeTime:
         return self.seconds
 
 
+MARKS = ["!!", "!", "!?", "?!", "?", "??"]
 AWKWARD = [
     "a]b\\",
     "<img src=x>",
@@ -76,10 +77,11 @@ def annotated_game(rng, start="6x6", depth=3, at_start=True):
         headers=rng.choice([{}, {"white": rng.choice(AWKWARD)}]),
         comments={n: rng.choice(AWKWARD) for n in turns if rng.random() < 0.3},
         variations=variations,
+        marks={n: rng.choice(MARKS) for n in turns[1:] if rng.random() < 0.2},
     )
 
 
 def notes(game):
     """A game with what `==` leaves out."""
     variations = {n: list(map(notes, lines)) for n, lines in game.variations.items()}
-    return game, dict(game.comments), variations
+    return game, dict(game.comments), variations, dict(game.marks)

@@ -34,7 +34,9 @@ def test_text_keeps_the_comments_and_warns_of_the_variations(tmp_path):
     games = [annotated_game(rng) for _ in range(40)]
     with pytest.warns(UserWarning, match="drops the variations"):
         write(games, tmp_path / "a.txt")
-    assert list(map(notes, read(tmp_path / "a.txt"))) == [(g, g.comments, {}) for g in games]
+    assert list(map(notes, read(tmp_path / "a.txt"))) == [
+        (g, g.comments, {}, g.marks) for g in games
+    ]
 
 
 def test_the_stored_samples_open_whole():

@@ -10,8 +10,7 @@ import time
 
 import pytest
 from amazons import Game, agents, match, read, tournament, write
-from amazons._games import journal
-from amazons._support import terminal
+from amazons._support import files, terminal
 from amazons.cli import main
 from stored import DATA
 
@@ -139,7 +138,7 @@ def test_a_full_disk_leaves_whole_games(tmp_path):
 
     (path := tmp_path / "a").write_text("whole")
     with path.open("ab", 0) as file, pytest.raises(OSError, match="No space"):
-        journal._append(Full(file), "another")
+        files.append(Full(file), b"another")
     assert path.read_text() == "whole"
 
 

@@ -335,7 +335,7 @@ def test_an_illegal_move_is_located(tmp_path):
         ("(;GM[18];B[djddgd];AA[aa])", "middle of the game"),
         ("(;GM[18]AMZ[2])", "upgrade amazons"),
         ('[Amazons "2"]\nd1-d7/g7', "upgrade amazons"),
-        ('{"amazons": 3, "future": 1}', "upgrade amazons"),
+        ('{"amazons": 4, "future": 1}', "upgrade amazons"),
         ('{"moves": []}', "this JSON is not"),
         ("[93, 33, 36.5]", "not an action"),
         ("(;GM[18]" + "(;" * 2000, "nested more than 1000"),

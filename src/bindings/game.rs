@@ -3,7 +3,7 @@
 use super::history::PyHistory;
 use crate::notation::NotationError;
 use crate::notation::json::GameJson;
-use crate::rules::{Color, Game, NamedMove, Reason};
+use crate::rules::{Color, Game, Mark, NamedMove, Note, Properties, Reason};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use std::collections::BTreeMap;
@@ -57,7 +57,17 @@ impl PyGame {
 
     #[getter]
     fn comments(&self) -> BTreeMap<usize, String> {
-        self.0.comments.clone()
+        self.0.noted(|note| note.comment.clone())
+    }
+
+    #[getter]
+    fn marks(&self) -> BTreeMap<usize, &'static str> {
+        self.0.noted(|note| note.mark.map_or("", Into::into))
+    }
+
+    #[getter]
+    fn properties(&self) -> BTreeMap<usize, Properties> {
+        self.0.noted(|note| note.properties.clone())
     }
 
     #[getter]
@@ -66,17 +76,33 @@ impl PyGame {
         self.0.variations.iter().map(|(&turn, siblings)| (turn, wrapped(siblings))).collect()
     }
 
-    /// With these comments and variations in place of its own.
+    /// With these comments, marks and variations in place of all its notes and variations.
     fn annotated(
         &self,
-        comments: Vec<(usize, String)>,
+        notes: Vec<(usize, String, String)>,
         variations: Vec<(usize, PyRef<Self>)>,
     ) -> PyResult<Self> {
         let mut game = self.0.bare();
-        let commented = comments.iter().try_for_each(|(turn, text)| game.comment(*turn, text));
+        let noted = notes.into_iter().try_for_each(|(turn, comment, sign)| {
+            let mark = (!sign.is_empty()).then(|| Mark::try_from(sign)).transpose()?;
+            game.annotate(turn, &Note { comment, mark, ..Note::default() })
+        });
         let varied =
             variations.iter().try_for_each(|(turn, line)| game.vary(*turn, line.0.clone()));
-        commented.and(varied).map(|()| Self(game)).map_err(PyValueError::new_err)
+        noted.and(varied).map(|()| Self(game)).map_err(PyValueError::new_err)
+    }
+
+    /// With these properties in place of any that have the same turn and name.
+    fn with_properties(&self, all: BTreeMap<usize, Properties>) -> PyResult<Self> {
+        let mut game = self.0.clone();
+        for (turn, properties) in all {
+            if let Some(note) = game.notes.get_mut(&turn) {
+                note.properties.retain(|name, _| !properties.contains_key(name));
+            }
+            let note = Note { properties, ..Note::default() };
+            game.annotate(turn, &note).map_err(PyValueError::new_err)?;
+        }
+        Ok(Self(game))
     }
 
     /// Whether the moves, the result and the times are the same.

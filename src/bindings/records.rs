@@ -7,8 +7,9 @@ use crate::notation::records::{self, Format, Layout, Notation, Options};
 use crate::rules::{Color, Variant};
 use pyo3::prelude::*;
 
-/// The games, the warnings, and the error that stopped it with whether that is an illegal move.
-type Reading = (Vec<PyGame>, Vec<String>, Option<(String, bool)>);
+/// The games with their first lines, the warnings, and the error that stopped it with whether that
+/// is an illegal move.
+type Reading = (Vec<(usize, PyGame)>, Vec<String>, Option<(String, bool)>);
 
 #[pyfunction]
 pub fn read_records(
@@ -27,7 +28,8 @@ pub fn read_records(
     Ok(match interruptible(py, &poll, |watch| Ok(records::read(text, &options, watch)))? {
         Ok(reading) => {
             let warnings = reading.warnings.iter().map(ToString::to_string).collect();
-            (reading.games.into_iter().map(PyGame).collect(), warnings, None)
+            let games = reading.games.into_iter().map(PyGame);
+            (reading.lines.into_iter().zip(games).collect(), warnings, None)
         }
         Err(problem) => (Vec::new(), Vec::new(), Some((problem.to_string(), problem.illegal))),
     })

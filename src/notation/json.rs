@@ -1,13 +1,14 @@
 //! Our own JSON form of a game, used by JSON Lines files and by pickles.
 
 use super::{NotationError, fen, parse_move, parse_position};
-use crate::rules::{Color, Game, History, Reason, Variant};
+use crate::rules::{Color, Game, History, Mark, Note, Properties, Reason, Variant};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 
-/// Version 2 adds comments and variations. A game with neither is still written as version 1.
-pub const VERSION: u32 = 2;
+/// Version 2 adds comments and variations, and 3 marks and properties. A game is written in the
+/// lowest version that holds it.
+pub const VERSION: u32 = 3;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -26,6 +27,10 @@ pub struct GameJson {
     times: Vec<Option<f64>>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     comments: BTreeMap<usize, String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    marks: BTreeMap<usize, Option<Mark>>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    properties: BTreeMap<usize, Properties>,
     /// Those at every depth, so that the JSON itself stays shallow.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     variations: Vec<VariationJson>,
@@ -43,12 +48,10 @@ struct VariationJson {
 impl GameJson {
     /// Without its variations.
     fn line(game: &Game) -> Self {
+        let (marks, properties) = (game.noted(|n| n.mark), game.noted(|n| n.properties.clone()));
+        let is_bare = game.notes.is_empty() && game.variations.is_empty();
         Self {
-            amazons: if game.comments.is_empty() && game.variations.is_empty() {
-                1
-            } else {
-                VERSION
-            },
+            amazons: if marks.len() + properties.len() > 0 { 3 } else { 2 - u32::from(is_bare) },
             start: fen(game.history.start()),
             misere: game.history.start().is_misere(),
             moves: game.history.named_moves().map(|mv| mv.to_string()).collect(),
@@ -56,7 +59,9 @@ impl GameJson {
             reason: game.reason,
             headers: game.headers.iter().map(|(k, v)| (k.clone(), v.as_str().into())).collect(),
             times: game.times.clone(),
-            comments: game.comments.clone(),
+            comments: game.noted(|note| note.comment.clone()),
+            marks,
+            properties,
             variations: Vec::new(),
         }
     }
@@ -65,7 +70,9 @@ impl GameJson {
         let parent = self.variations.len();
         for (&turn, siblings) in &game.variations {
             for variation in siblings {
-                self.variations.push(VariationJson { parent, turn, game: Self::line(variation) });
+                let game = Self::line(variation);
+                self.amazons = self.amazons.max(game.amazons);
+                self.variations.push(VariationJson { parent, turn, game });
                 self.list_variations(variation);
             }
         }
@@ -102,9 +109,16 @@ impl TryFrom<GameJson> for Game {
             };
             game.headers.push((name, value));
         }
-        for (turn, text) in json.comments {
-            game.comment(turn, &text).map_err(NotationError)?;
-        }
+        let mut notes = BTreeMap::<usize, Note>::new();
+        json.comments.into_iter().for_each(|(n, text)| notes.entry(n).or_default().comment = text);
+        json.marks.into_iter().for_each(|(n, mark)| notes.entry(n).or_default().mark = mark);
+        json.properties
+            .into_iter()
+            .for_each(|(n, all)| notes.entry(n).or_default().properties = all);
+        notes
+            .iter()
+            .try_for_each(|(&turn, note)| game.annotate(turn, note))
+            .map_err(NotationError)?;
         let variations =
             (1..).zip(json.variations).map(|(number, VariationJson { parent, turn, game })| {
                 let within = |why| NotationError(format!("variation {number}: {why}"));

@@ -4,7 +4,7 @@ use super::{NotationError, plain, quoted};
 use crate::rules::{Name, NamedMove};
 
 /// Reads a square's name from the front of a text, and returns the rest too.
-fn take_name(text: &str) -> Option<(Name, &str)> {
+pub(super) fn take_name(text: &str) -> Option<(Name, &str)> {
     let file = text.bytes().next()?.to_ascii_lowercase().checked_sub(b'a')?;
     let rest = text.get(1..)?;
     let (digits, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
@@ -13,7 +13,7 @@ fn take_name(text: &str) -> Option<(Name, &str)> {
 }
 
 /// What may stand between the squares of a move.
-fn is_joint(mark: char) -> bool {
+pub(super) fn is_joint(mark: char) -> bool {
     matches!(mark, ' ' | '-' | '/' | '(' | ',' | 'x' | 'X' | '>')
 }
 
@@ -39,21 +39,6 @@ pub(super) fn take_move(text: &str) -> Option<(NamedMove, &str)> {
     }
     let whole = !rest.starts_with(|next: char| next.is_ascii_alphanumeric());
     whole.then_some((NamedMove([origin, destination, arrow]), rest))
-}
-
-/// Whether a [`plain`] text has something like two squares in a row, even ones off any board. Such
-/// a text is never passed over as a title.
-pub(super) fn resembles_a_move(text: &str) -> bool {
-    fn past_square(text: &str) -> Option<&str> {
-        let rest = text.strip_prefix(|file: char| file.is_ascii_alphabetic())?;
-        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
-        (1..=2).contains(&digits).then(|| &rest[digits..])
-    }
-    let starts_a_word = |at: usize| !text[..at].ends_with(|last: char| last.is_ascii_alphabetic());
-    text.char_indices().any(|(at, _)| {
-        let rest = past_square(&text[at..]).filter(|_| starts_a_word(at));
-        rest.is_some_and(|rest| past_square(rest.trim_start_matches(is_joint)).is_some())
-    })
 }
 
 pub fn parse_name(text: &str) -> Result<Name, NotationError> {

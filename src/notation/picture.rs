@@ -2,7 +2,6 @@
 
 use super::fen::{letter, place};
 use super::quoted;
-use super::typography::numbered_lines;
 use crate::rules::{Color, InvalidPosition, Phase, Position, Seat, State};
 
 /// Ranks from the top with FEN's letters, the files, and a line that says who is to move.
@@ -45,7 +44,7 @@ pub fn caption(state: &State) -> String {
 /// left out; without a caption White is to move.
 pub(super) fn parse(text: &str) -> Result<Position, InvalidPosition> {
     let (mut rows, mut caption) = (Vec::new(), None);
-    for (_, line) in numbered_lines(text) {
+    for line in text.split(['\n', '\r']) {
         let marks =
             line.trim().trim_start_matches(|mark: char| mark.is_ascii_digit()).replace(' ', "");
         let lower = line.trim().to_ascii_lowercase();

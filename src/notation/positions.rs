@@ -41,7 +41,7 @@ pub fn parse_position(text: &str) -> Result<Position, InvalidPosition> {
 }
 
 /// Rows such as `x.#|..o`, in FEN's letters. The form gives no side to move, so it is White.
-pub(super) fn cgsuite_rows(text: &str) -> Option<Vec<Vec<char>>> {
+fn cgsuite_rows(text: &str) -> Option<Vec<Vec<char>>> {
     let inner =
         text.strip_prefix("Amazons(\"").and_then(|rest| rest.strip_suffix("\")")).unwrap_or(text);
     let letter = |mark: char| {

@@ -28,9 +28,13 @@ pub(super) fn plain(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// The lines of a text with any line ending, numbered from 1.
-pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
+/// With `\n` for every line end.
+pub(super) fn with_plain_lines(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text.into()
+    }
 }
 
 /// A message with nothing in it that a terminal would obey, or that would flood one. Other

@@ -1,6 +1,6 @@
 //! A game as it is recorded: its moves, how it ended, and what else is known of it.
 
-use super::{Color, History};
+use super::{Color, History, Note};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -47,8 +47,8 @@ pub struct Game {
     pub headers: Vec<(String, String)>,
     /// The seconds that the mover had left after each move. Empty if there was no clock.
     pub times: Vec<Option<f64>>,
-    /// Text about the position after so many turns.
-    pub comments: BTreeMap<usize, String>,
+    /// On the position after so many turns. None is empty.
+    pub notes: BTreeMap<usize, Note>,
     /// Other games that start from it.
     pub variations: BTreeMap<usize, Vec<Game>>,
 }
@@ -61,26 +61,33 @@ impl Game {
     pub fn new(history: History) -> Self {
         let winner = history.end().winner();
         let reason = winner.map(|_| Reason::NoMoves);
-        let (headers, times, comments, variations) = Default::default();
-        Self { history, winner, reason, headers, times, comments, variations }
+        let (headers, times, notes, variations) = Default::default();
+        Self { history, winner, reason, headers, times, notes, variations }
     }
 
-    /// Without its comments and variations.
+    /// Without its notes and variations.
     pub fn bare(&self) -> Self {
         let Self { winner, reason, .. } = *self;
         let (headers, times) = (self.headers.clone(), self.times.clone());
         Self { winner, reason, headers, times, ..Self::new(self.history.clone()) }
     }
 
-    /// Adds to what is said of a position. Line ends become `\n`, since SGF keeps no other.
-    pub fn comment(&mut self, turn: usize, text: &str) -> Result<(), String> {
+    /// Adds to what is said of a position.
+    pub fn annotate(&mut self, turn: usize, note: &Note) -> Result<(), String> {
         self.check_turn(turn)?;
-        if !text.is_empty() {
-            let said = self.comments.entry(turn).or_default();
-            said.push_str(if said.is_empty() { "" } else { "\n\n" });
-            said.push_str(&text.replace("\r\n", "\n").replace('\r', "\n"));
+        if turn == 0 && note.mark.is_some() {
+            Err("a mark is for a move, and position 0 comes before the first".into())
+        } else if *note == Note::default() {
+            Ok(())
+        } else {
+            self.notes.entry(turn).or_default().add(note)
         }
-        Ok(())
+    }
+
+    /// One part of the notes, for the turns that have it.
+    pub fn noted<T: Default + PartialEq>(&self, part: fn(&Note) -> T) -> BTreeMap<usize, T> {
+        let parts = self.notes.iter().map(|(&turn, note)| (turn, part(note)));
+        parts.filter(|(_, part)| *part != T::default()).collect()
     }
 
     pub fn vary(&mut self, turn: usize, variation: Self) -> Result<(), String> {

@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
                     (&twin.history, twin.winner, twin.reason, &twin.times),
                     (&game.history, game.winner, game.reason, &game.times)
                 );
-                assert_eq!(twin.comments, game.comments);
+                assert_eq!(twin.notes, game.notes);
                 assert!(format == Format::Text || twin.variations == game.variations, "{written}");
             }
         }

@@ -28,7 +28,10 @@ DEFAULT_BUDGET: Budget = 60_000, None
 _NODES_FOR_A_PROOF = 500_000
 # The least that a move loses for each mark, on the scale from -1 to 1.
 _MARKS = {"??": (0.6, "Blunder"), "?": (0.4, "Mistake"), "?!": (0.2, "Inaccuracy")}
-_REMARK = re.compile(r"\n*^(\?[?!]?) (?:Blunder|Mistake|Inaccuracy): .*", re.MULTILINE)
+# Just what `Verdict.added_to` writes, so that no word of the user's is taken for it.
+_REMARK = re.compile(
+    r"(\n?)(\?[?!]?) (?:Blunder|Mistake|Inaccuracy): it loses \d\.\d\d\. \S+ was better\."
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,18 +53,24 @@ class Verdict:
     def mark(self) -> str:
         return next((mark for mark, (least, _) in _MARKS.items() if self.loss >= least), "")
 
-    def added_to(self, comment: str) -> str:
-        """The comment with this verdict in place of any earlier one."""
-        parts = [_REMARK.sub("", comment)]
-        if self.mark:
-            what = f"{self.mark} {_MARKS[self.mark][1]}"
-            parts.append(f"{what}: it loses {self.loss:.2f}. {self.line.moves[0]} was better.")
-        return "\n".join(filter(None, parts))
+    def added_to(self, comment: str, mark: str) -> tuple[str, str]:
+        """A move's comment and mark, with this verdict in place of any earlier one.
+
+        The user's words stay where they are, and so does a mark that no review made.
+        """
+        mark = self.mark if mark in ("", mark_in(comment)) else mark
+        if not self.mark:
+            return _REMARK.sub("", comment), mark
+        what = f"{self.mark} {_MARKS[self.mark][1]}"
+        remark = f"{what}: it loses {self.loss:.2f}. {self.line.moves[0]} was better."
+        comment, found = _REMARK.subn(rf"\g<1>{remark}", comment)
+        return comment if found else "\n".join(filter(None, [comment, remark])), mark
 
 
 def mark_in(comment: str) -> str:
+    """Of a review's remark. Release 0.2.0 kept the mark only there."""
     found = _REMARK.search(comment)
-    return found[1] if found else ""
+    return found[2] if found else ""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -72,7 +81,7 @@ class Review(Result):
         rows: A dict for each move: its ``turn`` (from 1), ``mover`` and ``move``; the engine's
             ``best``; White's ``score`` after it; the mover's ``loss`` by it; and its ``mark``,
             which is ``?!`` from a loss of 0.2, ``?`` from 0.4, ``??`` from 0.6, and else empty.
-        game: The game, with a comment on each marked move, and the better one as a variation.
+        game: The game with those marks, a remark on each, and the better moves as variations.
     """
 
     rows: list[dict[str, Any]]
@@ -134,15 +143,16 @@ def review(
 
 
 def _annotated(game: Game, verdicts: list[Verdict]) -> Game:
-    comments, variations = dict(game.comments), dict(game.variations)
+    comments, marks, variations = dict(game.comments), dict(game.marks), dict(game.variations)
     for verdict in verdicts:
         turn, others = verdict.turn, variations.get(verdict.turn - 1, ())
-        comments[turn] = verdict.added_to(comments.get(turn, ""))
+        comments[turn], marks[turn] = verdict.added_to(comments.get(turn, ""), marks.get(turn, ""))
         if verdict.mark and all(other.moves[0] != verdict.line.moves[0] for other in others):
             variations[turn - 1] = (*others, Game(game.board(turn - 1), verdict.line._shown))
     ending: dict[str, Any] = {"winner": game.winner, "reason": game.reason, "times": game.times}
-    notes: dict[str, Any] = {"comments": comments, "variations": variations}
-    return Game(game.start, game.moves, headers=game.headers, **ending, **notes)
+    notes: dict[str, Any] = {"comments": comments, "marks": marks, "variations": variations}
+    reviewed = Game(game.start, game.moves, headers=game.headers, **ending, **notes)
+    return reviewed._with_properties(game._properties)
 
 
 def judge(

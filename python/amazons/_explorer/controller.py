@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import io
 import threading
 from collections.abc import Callable, Iterator
 
 from .._analysis.evaluators import Weights
 from .._analysis.review import Verdict
 from .._core import Move
-from .._records.files import parsed
+from .._records.files import guessing, parsed, unpacked
 from .._support.stopping import check_stop
 from .._values.board import Board
 from .._values.clock import Clock
@@ -208,7 +209,8 @@ class Controller(Playing):
     # Files
 
     def on_open(self, name: str, content: bytes) -> None:
-        games, notes = parsed(name, content)
+        found = parsed(name, unpacked(name, io.BytesIO(content)), guessing())
+        games, notes = found.games, found.warnings
         if games:
             self._replace(Study.of(games[0]))
             self.games = menus.games(games)

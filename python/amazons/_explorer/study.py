@@ -7,7 +7,7 @@ import functools
 from collections.abc import Mapping
 from typing import Any
 
-from .._analysis.review import Verdict, mark_in
+from .._analysis.review import Verdict
 from .._core import Move
 from .._values.board import Board
 from .._values.game import Game
@@ -85,8 +85,8 @@ class Study:
 
     @property
     def marks(self) -> list[str]:
-        """What a review found of the move that led to each position of the line."""
-        return [mark_in(node.comment) for node in self.line]
+        """For each position of the line, the mark of the move that led to it, if that was bad."""
+        return [node.mark if node.mark.startswith("?") else "" for node in self.line]
 
     def clocks(self, label: str) -> tuple[float, ...]:
         """Both sides' times, if a game with that clock stopped in the position on show."""
@@ -180,7 +180,8 @@ class Study:
             for move in reversed(better):
                 line = (Node(move, line),)
             study = study.changed(parent.id, children=(*parent.children, *line))
-        return study.changed(wanted, comment=verdict.added_to(node.comment))
+        comment, mark = verdict.added_to(node.comment, node.mark)
+        return study.changed(wanted, comment=comment, mark=mark)
 
     def concluded(self, game: Game) -> Study:
         """With the result and the headers of a game that has followed the line on show."""

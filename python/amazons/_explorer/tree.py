@@ -6,10 +6,11 @@ import dataclasses
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from .._analysis.review import mark_in
 from .._core import Move
 from .._values.board import Board
 from .._values.color import Color
-from .._values.game import Game
+from .._values.game import Game, Properties
 
 _ids = itertools.count()
 
@@ -31,6 +32,8 @@ class Node:
         move: What led to it. The root has none.
         children: The line goes on with the first, unless it has an `end` here.
         preface: The comment before the move, with which a variation began.
+        mark: The verdict on the move.
+        properties: SGF's, which are not shown. Those `before` are from where a variation began.
         time: What the mover had left after the move.
         id: Stays the same through edits.
     """
@@ -39,6 +42,9 @@ class Node:
     children: tuple[Node, ...] = ()
     comment: str = ""
     preface: str = ""
+    mark: str = ""
+    properties: Properties = dataclasses.field(default_factory=dict)
+    before: Properties = dataclasses.field(default_factory=dict)
     time: float | None = None
     end: End | None = None
     id: int = dataclasses.field(default_factory=lambda: next(_ids))
@@ -78,6 +84,7 @@ def edited(path: Sequence[Node], change: Callable[[Node], Node]) -> Node:
 def grown(game: Game, headers: Mapping[str, str]) -> Node:
     """The tree of a game. The end of its main line gets `headers`."""
     moves, times, comments, variations = game.moves, game.times, game.comments, game.variations
+    marks, properties = game.marks, game._properties
     claimed = game.winner is not None and game.reason != "no moves"
     ends = claimed or headers or variations[len(moves)]
     end = End(game.winner, game.reason, headers) if ends else None
@@ -85,15 +92,17 @@ def grown(game: Game, headers: Mapping[str, str]) -> Node:
     for turn in range(len(moves), -1, -1):
         asides = (first for variation in variations[turn] for first in _firsts(variation))
         node = Node(None, (*onward, *asides), comments[turn], end=None if onward else end)
+        node = dataclasses.replace(node, properties=properties.get(turn, {}))
         if turn:
-            time = times[turn - 1] if times else None
-            onward = (dataclasses.replace(node, move=moves[turn - 1], time=time),)
+            time, mark = times[turn - 1] if times else None, marks[turn] or mark_in(node.comment)
+            onward = (dataclasses.replace(node, move=moves[turn - 1], time=time, mark=mark),)
     return node
 
 
 def _firsts(variation: Game) -> list[Node]:
     root = grown(variation, variation.headers)
-    return [dataclasses.replace(root.children[0], preface=root.comment), *root.children[1:]]
+    first = dataclasses.replace(root.children[0], preface=root.comment, before=root.properties)
+    return [first, *root.children[1:]]
 
 
 def as_game(start: Board, line: Sequence[Node], headers: Mapping[str, str], whole: bool) -> Game:
@@ -106,9 +115,11 @@ def as_game(start: Board, line: Sequence[Node], headers: Mapping[str, str], whol
             variations[turn] = [
                 as_game(board, [Node(), *first.line()], {}, True) for first in node.asides
             ]
-    comments = [node.comment for node in line]
+    comments, properties = [node.comment for node in line], [dict(n.properties) for n in line]
     for turn, node in enumerate(line[1:]):
         comments[turn] = "\n\n".join(filter(None, [comments[turn], node.preface]))
+        for name, values in node.before.items():
+            properties[turn][name] = [*properties[turn].get(name, ()), *values]
     return Game(
         start,
         moves,
@@ -118,4 +129,5 @@ def as_game(start: Board, line: Sequence[Node], headers: Mapping[str, str], whol
         times=[node.time for node in line[1:]],
         comments=dict(enumerate(comments)),
         variations=variations,
-    )
+        marks={turn: node.mark for turn, node in enumerate(line) if turn},
+    )._with_properties(dict(enumerate(properties)))

@@ -5,7 +5,6 @@ import json
 import re
 from typing import Any
 
-from .._analysis.review import mark_in
 from .._pictures.board import totals
 from .._pictures.scene import Scene, caption
 from .._values.color import Color
@@ -80,7 +79,7 @@ def _line(first: Node, turn: int) -> list[list[Any]]:
     for n, node in enumerate(first.line(), turn):
         said = (text[:_LETTERS_OF_A_COMMENT] for text in (node.preface, node.comment))
         lines = [_line(aside, n) for aside in asides]
-        rows.append([node.id, n, str(node.move or ""), mark_in(node.comment), *said, lines])
+        rows.append([node.id, n, str(node.move or ""), node.mark, *said, lines])
         asides = node.asides
     if asides:
         rows.append([node.id, n + 1, "", "", "", "", [_line(aside, n + 1) for aside in asides]])

@@ -3,18 +3,18 @@
 import contextlib
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any
 
+from .._records.output import Output
 from .._support import checks, terminal
 from .._support.files import StrPath
-from .._values.board import Board, playable
-from .._values.clock import Clock, optional_clock
+from .._values.board import Board
+from .._values.clock import Clock
 from .._values.color import Color
 from .._values.game import Game
 from .journal import Journal
-from .openings import Opener, Openings, given_openings, random_openings
+from .openings import Openings, as_opener
 from .plan import Plan
-from .referee import Side, as_side, side_name
+from .referee import Side
 from .results import MatchResult, TournamentResult
 from .schedule import play_all
 from .sprt import Sprt, as_bounds
@@ -58,13 +58,17 @@ def match(
         progress: Show a progress bar.
         out: A record file, which gets each game as it ends. One that is replaced is kept as
             ``NAME.bak``.
-        resume: Play only the games that `out` lacks. The result is that of an unbroken run.
+        resume: Play only the games that `out` lacks. The result is that of an unbroken run. A file
+            that other agents, weights, openings or clocks played is refused.
         openings: Positions, games, or a file of either, in place of random turns. Each starts one
             pair of games, in order, going round.
         sprt: ``(elo0, elo1)``: stop once a sequential test decides between those leads of `a`, with
             both error rates 5%. The result's ``passed`` is ``None`` if `games` were too few.
     """
-    return _run([a, b], locals(), None if sprt is None else as_bounds(sprt)).matches[0]
+    test = None if sprt is None else Sprt(as_bounds(sprt))
+    opener = as_opener(openings, opening_turns, setup, misere=misere, teams=teams, first=first)
+    plan = Plan.of([a, b], opener, clock, games, seed)
+    return _run(plan, workers, progress, out, resume, test).matches[0]
 
 
 def tournament(
@@ -89,24 +93,28 @@ def tournament(
     The result has ``ratings``, with the first agent at 0, and ``rows``, ``matches`` and ``games``.
     `agents` is a list, or a dict that names them. The other arguments are those of `match`.
     """
-    return _run(agents, locals())
+    opener = as_opener(openings, opening_turns, setup, misere=misere, teams=teams, first=first)
+    return _run(Plan.of(agents, opener, clock, games, seed), workers, progress, out, resume)
 
 
 def _run(
-    agents: Any, given: dict[str, Any], bounds: tuple[float, float] | None = None
+    plan: Plan,
+    workers: int | None,
+    progress: bool,
+    out: StrPath | None,
+    resume: bool,
+    test: Sprt | None = None,
 ) -> TournamentResult:
-    plan, played, journal = _plan(agents, given), dict[int, Game](), None
-    workers = None if given["workers"] is None else checks.threads(given["workers"], "workers")
-    if checks.flag("resume", given["resume"]) and given["out"] is None:
+    workers = None if workers is None else checks.threads(workers, "workers")
+    if checks.flag("resume", resume) and out is None:
         raise ValueError("resume=True needs out=, the file of the match")
-    test = Sprt(bounds) if bounds else None
+    played, journal = dict[int, Game](), None
     with contextlib.ExitStack() as stack:
-        if given["out"] is not None:
-            journal = Journal(given["out"], plan, given["resume"], given["seed"] is not None)
-            stack.enter_context(journal.open())
-            plan, played = journal.plan, journal.played
+        if out is not None:
+            journal = Journal(stack.enter_context(Output.open(out, keep=not resume)), plan, resume)
+            plan, played = journal.plan, dict(journal.played)
         try:
-            _play(plan, played, journal, test, workers, given["progress"])
+            _play(plan, played, journal, test, workers, progress)
         except KeyboardInterrupt:
             pass
         except Exception as error:
@@ -119,38 +127,12 @@ def _run(
                     del played[index]
             complete = decided or len(played) == plan.total
             if journal:
-                journal.finish(complete)
+                journal.finish(played, complete)
     if not complete:
         warnings.warn(
             f"Ctrl-C stopped the match after {len(played)} of {plan.total} games", stacklevel=3
         )
     return _result(plan, played, test)
-
-
-def _plan(agents: Any, given: dict[str, Any]) -> Plan:
-    variant = {name: given[name] for name in ("misere", "teams", "first")}
-    turns = checks.integer("opening_turns", given["opening_turns"], 0)
-    opener: Opener
-    if given["openings"] is None:
-        start = playable(Board(given["setup"], **variant))
-        opener = random_openings(start, turns)
-    else:
-        book = given_openings(given["openings"], given["setup"], variant)
-        start, opener = book[0].start, lambda _, pair: book[pair % len(book)]
-    if isinstance(agents, str) or not isinstance(agents, (Sequence, Mapping)):
-        raise checks.wrong_type("agents", "a list or a dict", agents)
-    if len(agents) < 2:
-        raise ValueError("a tournament needs at least two agents")
-    named = isinstance(agents, Mapping)
-    sides = [
-        as_side(side, start.teams)
-        for side in (agents.values() if isinstance(agents, Mapping) else agents)
-    ]
-    names = _distinct(list(map(str, agents) if named else map(side_name, sides)))
-    games = checks.integer("games", given["games"], most=10**7)
-    return Plan(
-        names, sides, opener, optional_clock(given["clock"]), games, checks.seed(given["seed"])
-    )
 
 
 def _play(
@@ -210,7 +192,3 @@ def _result(plan: Plan, played: dict[int, Game], test: Sprt | None) -> Tournamen
             )
         )
     return TournamentResult(plan.names, matches)
-
-
-def _distinct(names: list[str]) -> list[str]:
-    return [f"{name} #{i}" if names.count(name) > 1 else name for i, name in enumerate(names, 1)]

@@ -1,25 +1,26 @@
-"""Reading and writing game records."""
+"""Reading game records."""
 
+import codecs
 import contextlib
+import dataclasses
+import gzip
 import os
 import re
 import warnings
-from collections.abc import Iterable
-from pathlib import Path
+import zlib
 from typing import IO, Any
 
 from .. import _core
 from .._core import IllegalMoveError, NotationError
-from .._support import checks, terminal
-from .._support.files import StrPath, replacing, writable
+from .._support import checks
+from .._support.files import StrPath
 from .._support.stopping import watching
 from .._values.board import Board, variant
 from .._values.color import Color
-from .._values.game import Game, each_game
+from .._values.game import Game
 
 _LAYOUTS = "one-game", "game-per-line", "game-per-paragraph"
 FORMATS = "sgf", "json", "text", "playthrough", *_LAYOUTS
-_EXTENSIONS = {".sgf": "sgf", ".txt": "text", ".jsonl": "json"}
 
 # About half a million standard games.
 LARGEST_FILE = 512 << 20
@@ -30,16 +31,35 @@ _ENCODINGS = [
 ]
 # SGF's first CA[], unless a byte order mark shows that an editor has saved the file anew.
 _STATED = re.compile(rb"(?!\xef\xbb\xbf).*?[;\]]\s*CA\[([\w-]+)\]", re.DOTALL)
-
+# What we write is UTF-8, and a kill may have cut its last character in two.
+_OURS = re.compile(rb'\(;FF\[4]GM\[18]CA\[UTF-8]|\[Amazons "|{"amazons":')
+_NOT_TEXT = "it may not be text at all"
 
 # The notation and the layout, the start, the variant, and whether to skip bad games.
-_Options = tuple[
+Options = tuple[
     tuple[str | None, str],
     _core.History | None,
     tuple[bool | None, bool | None, Color | None],
     bool,
 ]
-_GUESS: _Options = (None, "guess"), None, (None, None, None), False
+
+
+def guessing(start: Board | None = None, skip: bool = False) -> Options:
+    return (None, "guess"), None if start is None else start._history, (None, None, None), skip
+
+
+@dataclasses.dataclass(frozen=True)
+class Reading:
+    """A source's games, the line on which each begins, and what a reader should be warned of."""
+
+    games: list[Game]
+    lines: list[int]
+    warnings: list[str]
+
+    def warned(self) -> list[Game]:
+        for warning in self.warnings:
+            warnings.warn(warning, stacklevel=3)
+        return self.games
 
 
 class IllegalRecordError(IllegalMoveError, NotationError):
@@ -64,7 +84,7 @@ def read(
     For an illegal move the error is an `IllegalMoveError` too.
 
     Args:
-        source: A path or an open file.
+        source: A path or an open file. A path that ends in ``.gz`` is unpacked.
         text: Pasted text, in place of `source`.
         format: ``sgf``, ``json``, ``playthrough`` or ``text``; or for a plain list whose games
             cannot be told apart, ``one-game``, ``game-per-line`` or ``game-per-paragraph``.
@@ -81,63 +101,88 @@ def read(
     skip = checks.choice("on_error", on_error, ("raise", "skip")) == "skip"
     format = None if format is None else checks.choice("format", format, FORMATS)
     start = None if setup is None else Board(setup)._history
-    name, content = ("the text", text) if source is None else _load(source)
-    name = name if name.isprintable() else repr(name)
-    if content is None or len(content) > LARGEST_FILE:
-        raise NotationError(f"{name} is larger than {LARGEST_FILE >> 20} MB: split it")
     options = (
         (None, format) if format in _LAYOUTS else (format, "guess"),
         start,
         variant(misere, teams, first),
         skip,
     )
-    games, notes = parsed(name, content, encoding, options)
-    for note in notes:
-        warnings.warn(note, stacklevel=2)
-    return games
+    name, content = ("the text", text or "") if source is None else load(source)
+    return parsed(name, content, options, encoding).warned()
 
 
 def parsed(
-    name: str, content: bytes | str, encoding: str | None = None, options: _Options = _GUESS
-) -> tuple[list[Game], list[str]]:
-    """The games, and what a reader should be warned of."""
+    name: str, content: bytes | str, options: Options, encoding: str | None = None
+) -> Reading:
+    name = _shown(name)
+    if len(content) > LARGEST_FILE:
+        raise _too_large(name)
     if isinstance(content, bytes):
         try:
             content = _decode(content, encoding).removeprefix("\ufeff")
         except (UnicodeError, LookupError) as error:
-            raise NotationError(f"{name} cannot be decoded ({error}): give encoding=") from None
+            why = f"{name} cannot be decoded ({error}): {_NOT_TEXT}. If it is, give encoding="
+            raise NotationError(why) from None
 
     with watching("reading") as poll:
         records, notes, failure = _core.read_records(content, *options, poll)
     if failure:
-        raise (IllegalRecordError if failure[1] else NotationError)(f"{name}, {failure[0]}")
-    return [Game._of(record) for record in records], [f"{name}, {note}" for note in notes]
+        hint = f"; {_NOT_TEXT}" if re.search("[\0-\10]", content[:4096]) else ""
+        raise (IllegalRecordError if failure[1] else NotationError)(f"{name}, {failure[0]}{hint}")
+    games, lines = [Game._of(record) for _, record in records], [line for line, _ in records]
+    return Reading(games, lines, [f"{name}, {note}" for note in notes])
 
 
-def _load(source: StrPath | IO[Any]) -> tuple[str, bytes | str | None]:
-    """A source's name, and its content unless that is known to be too large."""
+def load(source: StrPath | IO[Any]) -> tuple[str, bytes | str]:
+    """A source's name, and its content up to just past the limit."""
     if isinstance(source, (str, os.PathLike)):
         path = os.fspath(source)
         if not os.path.exists(path):
             raise FileNotFoundError(f"there is no file {path[:80]!r}; pasted text goes in text=")
+        if os.path.getsize(path) > LARGEST_FILE:
+            raise _too_large(_shown(path))
         with open(path, "rb") as file:
-            return path, None if os.path.getsize(path) > LARGEST_FILE else _load(file)[1]
+            return path, unpacked(path, file)
     if not hasattr(source, "read"):
         raise checks.wrong_type("source", "a path or an open file", source)
-    name, pieces, size = str(getattr(source, "name", "the file")), [], 0
+    name = str(getattr(source, "name", "the file"))
     try:
-        while size <= LARGEST_FILE and (piece := source.read(1 << 20)):
-            pieces.append(piece)
-            size += len(piece)
+        return name, _content(source)
     except UnicodeError as error:
-        raise NotationError(f"{name} cannot be decoded ({error}): open it in binary mode") from None
-    return name, pieces[0][:0].join(pieces) if pieces else ""
+        why = f"{_shown(name)} cannot be decoded ({error}): open it in binary mode"
+        raise NotationError(why) from None
+
+
+def unpacked(name: str, file: IO[bytes]) -> bytes | str:
+    try:
+        return _content(gzip.GzipFile(fileobj=file) if name.lower().endswith(".gz") else file)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise NotationError(f"{_shown(name)} cannot be unpacked: {error}") from None
+
+
+def _content(file: IO[Any] | gzip.GzipFile) -> bytes | str:
+    pieces, size = [], 0
+    while size <= LARGEST_FILE and (piece := file.read(1 << 20)):
+        pieces.append(piece)
+        size += len(piece)
+    return pieces[0][:0].join(pieces) if pieces else ""
+
+
+def _shown(name: str) -> str:
+    return name if name.isprintable() else repr(name)
+
+
+def _too_large(name: str) -> NotationError:
+    return NotationError(f"{name} is larger than {LARGEST_FILE >> 20} MB: split it")
 
 
 def _decode(data: bytes, encoding: str | None) -> str:
     """Raises `UnicodeError`, or `LookupError` for an unknown encoding."""
     if encoding:
         return data.decode(encoding)
+    if _OURS.match(data):
+        with contextlib.suppress(UnicodeError):
+            return codecs.getincrementaldecoder("utf-8")().decode(data)
     # Had it been in UTF-16 or UTF-32, its CA[] would not have been found.
     if (stated := _STATED.match(data[:2000])) and not re.match(rb"(?i)utf.?[137]", stated[1]):
         # Files that say GB2312 often use more of GB18030. A CA[] that does not fit is stale.
@@ -150,29 +195,3 @@ def _decode(data: bytes, encoding: str | None) -> str:
     sample = data if 0 in data else re.sub(rb"([\x01-\x7f]{16})[\x01-\x7f]+", rb"\1", data)
     found = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
     return data.decode(found["encoding"] or "utf-8")
-
-
-def format_for(path: StrPath) -> str:
-    """The format that a path's extension names."""
-    extension = Path(path).suffix.lower()
-    if extension not in _EXTENSIONS:
-        raise ValueError(f"cannot write {path}: its extension must be {', '.join(_EXTENSIONS)}")
-    return _EXTENSIONS[extension]
-
-
-def write(games: Game | Iterable[Game], path: StrPath) -> None:
-    """Write games as SGF (``.sgf``), plain text (``.txt``) or JSON Lines (``.jsonl``).
-
-    Each format keeps a game whole, except that text drops variations, with a warning. The file is
-    replaced in one step, or left as it was.
-    """
-    format, warned = format_for(path), False
-    with replacing(writable(path)) as file:
-        for game in terminal.bar(
-            each_game(games), desc="writing", unit="game", delay=2, leave=False
-        ):
-            if format == "text" and not warned and game._record.variations:
-                warned = True
-                why = f"{path} drops the variations, which .sgf and .jsonl keep"
-                warnings.warn(why, stacklevel=2)
-            file.write(_core.write_record(game._whole(), format).encode())

@@ -1,6 +1,7 @@
 """Writing files so that a reader never sees half of one, and no two jobs mix theirs."""
 
 import contextlib
+import io
 import itertools
 import logging
 import os
@@ -66,6 +67,17 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def append(file: io.FileIO, data: bytes) -> None:
+    """All of it, or on a full disk none."""
+    size = os.fstat(file.fileno()).st_size
+    try:
+        while data:
+            data = data[file.write(data) :]
+    except OSError:
+        file.truncate(size)
+        raise
 
 
 @contextlib.contextmanager

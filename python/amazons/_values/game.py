@@ -14,6 +14,9 @@ from .._support.pickles import check_version, exported, versioned
 from .board import Board
 from .color import Color, as_color, optional_color
 
+# SGF's properties that mean nothing to the game, by name. They are kept to be written again.
+Properties = dict[str, list[str]]
+
 
 @exported("amazons")
 class Game:
@@ -28,7 +31,9 @@ class Game:
         times: The seconds that the mover had left after each move, if there was a clock.
         comments: For some `n`, text about the position after `n` turns.
         variations: For some `n`, games that start from ``board(n)``. They may have their own, 128
-            deep. Neither these nor the comments take part in ``==``.
+            deep.
+        marks: For some `n` from 1, a verdict on the `n`th move: ``!!``, ``!``, ``!?``, ``?!``,
+            ``?`` or ``??``. Comments, variations and marks take no part in ``==``.
     """
 
     __slots__ = ("_record", "headers")
@@ -46,18 +51,18 @@ class Game:
         times: Iterable[float | None] = (),
         comments: Mapping[int, str] | None = None,
         variations: Mapping[int, Iterable[Game]] | None = None,
+        marks: Mapping[int, str] | None = None,
     ) -> None:
         if isinstance(moves, str):
             raise checks.wrong_type("moves", "a list of moves", moves)
         winner = None if winner is None else as_color("winner", winner)
         self._record = _core.Game(Board(start)._history, list(moves), winner, reason, list(times))
-        if comments is not None or variations is not None:
-            texts, lines = _by_turn("comments", comments), _by_turn("variations", variations)
-            for _, text in texts:
-                if not isinstance(text, str):
-                    raise checks.wrong_type("a comment", "text", text)
+        notes = [(turn, text, "") for turn, text in _texts("comment", comments)]
+        notes += [(turn, "", sign) for turn, sign in _texts("mark", marks)]
+        lines = _by_turn("variations", variations)
+        if notes or lines:
             whole = [(turn, game._whole()) for turn, games in lines for game in each_game(games)]
-            self._record = self._record.annotated(texts, whole)
+            self._record = self._record.annotated(notes, whole)
         self.headers = dict(headers or {})
         self._whole()
 
@@ -73,6 +78,14 @@ class Game:
             if not isinstance(text, str):
                 raise checks.wrong_type("a header's name and value", "text", text)
         return self._record.with_headers(list(self.headers.items()))
+
+    @property
+    def _properties(self) -> dict[int, Properties]:
+        return self._record.properties
+
+    def _with_properties(self, properties: dict[int, Properties]) -> Game:
+        """They take the place of any with the same turn and name."""
+        return Game._of(self._whole().with_properties(properties))
 
     @property
     def start(self) -> Board:
@@ -105,6 +118,11 @@ class Game:
         return MappingProxyType(_Sparse(self._record.comments, ""))
 
     @property
+    def marks(self) -> Mapping[int, str]:
+        """The verdict on the `n`th move, such as ``"??"``. An `n` that has none gives ``""``."""
+        return MappingProxyType(_Sparse(self._record.marks, ""))
+
+    @property
     def variations(self) -> Mapping[int, tuple[Game, ...]]:
         """The games that start from ``board(n)``. An `n` that has none gives ``()``."""
         found = {n: tuple(map(Game._of, lines)) for n, lines in self._record.variations.items()}
@@ -134,13 +152,13 @@ class Game:
     def _repr_html_(self) -> str:
         white, black = (self.headers.get(side, side.title()) for side in ("white", "black"))
         others = [pair for pair in self.headers.items() if pair[0] not in ("white", "black")]
-        end, turns = self.board(), len(self.moves)
+        end, turns, marks = self.board(), len(self.moves), self.marks
         return html.beside(
             end._thumbnail(),
             end.fen(),
             html.heading(f"{white} against {black}"),
             html.note(f"{self._result().capitalize()}, after {turns} turn{'s' * (turns != 1)}"),
-            html.moves(f"{turn:2}. {move}" for turn, move in enumerate(self.moves, 1)),
+            html.moves(f"{n:2}. {move}{marks[n]}" for n, move in enumerate(self.moves, 1)),
             html.table([*others, *((f"After {n}", text) for n, text in self.comments.items())]),
         )
 
@@ -168,6 +186,13 @@ def _by_turn(name: str, given: Mapping[int, Any] | None) -> list[tuple[int, Any]
     if not isinstance(given, Mapping | None):
         raise checks.wrong_type(name, "a dict whose keys are turns", given)
     return [(checks.integer(f"a key of {name}", n, 0), one) for n, one in (given or {}).items()]
+
+
+def _texts(what: str, given: Mapping[int, str] | None) -> list[tuple[int, str]]:
+    for _, text in (texts := _by_turn(f"{what}s", given)):
+        if not isinstance(text, str):
+            raise checks.wrong_type(f"a {what}", "text", text)
+    return texts
 
 
 def each_game(games: Game | Iterable[Game]) -> Iterator[Game]:

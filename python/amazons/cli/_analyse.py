@@ -1,22 +1,29 @@
 """Ask the engine about a position, or about each move of the games in a file."""
 
 import argparse
+import contextlib
+import hashlib
 import shutil
 import sys
+import time
 from typing import Any
 
 from .._analysis.engine import analysing, solve
 from .._analysis.evaluators import as_weights
 from .._analysis.review import Review, review
-from .._records.files import format_for, write
+from .._records.output import Output
 from .._support import terminal
-from .._support.files import back_up, writable
 from .._values.board import Board
 from .._values.game import Game
+from ..agents._fingerprint import fingerprint
 from . import _options
 
 _WORST_SHOWN = 3
 _HALF_BAR = 10
+# The SGF property that says how a game was reviewed: a version, and a digest.
+_REVIEWED = "AMZA"
+# Writing the file anew gets at most one part of the time in so many.
+_WORK_FOR_A_WRITE = 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +44,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out",
         metavar="FILE",
-        help="write the games with their reviews; an old one is kept as FILE.bak",
+        help="gets the games, and each review as it ends; an old one is kept as FILE.bak",
+    )
+    parser.add_argument(
+        "--resume", action="store_true", help="make only the reviews that --out lacks"
     )
     parser.add_argument(
         "--evaluation", help="classic, or a saved one (default: the best that ships)"
@@ -47,35 +57,71 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     limits = {"nodes": args.nodes, "seconds": args.seconds}
     limits["evaluation"] = as_weights(args.evaluation)
-    if args.out:
-        if args.solve or not args.file:
-            raise ValueError("--out is for the games of a FILE, without --solve")
-        format_for(args.out)
-        writable(args.out)
+    if args.out and (args.solve or not args.file):
+        raise ValueError("--out is for the games of a FILE, without --solve")
+    if args.resume and not args.out:
+        raise ValueError("--resume needs --out, the file of the reviews")
     if not args.file:
         return _position(Game(_options.start(args), args.moves).board(), args, limits)
     if args.moves:
         raise ValueError("--moves goes with --setup, not with a file")
-    games, reviewed = list(_options.games(args.file, args)), False
-    try:
-        for number, game in enumerate(games):
+    with contextlib.ExitStack() as stack:
+        output = args.out and stack.enter_context(Output.open(args.out, keep=not args.resume))
+        games = _options.games(args.file, args)
+        reviews = _Reviews(output or None, games, limits, args.resume)
+        stack.callback(reviews.save)
+        for index, game in enumerate(games):
             players = " against ".join(
                 game.headers.get(side, side.title()) for side in ("white", "black")
             )
-            print("\n" * (number > 0) + f"Game {number + 1}: {players!r}. {game._result()}.\n")
+            print("\n" * (index > 0) + f"Game {index + 1}: {players!r}. {game._result()}.\n")
             if args.solve or not game.moves:
                 _position(game.board(), args, limits)
+            elif args.resume and reviews.has(index):
+                print(f"{args.out} has its review.")
             else:
                 found = review(game, threads=args.threads, **limits)
-                games[number], reviewed = found.game, True
+                reviews.add(index, found.game)
                 _game(found)
-        reviewed = bool(games)
-    finally:
-        # A run that is stopped keeps the reviews that it has, with the other games as they were.
-        if args.out and reviewed:
-            back_up(args.out)
-            write(games, args.out)
+        reviews.unsaved |= bool(games) and not reviews.saved
     return None
+
+
+class _Reviews:
+    """The file always has all the games, reviewed or not, so it can be the one that is read."""
+
+    def __init__(
+        self, output: Output | None, games: list[Game], limits: dict[str, Any], resume: bool
+    ) -> None:
+        self._output, self._games, self._due = output, games, 0.0
+        weights = limits["evaluation"]
+        self._terms = limits["nodes"], limits["seconds"], fingerprint(weights)
+        self.saved = self.unsaved = False
+        if output and resume:
+            earlier = output.read()
+            if earlier != games[: len(earlier)]:
+                raise ValueError(f"{output.path} holds other games, so it cannot be resumed")
+            games[: len(earlier)] = earlier
+
+    def _stamp(self, game: Game) -> list[str]:
+        return ["1", hashlib.sha256(repr((self._terms, game.moves)).encode()).hexdigest()[:12]]
+
+    def has(self, index: int) -> bool:
+        game = self._games[index]
+        return game._properties.get(0, {}).get(_REVIEWED) == self._stamp(game)
+
+    def add(self, index: int, game: Game) -> None:
+        self._games[index] = game._with_properties({0: {_REVIEWED: self._stamp(game)}})
+        self.unsaved = True
+        if time.monotonic() >= self._due:
+            self.save()
+
+    def save(self) -> None:
+        if self._output and self.unsaved:
+            began = time.process_time()
+            self._output.replace(self._games)
+            self._due = time.monotonic() + _WORK_FOR_A_WRITE * (time.process_time() - began)
+            self.saved, self.unsaved = True, False
 
 
 def _proof(board: Board, nodes: int | None, seconds: float | None, threads: int) -> None:

@@ -2,8 +2,7 @@
 
 import argparse
 
-from .._records.files import format_for, write
-from .._support.files import back_up, writable
+from .._records.output import Output
 from . import _options
 
 
@@ -16,11 +15,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    format_for(args.out)
-    writable(args.out)
-    games = [game for path in args.inputs for game in _options.games(path, args)]
-    if not games:
-        raise ValueError(f"no game was read, so {args.out} is left as it was")
-    back_up(args.out)
-    write(games, args.out)
+    with Output.open(args.out, keep=True) as output:
+        games = [game for path in args.inputs for game in _options.games(path, args)]
+        if not games:
+            raise ValueError(f"no game was read, so {args.out} is left as it was")
+        output.replace(games)
     print(f"Wrote {len(games):,} game{'s' * (len(games) != 1)} to {args.out}")

@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import re
 import shlex
 import shutil
 import sys
@@ -94,7 +95,14 @@ def _say_how_to_play(out: Path) -> None:
     settings = read_settings(out)
     start = Board(settings["start"])
     # Under `make run` the command is not on the PATH.
-    program = "amazons" if shutil.which("amazons") else f"{shlex.quote(sys.executable)} -m amazons"
+    program = ["amazons"] if shutil.which("amazons") else [sys.executable, "-m", "amazons"]
     flags = ["--black", str(out / "model.safetensors"), *["--misere"] * settings["misere"]]
     flags += ["--setup", start.fen()] * (start != Board())
-    print(f"To play against it: {program} play {shlex.join(flags)}")
+    print("To play against it:", *map(_quoted, [*program, "play", *flags]))
+
+
+def _quoted(word: str) -> str:
+    if sys.platform == "win32":
+        # `subprocess.list2cmdline` would leave the shell's own signs, such as &, unquoted.
+        return f'"{word}"' if re.search(r"[^\w\\/:.-]", word) else word
+    return shlex.quote(word)

@@ -1,9 +1,11 @@
 //! A game as a file tells it, before anything is checked.
 
-use super::Notation;
+use super::tokens::take_result;
+use super::{Notation, VERSION};
 use crate::notation::typography::printable;
+use crate::notation::{check_version, parse_position, plain, quoted};
 use crate::rules::{
-    Color, Geometry, IllegalMove, Move, NamedMove, Position, Reason, Square, Variant,
+    Color, Game, Geometry, IllegalMove, Move, NamedMove, Note, Position, Reason, Square, Variant,
 };
 use std::fmt;
 
@@ -75,11 +77,13 @@ pub(super) struct Step {
     /// The mover's colour, as the file calls it.
     pub label: Option<Color>,
     pub time: Option<f64>,
+    /// On the positions before and after it.
+    pub notes: Option<Box<[Note; 2]>>,
 }
 
 impl Step {
     pub fn new(spelling: Spelling, line: usize) -> Self {
-        Self { spelling, line, gap: 0, label: None, time: None }
+        Self { spelling, line, gap: 0, label: None, time: None, notes: None }
     }
 
     pub fn named(&self, geometry: &Geometry) -> Result<NamedMove, Problem> {
@@ -122,6 +126,9 @@ pub(super) enum Who {
     LastMover,
 }
 
+/// A result: the winner and the reason, as far as it gives them.
+pub(super) type Claim = (Option<Who>, Option<Reason>);
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Draft {
     pub line: usize,
@@ -136,6 +143,8 @@ pub(super) struct Draft {
     pub ours: bool,
     /// The board's size, if that is all that is known of the start.
     pub size: Option<&'static Geometry>,
+    /// Whether `cross` is the start if the moves allow it.
+    pub cross: bool,
     pub misere: Option<bool>,
     /// Whether the file's White is our Black, for when no move shows it.
     pub swapped: Option<bool>,
@@ -145,8 +154,12 @@ pub(super) struct Draft {
     pub reason: Option<Reason>,
     pub names: Vec<(Who, String)>,
     pub headers: Vec<(String, String)>,
-    /// Each with the number of steps before it.
-    pub comments: Vec<(usize, String)>,
+    /// On the start.
+    pub note: Note,
+    /// As [`Game::grown`] takes them.
+    pub variations: Vec<(usize, usize, Self)>,
+    /// A variation's result, headers and times, if we wrote it.
+    pub stated: Option<Game>,
     /// Whether the last step may be an illegal move, by which the game was lost.
     pub may_end_in_fault: bool,
     /// A problem unless the game is over by then.
@@ -155,8 +168,8 @@ pub(super) struct Draft {
     pub unless_whole: Option<Problem>,
     /// A problem in any case.
     pub flaw: Option<Problem>,
-    /// Something that was left out of this game.
-    pub caveat: Option<Problem>,
+    /// What was left out of this game.
+    pub caveats: Vec<Problem>,
 }
 
 impl Draft {
@@ -169,14 +182,67 @@ impl Draft {
     }
 
     pub fn leave_out_half_turn(&mut self, line: usize) {
-        self.caveat = Some(Problem::at(line, "the last turn has no arrow yet, and is left out"));
+        self.caveats.push(Problem::at(line, "the last turn has no arrow yet, and is left out"));
+    }
+
+    /// On the position after the steps so far.
+    pub fn last_note(&mut self) -> &mut Note {
+        self.steps
+            .last_mut()
+            .map_or(&mut self.note, |step| &mut step.notes.get_or_insert_default()[1])
+    }
+
+    pub fn claim(&mut self, (winner, reason): Claim) {
+        self.winners.extend(winner);
+        self.reason = self.reason.or(reason);
+    }
+
+    /// Takes a fact by the name of its tag, in lower case. Most are headers.
+    pub fn describe(&mut self, name: &str, value: &str) -> Result<(), String> {
+        let word = plain(value).trim().to_lowercase();
+        let unknown = || format!("the {name} {} is unknown", quoted(value));
+        match name {
+            "amazons" => self.ours = read_version(value, VERSION).map(|_| true)?,
+            "fen" => {
+                self.start = Some(parse_position(value).map_err(|why| why.to_string())?);
+                self.states_turn = !value.contains('|') && value.contains(['/', ' ']);
+            }
+            "variant" if word == "amazons" => {}
+            "variant" => self.misere = Some(is_misere(&word).ok_or_else(unknown)?),
+            "reason" => self.reason = Some(Reason::named(&word).ok_or_else(unknown)?),
+            "result" => match take_result(&word) {
+                Some((claim, _)) => self.claim(claim),
+                None => self.headers.push((name.into(), value.into())),
+            },
+            "white" => self.names.push((Who::Called(Color::White), value.into())),
+            "black" => self.names.push((Who::Called(Color::Black), value.into())),
+            _ => self.headers.push((name.into(), value.into())),
+        }
+        Ok(())
+    }
+}
+
+/// Checks a format's version, which a spreadsheet or a data frame may have turned into `1.0`.
+pub(super) fn read_version(text: &str, newest: u32) -> Result<u32, String> {
+    let whole =
+        text.trim().parse().ok().filter(|number: &f64| number.fract() == 0.0 && *number >= 1.0);
+    let version = whole.ok_or_else(|| format!("{} is not a version", quoted(text)))? as u32;
+    check_version(version, newest).map(|()| version).map_err(|why| why.0)
+}
+
+/// What the name of a variant, in lower case, says about misère.
+pub(super) fn is_misere(name: &str) -> Option<bool> {
+    match name.trim_end_matches(" play").trim_end_matches(" amazons") {
+        "misere" | "misère" => Some(true),
+        "standard" | "normal" => Some(false),
+        _ => None,
     }
 }
 
 /// Botzone's board, on which Black starts.
 pub(super) fn botzone_start() -> Option<Position> {
     let black_first = Variant { first: Some(Color::Black), ..Variant::default() };
-    crate::notation::parse_position("8x8").and_then(|start| start.vary(black_first)).ok()
+    parse_position("8x8").and_then(|start| start.vary(black_first)).ok()
 }
 
 /// Six of Botzone's numbers. They give ids, which tell the reader that the game is Botzone's.

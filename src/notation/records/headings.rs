@@ -2,47 +2,53 @@
 
 use super::causes::{is_grid, numbers_in};
 use super::draft::{Draft, Who};
-use crate::notation::positions::cgsuite_rows;
-use crate::notation::{parse_position, plain};
+use super::shapes::BESIDE_A_POSITION;
+use crate::notation::move_text::take_move;
+use crate::notation::plain;
 use crate::rules::Name;
 
 /// `[AM][first team][second team][result][date and place][event]`
 pub(super) fn contest(fields: &str, draft: &mut Draft) {
     let fields = fields.rsplit_once(']').map_or(fields, |(inside, _)| inside);
-    for (index, field) in fields.split("][").map(str::trim).enumerate() {
-        match (index, field) {
-            (1, _) => draft.names.push((Who::First, field.into())),
-            (2, _) => draft.names.push((Who::Second, field.into())),
-            // Unfilled placeholders contain these phrases, so nothing else will do.
-            (3, "先手胜") => draft.winners.push(Who::First),
-            (3, "后手胜") => draft.winners.push(Who::Second),
-            (4, _) => draft.headers.push(("date".into(), field.into())),
-            (5, _) => draft
-                .headers
-                .push(("event".into(), field.split(']').next().unwrap_or(field).into())),
-            _ => {}
-        }
+    let mut fields = fields.split("][").skip(1).map(|field| field.trim().to_owned());
+    draft.names.extend([Who::First, Who::Second].into_iter().zip(&mut fields));
+    // Unfilled placeholders contain these phrases, so nothing else will do.
+    match fields.next().as_deref() {
+        Some("先手胜") => draft.winners.push(Who::First),
+        Some("后手胜") => draft.winners.push(Who::Second),
+        _ => {}
     }
+    let fields = fields.map(|field| field.split(']').next().unwrap_or_default().to_owned());
+    draft.headers.extend(["date", "event"].map(String::from).into_iter().zip(fields));
 }
 
-/// The part of a line that is meant as a FEN or a CGSuite position, well formed or not.
-pub(super) fn position_in(line: &str) -> Option<&str> {
-    let first = line.split(' ').next()?;
-    if first.contains('|') && cgsuite_rows(first).is_some() {
-        return Some(first);
+/// Takes the position with which a text begins, and any operations of EPD. Returns the rest.
+pub(super) fn position<'t>(text: &'t str, line: usize, draft: &mut Draft) -> &'t str {
+    let rows = text.split(BESIDE_A_POSITION).next().filter(|word| word.contains('|'));
+    let fields = rows.or(text.split(['#', '{', ';', '"', ',', ')']).next()).unwrap_or(text);
+    // Of a FEN's fields after the first, only the side to move begins with a letter.
+    let mut words = fields.match_indices(' ').map(|(at, _)| at + 1);
+    let operation = words.by_ref().filter(|&at| text[at..].starts_with(char::is_alphabetic)).nth(1);
+    let (fields, mut rest) =
+        text.split_at(operation.filter(|_| text.contains(';')).unwrap_or(fields.len()));
+    draft.line = line;
+    draft.describe("fen", fields).unwrap_or_else(|why| draft.fail(line, why));
+    while operation.is_some()
+        && rest.starts_with(char::is_alphabetic)
+        && take_move(rest).is_none()
+        && !rest.starts_with("moves ")
+    {
+        let mut quoted = false;
+        let ends = |mark| {
+            quoted ^= mark == '"';
+            mark == ';' && !quoted
+        };
+        let (operation, after) = rest.split_once(ends).unwrap_or((rest, ""));
+        let (name, value) = operation.split_once(' ').unwrap_or((operation, ""));
+        draft.headers.push((name.into(), value.trim().trim_matches('"').into()));
+        rest = after.trim_start();
     }
-    let is_fen = first.matches('/').count() >= 2
-        && first.contains(['q', 'Q'])
-        && first.chars().all(|mark| "0123456789/qQtTpP*[]-".contains(mark));
-    is_fen.then(|| line.split(['#', '{', ';']).next().unwrap_or(line))
-}
-
-pub(super) fn position(text: &str, line: usize, draft: &mut Draft) {
-    (draft.line, draft.states_turn) = (line, text.contains('/'));
-    match parse_position(text) {
-        Ok(start) => draft.start = Some(start),
-        Err(why) => draft.fail(line, why),
-    }
+    rest.trim_start_matches([')', '"'])
 }
 
 /// The last line of a board of numbers, if these lines begin with one.

@@ -2,13 +2,13 @@
 //! match logs and Kaggle's replays. Only moves, names and results are looked at.
 
 use super::causes::{GRID, is_grid, numbers_in};
-use super::draft::{Draft, Problem, Spelling, Step, Who, botzone_move, botzone_start};
-use super::read_version;
+use super::draft::{
+    Draft, Problem, Spelling, Step, Who, botzone_move, botzone_start, read_version,
+};
 use super::replay::Reader;
+use super::shapes::resembles_a_record;
 use crate::notation::json::{GameJson, VERSION};
-use crate::notation::move_text::resembles_a_move;
-use crate::notation::typography::numbered_lines;
-use crate::notation::{NotationError, quoted};
+use crate::notation::quoted;
 use crate::rules::{Game, Name, Reason};
 use serde_json::Value;
 
@@ -43,7 +43,7 @@ pub(super) fn read(text: &str, reader: &mut Reader) -> Result<(), Problem> {
                     length
                 }
                 Err(why) => {
-                    let indent = space.rsplit(['\n', '\r']).next().map_or(0, str::len);
+                    let indent = space.rsplit('\n').next().map_or(0, str::len);
                     let length = broken_length(start, indent);
                     let last = line + line_ends(&start[..length]);
                     reader.accept(Err(Problem::at(line, why)), [line, last])?;
@@ -51,13 +51,12 @@ pub(super) fn read(text: &str, reader: &mut Reader) -> Result<(), Problem> {
                 }
             }
         } else {
-            let words = &start[..start.find(['\n', '\r']).unwrap_or(start.len())];
-            let is_data = resembles_a_move(words)
+            let words = start.lines().next().unwrap_or(start);
+            let is_data = resembles_a_record(words)
                 || words.contains(['"', ']', '}'])
                 || numbers_in(words).is_some_and(|numbers| numbers.len() > 1);
             if is_data && !words.starts_with(['#', '/']) {
-                let why = format!("cannot account for {}", quoted(words));
-                reader.accept(Err(Problem::at(line, why)), [line; 2])?;
+                reader.refuse(line, words)?;
             }
             words.len()
         };
@@ -67,11 +66,7 @@ pub(super) fn read(text: &str, reader: &mut Reader) -> Result<(), Problem> {
 }
 
 fn line_ends(text: &str) -> usize {
-    let count = |end| text.bytes().filter(|&byte| byte == end).count();
-    match count(b'\r') {
-        0 => count(b'\n'),
-        returns => returns + count(b'\n') - text.matches("\r\n").count(),
-    }
+    text.bytes().filter(|&byte| byte == b'\n').count()
 }
 
 /// The document at the front of a text, and its length.
@@ -94,7 +89,7 @@ fn parse(text: &str) -> Result<(Value, usize), String> {
 /// of numbers would pass for a game.
 fn broken_length(text: &str, indent: usize) -> usize {
     let (mut length, mut at) = (0, 0);
-    for line in text.split(['\n', '\r']) {
+    for line in text.split('\n') {
         let words = line.trim_start();
         if !words.is_empty() {
             if at > 0 && line.len() - words.len() <= indent && words.starts_with(['{', '[']) {
@@ -134,7 +129,7 @@ fn read_document(document: Value, lines: [usize; 2], reader: &mut Reader) -> Res
         }
         Value::Array(items) => action_list(&items, &mut draft),
         _ if !document["amazons"].is_null() => {
-            let game = ours(document).map_err(|why| why.0).and_then(|game| reader.options.vary(game));
+            let game = ours(document).and_then(|game| reader.options.vary(game));
             return reader.accept(game.map_err(|why| Problem::at(line, why)), lines);
         }
         _ if document["name"] == "open_spiel_amazons" => kaggle(&document, &mut draft),
@@ -145,15 +140,25 @@ fn read_document(document: Value, lines: [usize; 2], reader: &mut Reader) -> Res
     reader.take(draft)
 }
 
-fn ours(mut document: Value) -> Result<Game, NotationError> {
-    let version = read_version(document["amazons"].to_string().trim_matches('"'), VERSION);
-    document["amazons"] = version.map_err(NotationError)?.into();
-    // A data frame fills the columns that a game lacks with nulls.
-    document
-        .as_object_mut()
-        .into_iter()
-        .for_each(|fields| fields.retain(|_, value| !value.is_null()));
-    serde_json::from_value::<GameJson>(document).map_err(NotationError::new)?.try_into()
+fn ours(mut document: Value) -> Result<Game, String> {
+    document["amazons"] =
+        read_version(document["amazons"].to_string().trim_matches('"'), VERSION)?.into();
+    as_written(&mut document);
+    let json: GameJson =
+        serde_path_to_error::deserialize(document).map_err(|why| why.to_string())?;
+    Game::try_from(json).map_err(|why| why.0)
+}
+
+/// A data frame fills the columns that a game lacks with nulls, and may make any number a float.
+fn as_written(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(as_written),
+        Value::Object(fields) => {
+            fields.retain(|_, value| !value.is_null());
+            fields.values_mut().for_each(as_written);
+        }
+        _ => _ = whole(value).filter(|_| value.is_f64()).map(|number| *value = number.into()),
+    }
 }
 
 fn items(value: &Value) -> &[Value] {
@@ -163,7 +168,7 @@ fn items(value: &Value) -> &[Value] {
 /// Some programs write whole numbers as text, or with a point.
 fn whole(value: &Value) -> Option<i64> {
     let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
-    number.filter(|number| number.fract() == 0.0).map(|number| number as i64)
+    number.filter(|number| number.fract() == 0.0 && number.abs() < 1e18).map(|number| number as i64)
 }
 
 fn action(value: &Value) -> Result<u64, String> {
@@ -180,13 +185,12 @@ fn add_actions(draft: &mut Draft, actions: &[(u64, usize)]) {
     rest.first().inspect(|&&(_, line)| draft.leave_out_half_turn(line));
 }
 
-fn action_list(values: &[Value], draft: &mut Draft) -> Result<(), String> {
-    let actions = values
-        .iter()
-        .map(|value| Ok((action(value)?, draft.line)))
-        .collect::<Result<Vec<_>, String>>()?;
-    add_actions(draft, &actions);
-    Ok(())
+fn action_list<'v>(
+    values: impl IntoIterator<Item = &'v Value>,
+    draft: &mut Draft,
+) -> Result<(), String> {
+    let actions = values.into_iter().map(|value| Ok((action(value)?, draft.line)));
+    actions.collect::<Result<Vec<_>, String>>().map(|actions| add_actions(draft, &actions))
 }
 
 /// The side with the higher score, if there is one.
@@ -197,11 +201,9 @@ fn leader(first: &Value, second: &Value) -> Option<Who> {
 
 /// `info.actionHistory` can list actions that were never applied, so it is not used.
 fn kaggle(replay: &Value, draft: &mut Draft) -> Result<(), String> {
-    let applied = items(&replay["steps"])
-        .iter()
-        .flat_map(items)
-        .map(|player| &player["info"]["actionApplied"]);
-    action_list(&applied.filter(|action| !action.is_null()).cloned().collect::<Vec<_>>(), draft)?;
+    let players = items(&replay["steps"]).iter().flat_map(items);
+    let applied = players.map(|player| &player["info"]["actionApplied"]);
+    action_list(applied.filter(|action| !action.is_null()), draft)?;
     draft.winners.extend(leader(&replay["rewards"][0], &replay["rewards"][1]));
     let timed_out = items(&replay["statuses"]).iter().any(|status| status == "TIMEOUT");
     draft.reason =
@@ -216,44 +218,36 @@ fn botzone(log: &Value, draft: &mut Draft) -> Result<(), String> {
     (draft.start, draft.states_turn) = (botzone_start(), true);
     for entry in items(&log["log"]) {
         if entry["output"]["command"] == "finish" {
-            draft
-                .winners
-                .extend(leader(&entry["output"]["content"]["0"], &entry["output"]["content"]["1"]));
+            let scores = &entry["output"]["content"];
+            draft.winners.extend(leader(&scores["0"], &scores["1"]));
             draft.may_end_in_fault = !draft.winners.is_empty();
         }
         for player in [&entry["0"], &entry["1"]].into_iter().filter(|player| player.is_object()) {
-            let response = &player["response"];
-            let numbers: Vec<_> = match response.as_str() {
-                Some(text) => text.split_whitespace().map_while(|word| word.parse().ok()).collect(),
-                None => ["x0", "y0", "x1", "y1", "x2", "y2"]
-                    .iter()
-                    .map_while(|&key| whole(&response[key]))
-                    .collect(),
-            };
             if player["verdict"] == "TLE" {
                 draft.reason = Some(Reason::Time);
-                continue;
+            } else {
+                draft.steps.push(Step::new(botzone_response(&player["response"]), draft.line));
             }
-            let unreadable = |_| {
-                Spelling::Unreadable(format!(
-                    "the response {} is not a move",
-                    quoted(&response.to_string())
-                ))
-            };
-            draft.steps.push(Step::new(
-                numbers.try_into().map_or_else(unreadable, botzone_move),
-                draft.line,
-            ));
         }
     }
     draft.reason = draft.reason.filter(|_| !draft.winners.is_empty());
     Ok(())
 }
 
+fn botzone_response(response: &Value) -> Spelling {
+    let keys = ["x0", "y0", "x1", "y1", "x2", "y2"];
+    let numbers: Vec<_> = match response.as_str() {
+        Some(text) => text.split_whitespace().map_while(|word| word.parse().ok()).collect(),
+        None => keys.iter().map_while(|&key| whole(&response[key])).collect(),
+    };
+    let why = || format!("the response {} is not a move", quoted(&response.to_string()));
+    numbers.try_into().map_or_else(|_| Spelling::Unreadable(why()), botzone_move)
+}
+
 /// An OpenSpiel playthrough: the lines `action: N`.
 pub(super) fn read_playthrough(text: &str, reader: &mut Reader) -> Result<(), Problem> {
     let (mut draft, mut actions) = (Draft::at(1), Vec::new());
-    for (number, line) in numbered_lines(text) {
+    for (number, line) in (1..).zip(text.lines()) {
         let Some((key, value)) = line.trim().split_once(':') else { continue };
         if key == "game" && !actions.is_empty() {
             add_actions(&mut draft, &std::mem::take(&mut actions));

@@ -8,12 +8,17 @@ use crate::rules::{History, Position, Variant};
 
 /// The starts that a list may have.
 pub(super) struct Starts {
+    /// If the first is on the standard board, it is taken whenever the moves allow.
     pub candidates: Vec<Position>,
     /// Whether the first move may decide who starts.
     pub either_side: bool,
 }
 
 impl Starts {
+    pub fn only(start: Position) -> Self {
+        Self { candidates: vec![start], either_side: false }
+    }
+
     /// The moves that are legal from one start, and what stopped them.
     pub fn run(&self, mut start: Position, steps: &[Step]) -> (History, Option<Problem>) {
         let geometry = start.geometry();
@@ -37,11 +42,8 @@ impl Starts {
 
     /// How many moves are legal from the start that suits them best.
     pub fn legal_moves(&self, steps: &[Step]) -> usize {
-        self.candidates
-            .iter()
-            .map(|&start| self.run(start, steps).0.moves().len())
-            .max()
-            .unwrap_or(0)
+        let runs = self.candidates.iter().map(|&start| self.run(start, steps).0);
+        runs.map(|history| history.moves().len()).max().unwrap_or(0)
     }
 
     /// The length of the first game, if it ends on the board, at the end of a line.
@@ -66,37 +68,35 @@ impl Starts {
 
     fn longest_game(&self, steps: &[Step], may_break: bool) -> Result<History, Problem> {
         let (mut games, mut failure) = (Vec::new(), None::<Problem>);
+        let usual =
+            self.candidates.first().filter(|first| first.geometry() == presets()[0].geometry());
+        let is_usual = |game: &History| usual.is_some_and(|usual| starts_as(game, usual));
         for &start in &self.candidates {
             match self.run(start, steps) {
-                (history, None) if is_preset(&start, 0) => return Ok(history),
+                (history, None) if is_usual(&history) => return Ok(history),
                 (history, None) => games.push(history),
-                (history, Some(problem)) => {
-                    match may_break.then(|| self.break_in(&history, steps)).flatten() {
-                        Some(length) => games.push(history.prefix(length)),
-                        None => {
-                            failure =
-                                failure.filter(|other| other.turn >= problem.turn).or(Some(problem))
-                        }
+                (history, Some(problem)) => match may_break.then(|| self.break_in(&history, steps))
+                {
+                    Some(Some(length)) => games.push(history.prefix(length)),
+                    _ => {
+                        failure =
+                            failure.filter(|other| other.turn >= problem.turn).or(Some(problem))
                     }
-                }
+                },
             }
         }
         let longest = games.iter().map(|game| game.moves().len()).max();
         games.retain(|game| Some(game.moves().len()) == longest);
         match &games[..] {
             [] => Err(failure.unwrap_or_default()),
-            [game, others @ ..] if others.is_empty() || is_preset(game.start(), 0) => {
-                Ok(game.clone())
-            }
+            [game, others @ ..] if others.is_empty() || is_usual(game) => Ok(game.clone()),
             several => {
-                let names: Vec<_> = (0..PRESETS.len())
-                    .filter(|&i| several.iter().any(|game| is_preset(game.start(), i)))
-                    .map(|i| PRESETS[i].0)
-                    .collect();
-                let why = format!(
-                    "the moves are legal from {}: say which with setup=",
-                    names.join(" and from ")
-                );
+                let named = presets().iter().zip(PRESETS);
+                let fitting =
+                    named.filter(|(start, _)| several.iter().any(|game| starts_as(game, start)));
+                let names =
+                    fitting.map(|(_, (name, _))| name).collect::<Vec<_>>().join(" and from ");
+                let why = format!("the moves are legal from {names}: say which with setup=");
                 Err(Problem::at(steps.first().map_or(0, |step| step.line), why))
             }
         }
@@ -122,7 +122,8 @@ pub(super) fn widest_gap(steps: &[Step]) -> Option<usize> {
     (at >= CONVINCING || widest > 1 && at > 1 && !regular).then_some(at).filter(|_| widest > 0)
 }
 
-fn is_preset(start: &Position, index: usize) -> bool {
-    let (ours, preset) = (start.setup(), presets()[index].setup());
-    (ours.geometry, ours.amazons, ours.arrows) == (preset.geometry, preset.amazons, preset.arrows)
+/// Whether the pieces stand the same, whoever is to move.
+fn starts_as(game: &History, start: &Position) -> bool {
+    let [a, b] = [game.start(), start].map(Position::setup);
+    (a.geometry, a.amazons, a.arrows) == (b.geometry, b.amazons, b.arrows)
 }

@@ -7,6 +7,7 @@ mod causes;
 mod draft;
 mod gaps;
 mod headings;
+mod invader;
 mod json_logs;
 mod lines;
 mod lists;
@@ -15,16 +16,19 @@ mod sections;
 mod semicolons;
 mod sgf;
 mod sgf_tree;
-mod sgf_variations;
+mod shapes;
 mod splits;
 mod tags;
 mod tokens;
+mod truncation;
+mod variations;
 mod write;
 
 pub use draft::{Layout, Options, Problem};
 pub use write::{Format, write};
 
-use super::typography::{numbered_lines, plain};
+use super::quoted;
+use super::typography::{plain, with_plain_lines};
 use crate::rules::Game;
 use crate::support::Watch;
 use replay::Reader;
@@ -37,7 +41,7 @@ const VERSION: u32 = 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Notation {
-    /// Lists of moves, contest records, Botzone's lines, and positions.
+    /// Lists of moves, contest records, Invader's games, Botzone's lines, and positions.
     Text,
     Sgf,
     /// Our JSON Lines, OpenSpiel's actions, Botzone's logs and Kaggle's replays.
@@ -48,41 +52,52 @@ pub enum Notation {
 #[derive(Debug, Default)]
 pub struct Reading {
     pub games: Vec<Game>,
+    /// Where each begins.
+    pub lines: Vec<usize>,
     /// What was skipped or left out.
     pub warnings: Vec<Problem>,
 }
 
 /// Reads every game in a text. If `watch` stops it, the error says only that.
 pub fn read(text: &str, options: &Options, watch: Watch) -> Result<Reading, Problem> {
-    let Some((line, words)) =
-        numbered_lines(text).find(|(_, words)| !plain(words).trim().is_empty())
-    else {
-        let warnings = vec![Problem::at(0, "which is empty, has no games")];
-        return Ok(Reading { games: Vec::new(), warnings });
-    };
+    let text = with_plain_lines(text);
+    let (text, unended) = text.split_at(truncation::whole_games(&text));
     let mut reader = Reader::new(options, watch);
-    let laid_out = (options.layout != Layout::Guess).then_some(Notation::Text);
-    match options.notation.or(laid_out).unwrap_or_else(|| recognise(text)) {
-        Notation::Text => lines::read(text, &mut reader),
-        Notation::Sgf => sgf::read(text, &mut reader),
-        Notation::Json => json_logs::read(text, &mut reader),
-        Notation::Playthrough => json_logs::read_playthrough(text, &mut reader),
-    }?;
-    if reader.count == 0 {
-        return Err(Problem::at(
-            line,
-            format!("no game was found in what begins {}", super::quoted(words)),
-        ));
+    if let Some((line, words)) =
+        (1..).zip(text.lines()).find(|line| !plain(line.1).trim().is_empty())
+    {
+        let laid_out = (options.layout != Layout::Guess).then_some(Notation::Text);
+        match options.notation.or(laid_out).unwrap_or_else(|| recognise(text)) {
+            Notation::Text => lines::read(text, &mut reader),
+            Notation::Sgf => sgf::read(text, &mut reader),
+            Notation::Json => json_logs::read(text, &mut reader),
+            Notation::Playthrough => json_logs::read_playthrough(text, &mut reader),
+        }?;
+        if reader.count == 0 {
+            return Err(Problem::at(
+                line,
+                format!("no game was found in what begins {}", quoted(words)),
+            ));
+        }
+    } else if unended.is_empty() {
+        reader.reading.warnings.push(Problem::at(0, "which is empty, has no games"));
     }
-    Ok(reader.finish())
+    if !unended.is_empty() {
+        let line = text.lines().count() + 1;
+        let problem = Problem::at(line, "the file is cut short before the end of this game");
+        reader.count += 1;
+        reader.skip(problem, [line, line - 1 + unended.lines().count()]);
+    }
+    reader.reading.warnings.extend(reader.stray);
+    Ok(reader.reading)
 }
 
 /// Looks at how the first lines begin, since a title may come before the record.
 fn recognise(text: &str) -> Notation {
     let mut tagged = false;
-    for (_, whole) in numbered_lines(text).filter(|(_, line)| !line.trim().is_empty()).take(20) {
-        let start = whole.char_indices().nth(200).map_or(whole, |(end, _)| &whole[..end]);
-        let words = plain(start).to_ascii_lowercase();
+    for whole in text.lines().filter(|line| !line.trim().is_empty()).take(20) {
+        let start: String = whole.chars().take(200).collect();
+        let words = plain(&start).to_ascii_lowercase();
         let line = words.replace(' ', "");
         let comment = tagged && line.starts_with(';') && !sgf_tree::begins_a_move(&line);
         if line.starts_with("game:amazons") && text.contains("GameType.") {
@@ -95,8 +110,7 @@ fn recognise(text: &str) -> Notation {
         // What is left of a damaged first record may have moves in it too.
         let debris =
             || line.contains("\",\"") && Lexer::default().scan(&words, &mut Vec::new()).is_err();
-        if line.starts_with("[amazons\"") || super::move_text::resembles_a_move(&line) && !debris()
-        {
+        if line.starts_with("[amazons\"") || shapes::resembles_a_move(&line) && !debris() {
             break;
         }
         tagged |= tags::Tag::take(words.trim(), false).is_some();
@@ -104,53 +118,16 @@ fn recognise(text: &str) -> Notation {
     Notation::Text
 }
 
-/// Checks a format's version, which a spreadsheet or a data frame may have turned into `1.0`.
-fn read_version(text: &str, newest: u32) -> Result<u32, String> {
-    let whole =
-        text.trim().parse().ok().filter(|number: &f64| number.fract() == 0.0 && *number >= 1.0);
-    let version = whole.ok_or_else(|| format!("{} is not a version", super::quoted(text)))? as u32;
-    super::check_version(version, newest).map(|()| version).map_err(|why| why.0)
-}
-
-/// What the name of a variant, in lower case, says about misère.
-fn is_misere(name: &str) -> Option<bool> {
-    match name.trim().trim_end_matches(" play").trim_end_matches(" amazons") {
-        "misere" | "misère" => Some(true),
-        "standard" | "normal" => Some(false),
-        _ => None,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::rules::testing::random_position;
-    use crate::rules::{Color, History, Position, Reason, State};
+    use crate::rules::{Color, History, Mark, Note, Position, Reason, State};
     use crate::support::{Cpu, Rng};
 
     fn awkward_text(rng: &mut Rng) -> String {
-        let parts = [
-            "white",
-            "fen",
-            "event",
-            "]",
-            "[",
-            "\\",
-            "\"",
-            "\n",
-            "\r",
-            "\t",
-            " ",
-            "(;B[aa])",
-            "d1-d7/g7",
-            "{",
-            "#",
-            "先手胜",
-            "］",
-            "\u{feff}",
-            "1-0",
-            "\n(;FF[",
-        ];
+        let parts = "white|fen|event|]|[|\\|\"|\n|\r|\t| |(;B[aa])|d1-d7/g7|{|#|先手胜|］|\u{feff}|1-0|\n(;FF[";
+        let parts: Vec<_> = parts.split('|').collect();
         (0..rng.below(4)).map(|_| parts[rng.below(parts.len() as u32) as usize]).collect()
     }
 
@@ -182,7 +159,11 @@ mod tests {
             (0..3).map(|_| (awkward_text(rng), awkward_text(rng))).collect();
         let turns = game.history.moves().len() as u32;
         for _ in 0..rng.below(most_turns.min(4)) {
-            game.comment(rng.below(turns + 1) as usize, &awkward_text(rng)).unwrap();
+            let turn = rng.below(turns + 1) as usize;
+            let mark = Mark::ALL.get(rng.below(12) as usize).copied().filter(|_| turn > 0);
+            let labels = (0..rng.below(2)).map(|_| ("LB".into(), vec![awkward_text(rng); 2]));
+            let properties = labels.collect();
+            game.annotate(turn, &Note { comment: awkward_text(rng), mark, properties }).unwrap();
             let turn = rng.below(turns + 1) as usize;
             let variation =
                 game_from(*game.history.prefix(turn).end(), (most_turns / 2).min(6), rng);
@@ -203,11 +184,7 @@ mod tests {
                 games.iter().for_each(|game| write(game, format, &mut text));
                 let mut reading = read(&text, &Options::default(), &mut || Ok(()))
                     .unwrap_or_else(|why| panic!("{why}\n{text}"));
-                for game in &mut reading.games {
-                    let headers: std::collections::BTreeMap<_, _> =
-                        game.headers.drain(..).collect();
-                    game.headers.extend(headers);
-                }
+                reading.games.iter_mut().for_each(|game| game.headers.sort());
                 let mut games = games.clone();
                 if format == Format::Text {
                     games.iter_mut().for_each(|game| game.variations.clear());

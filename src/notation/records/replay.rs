@@ -1,12 +1,12 @@
 //! From drafts to games: every move is replayed, and names and results are put on our colours.
 
-use super::Reading;
-use super::causes;
 use super::draft::{Draft, Options, Problem, Step, Who};
 use super::lists::Starts;
 use super::splits::{Part, split};
+use super::{Reading, causes, variations};
 use crate::notation::positions::presets;
-use crate::rules::{Color, Game, History, Position, Reason, Square, Variant};
+use crate::notation::quoted;
+use crate::rules::{Color, Game, History, Note, Position, Reason, Square, Variant};
 use crate::support::Watch;
 use std::collections::HashMap;
 
@@ -15,34 +15,23 @@ const OTHER_VARIANT: &str = "this record states another variant than the one ask
 pub(super) struct Reader<'a> {
     pub options: &'a Options,
     watch: Watch<'a>,
-    reading: Reading,
+    pub reading: Reading,
     /// The games met so far, skipped ones too.
     pub count: usize,
     pub skipped_last: bool,
     /// The first text that belongs to no game.
-    stray: Option<Problem>,
+    pub stray: Option<Problem>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(options: &'a Options, watch: Watch<'a>) -> Self {
-        Self {
-            options,
-            watch,
-            reading: Reading::default(),
-            count: 0,
-            skipped_last: false,
-            stray: None,
-        }
-    }
-
-    pub fn finish(mut self) -> Reading {
-        self.reading.warnings.extend(self.stray);
-        self.reading
+        let (reading, count, skipped_last, stray) = Default::default();
+        Self { options, watch, reading, count, skipped_last, stray }
     }
 
     /// Notes text that is no game and has none after it.
     pub fn pass_over(&mut self, line: usize, text: &str) {
-        let why = format!("{} is not part of any game", crate::notation::quoted(text));
+        let why = format!("{} is not part of any game", quoted(text));
         self.stray.get_or_insert(Problem::at(line, why));
     }
 
@@ -58,38 +47,36 @@ impl<'a> Reader<'a> {
     ) -> Result<(), Problem> {
         self.pause()?;
         (self.count, self.skipped_last) = (self.count + 1, game.is_err());
-        match game.map_err(|problem| Problem { game: self.count, ..problem }) {
-            Ok(game) => self.reading.games.push(game),
-            Err(problem) if self.options.skip => {
-                let [first, last] = lines;
-                let why =
-                    format!("skipped: {} (lines {first} to {})", problem.why, last.max(first));
-                self.reading.warnings.push(Problem { why, ..problem });
+        match game {
+            Ok(game) => {
+                self.reading.games.push(game);
+                self.reading.lines.push(lines[0]);
             }
-            Err(problem) => return Err(problem),
+            Err(problem) if self.options.skip => self.skip(problem, lines),
+            Err(problem) => return Err(Problem { game: self.count, ..problem }),
         }
         Ok(())
+    }
+
+    pub fn skip(&mut self, problem: Problem, [first, last]: [usize; 2]) {
+        let why = format!("skipped: {} (lines {first} to {})", problem.why, last.max(first));
+        self.reading.warnings.push(Problem { why, game: self.count, ..problem });
+    }
+
+    /// Takes a line between records that looks like a part of one.
+    pub fn refuse(&mut self, line: usize, text: &str) -> Result<(), Problem> {
+        self.accept(
+            Err(Problem::at(line, format!("cannot account for {}", quoted(text)))),
+            [line; 2],
+        )
     }
 
     /// Warns about the game that was taken last, unless it was skipped.
-    fn warn(&mut self, problem: Option<Problem>) {
-        let problem = problem.filter(|_| !self.skipped_last);
+    fn warn(&mut self, problems: impl IntoIterator<Item = Problem>) {
+        let problems = problems.into_iter().filter(|_| !self.skipped_last);
         self.reading
             .warnings
-            .extend(problem.map(|problem| Problem { game: self.count, ..problem }));
-    }
-
-    /// Changes the game that was taken last, unless it was skipped, and warns of what the change says.
-    pub fn revise(
-        &mut self,
-        change: impl FnOnce(Game, Watch) -> Result<(Game, Vec<Problem>), Problem>,
-    ) -> Result<(), Problem> {
-        if let Some(game) = self.reading.games.pop_if(|_| !self.skipped_last) {
-            let (game, warnings) = change(game, self.watch)?;
-            self.reading.games.push(game);
-            warnings.into_iter().for_each(|problem| self.warn(Some(problem)));
-        }
-        Ok(())
+            .extend(problems.map(|problem| Problem { game: self.count, ..problem }));
     }
 
     /// Takes the games of a draft. Only a plain list can hold more than one.
@@ -110,7 +97,7 @@ impl<'a> Reader<'a> {
             draft.headers.push(("fault".into(), problem.why));
         }
         self.take_games(&mut draft, &starts, 0)?;
-        self.warn(draft.caveat);
+        self.warn(draft.caveats);
         Ok(())
     }
 
@@ -137,6 +124,7 @@ impl<'a> Reader<'a> {
         let mut all_steps = std::mem::take(&mut draft.steps);
         let mut parts = split(starts, &all_steps, self.options.layout, !draft.names.is_empty());
         parts.truncate(parts.len().saturating_sub(spared));
+        draft.swapped = draft.swapped.or(self.options.variant.first.map(|_| false));
         let mut taken = 0;
         for Part { length, game, doubt } in parts {
             let steps = &all_steps[taken..taken + length];
@@ -144,7 +132,10 @@ impl<'a> Reader<'a> {
             let (last, fragment) = (taken == all_steps.len(), draft.unless_whole.take());
             let game = match (game, fragment) {
                 (Ok(history), Some(problem)) if history.end().winner().is_none() => Err(problem),
-                (Ok(history), _) => self.complete(history, steps, draft, last),
+                (Ok(history), _) => match draft.complete(history, steps, last) {
+                    Ok(game) => Ok(variations::grow(game, draft, self.watch)?),
+                    problem => problem,
+                },
                 // The words below a bad last move may say why it is there.
                 (Err(problem), _) => Err(match draft.unless_over.as_ref() {
                     Some(words) if last && problem.turn == length => {
@@ -153,7 +144,7 @@ impl<'a> Reader<'a> {
                     _ => causes::explain(problem, starts, steps),
                 }),
             };
-            (draft.names, draft.headers) = Default::default();
+            (draft.names, draft.headers, draft.note) = Default::default();
             let lines =
                 [steps.first(), steps.last()].map(|step| step.map_or(draft.line, |step| step.line));
             self.accept(game, lines)?;
@@ -183,34 +174,32 @@ impl<'a> Reader<'a> {
         let given = draft.start.or(setup.filter(fits));
         let mut known: Vec<_> = given
             .map_or_else(|| presets().iter().copied().filter(fits).collect(), |start| vec![start]);
-        known.truncate(if draft.steps.is_empty() { 1 } else { known.len() });
-        let candidates =
-            known.iter().map(|start| start.vary(variant)).collect::<Result<Vec<_>, _>>();
-        match candidates.map_err(|why| Problem::at(draft.line, why))? {
-            candidates if candidates.is_empty() => Err(Problem::at(
-                draft.line,
-                "no preset has this board's size: give the start with setup=",
-            )),
-            candidates => Ok(Starts {
-                candidates,
-                either_side: !draft.states_turn && variant.first.is_none(),
-            }),
+        if draft.cross && known.len() > 1 && known[0] == presets()[0] {
+            known.swap(0, 1);
         }
+        known.truncate(if draft.steps.is_empty() { 1 } else { known.len() });
+        if known.is_empty() {
+            let why = "no preset has this board's size: give the start with setup=";
+            return Err(Problem::at(draft.line, why));
+        }
+        let candidates: Result<_, _> = known.iter().map(|start| start.vary(variant)).collect();
+        let candidates = candidates.map_err(|why| Problem::at(draft.line, why))?;
+        Ok(Starts { candidates, either_side: !draft.states_turn && variant.first.is_none() })
     }
+}
 
-    /// Adds what else the draft knows. Its headers go to its first game, and its result to its last.
-    fn complete(
-        &self,
+impl Draft {
+    /// Adds what else it knows. Its headers go to its first game, and its result to its last.
+    pub fn complete(
+        &mut self,
         history: History,
         steps: &[Step],
-        draft: &mut Draft,
         last: bool,
     ) -> Result<Game, Problem> {
         let (first, end) = (history.start().turn(), *history.end());
         let shown = steps.first().and_then(|step| step.label).map(|label| label != first);
-        let obvious =
-            first == Color::White || draft.start.is_some() || self.options.variant.first.is_some();
-        let swapped = shown.or(draft.swapped).or(obvious.then_some(false));
+        let obvious = first == Color::White || self.start.is_some();
+        let swapped = shown.or(self.swapped).or(obvious.then_some(false));
         let color = |who| match who {
             Who::First => first,
             Who::Second => !first,
@@ -220,46 +209,56 @@ impl<'a> Reader<'a> {
         };
         for (turn, (step, (position, _))) in (1..).zip(steps.iter().zip(history.turns())) {
             if step.label.is_some_and(|label| color(Who::Called(label)) != position.turn()) {
-                return Err(Problem {
-                    turn,
-                    ..Problem::at(step.line, "this move is marked as the other side's")
-                });
+                let why = "this move is marked as the other side's";
+                return Err(Problem { turn, ..Problem::at(step.line, why) });
             }
         }
 
         let mut game = Game::new(history);
         let names =
-            draft.names.drain(..).map(|(who, name)| (color(who).to_string().to_lowercase(), name));
-        game.headers = distinct(names.chain(draft.headers.drain(..)));
-        let line = steps.last().map_or(draft.line, |step| step.line);
-        game.set_times(steps.iter().map(|step| step.time).collect())
-            .map_err(|why| Problem::at(line, why))?;
-        for (turn, text) in draft.comments.drain(..) {
-            game.comment(turn.min(steps.len()), &text).map_err(|why| Problem::at(line, why))?;
+            self.names.drain(..).map(|(who, name)| (color(who).to_string().to_lowercase(), name));
+        game.headers = distinct(names.chain(self.headers.drain(..)));
+        let line = steps.last().map_or(self.line, |step| step.line);
+        let refusal = |why| Problem::at(line, why);
+        game.set_times(steps.iter().map(|step| step.time).collect()).map_err(refusal)?;
+        let noted =
+            (0..).zip(steps).filter_map(|(turn, step)| Some((turn..).zip(step.notes.as_deref()?)));
+        for (turn, note) in [(0, &self.note)].into_iter().chain(noted.flatten()) {
+            let turned = (!self.ours && swapped != Some(true)).then(|| with_sides_swapped(note));
+            game.annotate(turn, turned.as_ref().unwrap_or(note)).map_err(refusal)?;
         }
         if !last {
             return Ok(game);
         }
 
-        let winner = draft.winners.first().map(|&who| color(who));
-        if draft.winners.iter().any(|&who| Some(color(who)) != winner) {
-            return Err(Problem::at(line, "the record names both sides as the winner"));
-        }
-        if swapped.is_none()
-            && game.winner.is_none()
-            && draft.winners.iter().any(|who| matches!(who, Who::Called(_)))
-        {
+        let winner = self.winners.first().map(|&who| color(who));
+        let by_color = self.winners.iter().any(|who| matches!(who, Who::Called(_)));
+        if self.winners.iter().any(|&who| Some(color(who)) != winner) {
+            return Err(refusal("the record names both sides as the winner".into()));
+        } else if swapped.is_none() && game.winner.is_none() && by_color {
             let why = "the side at the top moves first, so the result's White could be either: if that side is Black, say first=\"black\"";
-            return Err(Problem::at(line, why));
+            return Err(refusal(why.into()));
         }
-        let hint = if game.winner.is_some() && !end.is_misere() {
-            "; if it was misère, say misere=True"
-        } else {
-            ""
-        };
-        game.conclude(winner, draft.reason).map_err(|why| Problem::at(line, why + hint))?;
-        draft.unless_over.take().filter(|_| game.winner.is_none()).map_or(Ok(game), Err)
+        let may_be_misere = game.winner.is_some() && !end.is_misere();
+        let hint = if may_be_misere { "; if it was misère, say misere=True" } else { "" };
+        game.conclude(winner, self.reason).map_err(|why| refusal(why + hint))?;
+        self.swapped = swapped;
+        self.unless_over.take().filter(|_| game.winner.is_none()).map_or(Ok(game), Err)
     }
+}
+
+/// Properties are kept as we write them, with B for our White. A few speak of one side.
+fn with_sides_swapped(note: &Note) -> Note {
+    const PAIRS: [&str; 6] = ["GB", "GW", "OB", "OW", "BL", "WL"];
+    let negated = |value: &String| value.strip_prefix('-').map_or(format!("-{value}"), Into::into);
+    let swapped = note.properties.iter().map(|(name, values)| {
+        match PAIRS.iter().position(|one| one == name) {
+            Some(index) => (PAIRS[index ^ 1].into(), values.clone()),
+            None if name == "V" => (name.clone(), values.iter().map(negated).collect()),
+            None => (name.clone(), values.clone()),
+        }
+    });
+    Note { properties: swapped.collect(), ..note.clone() }
 }
 
 /// Each name once, with its last value: written twice, a name would begin another game.

@@ -4,16 +4,18 @@
 use super::causes::rejection;
 use super::draft::{Draft, Problem, Spelling, Step, botzone_start};
 use super::replay::Reader;
-use super::tags::{Tag, Tags};
+use super::tags::{Tag, Tags, take_json};
 use super::tokens::Token;
 use crate::notation::quoted;
+use crate::rules::{Note, Properties};
 
 /// A list with no such marks is handed over in batches of this many moves, to save memory.
 const BATCH: usize = 1 << 16;
 
 /// How far a result has ended the draft.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum End {
+    #[default]
     Open,
     /// A score stands alone above any moves. They are its game's, unless a blank line comes first.
     Score,
@@ -26,6 +28,8 @@ pub(super) struct Sections<'r, 'a> {
     tags: Tags,
     /// Prose above the draft's moves, and its line.
     title: Option<(usize, String)>,
+    /// From lines of comment, until it is clear whether they go with the game above or below.
+    pending: Note,
     /// The line ends since the last move.
     gap: u32,
     end: End,
@@ -38,16 +42,20 @@ pub(super) struct Sections<'r, 'a> {
 
 impl<'r, 'a> Sections<'r, 'a> {
     pub fn new(reader: &'r mut Reader<'a>) -> Self {
+        let (tags, title, pending, gap, end, terminated, interrupted, numbered_from_0) =
+            Default::default();
+        let draft = Draft::at(1);
         Self {
             reader,
-            draft: Draft::at(1),
-            tags: Tags::default(),
-            title: None,
-            gap: 0,
-            end: End::Open,
-            terminated: false,
-            interrupted: false,
-            numbered_from_0: false,
+            draft,
+            tags,
+            title,
+            pending,
+            gap,
+            end,
+            terminated,
+            interrupted,
+            numbered_from_0,
         }
     }
 
@@ -59,12 +67,33 @@ impl<'r, 'a> Sections<'r, 'a> {
         self.tags.are_ours()
     }
 
-    /// Takes a line if it is a comment as we write them: `#` and a JSON string.
-    pub fn comment(&mut self, line: &str) -> bool {
-        let ours = (self.are_ours() || self.draft.ours) && self.end != End::Closed;
-        let text =
-            line.strip_prefix('#').filter(|_| ours).and_then(|s| serde_json::from_str(s).ok());
-        text.map(|text| self.draft.comments.push((self.draft.steps.len(), text))).is_some()
+    /// We write a comment as a JSON string, and properties as an object.
+    fn comment(&mut self, text: &str) {
+        let (text, ours) = (text.trim(), self.are_ours() || self.draft.ours);
+        if let Some((comment, more)) = take_json::<String>(text).filter(|_| ours) {
+            self.pending.say(&(comment + more));
+        } else if let Some((properties, more)) = take_json::<Properties>(text).filter(|_| ours) {
+            self.pending.properties.extend(properties);
+            self.pending.say(more.trim());
+        } else {
+            self.pending.say(text);
+        }
+    }
+
+    /// Gives the pending comments to the position that the draft has reached.
+    fn attach(&mut self) {
+        let note = std::mem::take(&mut self.pending);
+        if note != Note::default() {
+            self.draft
+                .last_note()
+                .add(&note)
+                .unwrap_or_else(|why| self.draft.fail(self.draft.line, why));
+        }
+    }
+
+    pub fn finish(mut self) -> Result<(), Problem> {
+        self.attach();
+        self.flush(0)
     }
 
     /// Hands over the draft, and begins another at `line`.
@@ -83,11 +112,8 @@ impl<'r, 'a> Sections<'r, 'a> {
             draft.headers.extend(title.map(|(_, title)| ("title".into(), title)));
             return self.reader.take(draft);
         }
-        if let Some((line, text)) =
-            title.or(draft.headers.pop().map(|(name, _)| (draft.line, name)))
-        {
-            self.reader.pass_over(line, &text);
-        }
+        let stray = title.or(draft.headers.pop().map(|(name, _)| (draft.line, name)));
+        stray.inspect(|(line, text)| self.reader.pass_over(*line, text));
         Ok(())
     }
 
@@ -101,6 +127,8 @@ impl<'r, 'a> Sections<'r, 'a> {
             self.draft.start.is_some() || self.draft.flaw.is_some() || self.tags.has("fen");
         self.begin(line, has_one)?;
         self.tags.move_to(&mut self.draft);
+        self.attach();
+        self.gap = 1;
         Ok(&mut self.draft)
     }
 
@@ -111,6 +139,9 @@ impl<'r, 'a> Sections<'r, 'a> {
     }
 
     pub fn blank_line(&mut self) {
+        if self.gap == 1 {
+            self.attach();
+        }
         self.gap = self.gap.saturating_add(1);
         self.tags.blank_line();
         if self.end == End::Score {
@@ -162,36 +193,34 @@ impl<'r, 'a> Sections<'r, 'a> {
     pub fn tokens(
         &mut self,
         line: usize,
-        tokens: &mut Vec<Token>,
+        tokens: Vec<Token>,
         terminator: bool,
     ) -> Result<(), Problem> {
         let (mut number, mut label, mut moved) = (None, None, false);
         // A line puts its labels either all before its moves, or all after.
         let mut labels_lead = None;
         let alone = terminator && tokens.iter().all(|token| !matches!(token, Token::Move(_)));
-        let scores = matches!(tokens.first(), Some(Token::Result(Some(_), _)));
+        let scores = matches!(tokens.first(), Some(Token::Result((Some(_), _))));
         if alone && scores && self.terminated {
             self.flush(line)?;
             self.end = End::Closed;
         }
-        for token in tokens.drain(..) {
+        // A comment goes with whatever is before it on its line.
+        let mut follows = self.draft.line == line && self.draft.start.is_some();
+        for token in tokens {
+            let (step, is_result) =
+                (self.draft.steps.last_mut(), matches!(token, Token::Result(_)));
             match token {
                 Token::Semicolon => {}
                 Token::Number(found) => number = Some(found),
                 Token::Opening => self.begin(line, false)?,
                 Token::Label(color) if *labels_lead.get_or_insert(!moved) => label = Some(color),
-                Token::Label(color) => self
-                    .draft
-                    .steps
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|step| step.label = Some(color)),
-                Token::Time(time) => {
-                    self.draft.steps.last_mut().into_iter().for_each(|step| step.time = Some(time))
-                }
-                Token::Result(winner, reason) => {
-                    self.draft.winners.extend(winner);
-                    self.draft.reason = self.draft.reason.or(reason);
+                Token::Label(color) => _ = step.map(|step| step.label = Some(color)),
+                Token::Time(time) => _ = step.map(|step| step.time = Some(time)),
+                Token::Mark(mark) => self.draft.last_note().mark = Some(mark),
+                Token::Comment(text) => self.comment(&text),
+                Token::Result(claim @ (_, reason)) => {
+                    self.draft.claim(claim);
                     self.terminated |= alone || moved && reason.is_none();
                     let started =
                         self.has_moves() || self.draft.start.is_some() || self.tags.has("fen");
@@ -208,12 +237,16 @@ impl<'r, 'a> Sections<'r, 'a> {
                     (self.gap, moved) = (0, true);
                 }
             }
+            follows |= moved || is_result;
+            if follows {
+                self.attach();
+            }
         }
         self.gap += u32::from(moved);
         Ok(())
     }
 
-    fn step(&mut self, step: Step, number: Option<u64>) -> Result<(), Problem> {
+    fn step(&mut self, mut step: Step, number: Option<u64>) -> Result<(), Problem> {
         let is_first = number == Some(u64::from(!self.numbered_from_0));
         // Both moves of the first pair may be numbered 1.
         let counts_again = is_first && self.draft.steps.len() >= 2;
@@ -232,6 +265,9 @@ impl<'r, 'a> Sections<'r, 'a> {
             if matches!(step.spelling, Spelling::Ids(_)) && self.draft.start.is_none() {
                 (self.draft.start, self.draft.states_turn) = (botzone_start(), true);
             }
+        }
+        if self.pending != Note::default() {
+            step.notes = Some(Box::new([std::mem::take(&mut self.pending), Note::default()]));
         }
         self.draft.steps.push(step);
         if self.draft.steps.len() >= BATCH {

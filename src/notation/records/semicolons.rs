@@ -10,12 +10,12 @@ pub(super) fn part_moves<'t>(lines: impl Iterator<Item = &'t str>) -> bool {
     let (mut lexer, mut tokens) = (Lexer::default(), Vec::new());
     let (mut parted, mut unparted, mut open_end) = (0, 0, false);
     for (index, line) in lines.enumerate() {
-        let line = plain(line).trim().to_ascii_lowercase();
-        if index > 0 && Tag::take(&line, false).is_some() {
+        let line = plain(line);
+        if index > 0 && Tag::take(line.trim(), false).is_some() {
             break;
         }
         tokens.clear();
-        let rest = lexer.scan(&line, &mut tokens).err().unwrap_or_default();
+        let rest = lexer.scan(line.trim(), &mut tokens).err().unwrap_or_default();
         let word = rest.split(';').next().unwrap_or_default().trim_end();
         let bad_move = !word.contains(' ') && word.contains(|mark: char| mark.is_ascii_digit());
 

@@ -1,17 +1,18 @@
-//! The meaning of SGF, in three dialects: the specification's, PlayStrategy's and Little Golem's.
+//! The meaning of SGF, in four dialects: the specification's, PlayStrategy's, Little Golem's and
+//! KataGo's.
 //!
 //! They disagree about colours. A draft keeps the file's own, and its first move settles them.
 
-use super::draft::{Draft, Problem, Spelling, Step, Who};
+use super::draft::{Draft, Options, Problem, Spelling, Step, Who, is_misere};
 use super::replay::Reader;
-use super::sgf_tree::{Item, Property, Scanner};
-use super::sgf_variations::annotated;
-use super::tokens::{Token, take_result};
-use super::{VERSION, is_misere, read_version};
-use crate::notation::move_text::resembles_a_move;
+use super::sgf_tree::{Branch, Property, Scanner};
+use super::shapes::resembles_a_record;
+use crate::notation::json::GameJson;
 use crate::notation::positions::presets;
-use crate::notation::{parse_move, parse_position, plain, quoted};
-use crate::rules::{Bitboard, ByColor, Color, Geometry, Position, Reason, Seat, Setup, Square};
+use crate::notation::{parse_move, plain, quoted};
+use crate::rules::{
+    Bitboard, ByColor, Color, Game, Geometry, Mark, Note, Position, Reason, Seat, Setup, Square,
+};
 
 /// The properties that are headers, and our names for them.
 pub(super) const HEADERS: [(&str, &str); 7] = [
@@ -25,32 +26,28 @@ pub(super) const HEADERS: [(&str, &str); 7] = [
 ];
 
 /// Game information that keeps its own name as a header.
-const OTHER_HEADERS: [&str; 11] =
-    ["AN", "BR", "BT", "CP", "ON", "OT", "RU", "TM", "US", "WR", "WT"];
+const OTHER_HEADERS: [&str; 10] = ["AN", "BR", "BT", "CP", "ON", "OT", "TM", "US", "WR", "WT"];
+
+/// The property and the value for each of [`Mark::ALL`].
+pub(super) const MARKS: [(&str, &str); 6] =
+    [("TE", "2"), ("TE", "1"), ("IT", ""), ("DO", ""), ("BM", "1"), ("BM", "2")];
 
 pub(super) fn read(text: &str, reader: &mut Reader) -> Result<(), Problem> {
     let (mut scanner, mut title) = (Scanner::new(text), None);
-    while let Some(item) = scanner.next_item() {
-        match item {
-            Item::Prose(line)
-                if line.contains(";B[") || line.contains(";W[") || resembles_a_move(line) =>
+    while scanner.skip_space().is_some() {
+        let line = scanner.line;
+        match scanner.prose() {
+            Some(words)
+                if words.contains(";B[") || words.contains(";W[") || resembles_a_record(words) =>
             {
-                let why = format!("cannot account for {}", quoted(line));
-                reader.accept(Err(Problem::at(scanner.line, why)), [scanner.line; 2])?;
+                reader.refuse(line, words)?
             }
-            Item::Broken(problem, lines) => {
-                reader.accept(Err(problem), lines)?;
-                title = None;
-            }
-            Item::Prose(line) => title = title.or(Some((scanner.line, line))),
-            Item::Tree(branches) => {
-                let properties = &branches[0].properties;
-                let mut draft =
-                    Draft::at(properties.first().map_or(scanner.line, |first| first.line));
-                draft.last_line = scanner.line;
-                draft.flaw = describe(properties, &mut draft, reader.options.setup).err();
-                reader.take(draft)?;
-                reader.revise(|game, watch| annotated(game, &branches, watch))?;
+            Some(words) => title = title.or(Some((line, words))),
+            None => {
+                let draft = scanner.tree().and_then(|tree| draft(tree, line, reader.options));
+                let draft =
+                    draft.unwrap_or_else(|flaw| Draft { flaw: Some(flaw), ..Draft::at(line) });
+                reader.take(Draft { last_line: scanner.last_line, ..draft })?;
                 title = None;
             }
         }
@@ -59,47 +56,75 @@ pub(super) fn read(text: &str, reader: &mut Reader) -> Result<(), Problem> {
     Ok(())
 }
 
-fn describe(
-    properties: &[Property],
-    draft: &mut Draft,
-    setup: Option<Position>,
-) -> Result<(), Problem> {
-    let find = |name: &str| properties.iter().find(|property| property.name == name);
-    let within = |property: &Property, why: String| {
-        Problem::at(property.line, format!("{}: {why}", property.name))
+fn draft(mut tree: Vec<Branch>, line: usize, options: &Options) -> Result<Draft, Problem> {
+    let find = |main: &Branch, name: &str| {
+        let property = main.properties.iter().find(|property| property.name == name)?;
+        Some(plain(&property.values[0]).trim().to_owned())
     };
-    if let Some(initial) = find("IP").filter(|initial| initial.values[0].contains('/')) {
-        draft.start = Some(
-            parse_position(&initial.values[0]).map_err(|why| within(initial, why.to_string()))?,
-        );
-        draft.states_turn = true;
+    let (mut draft, refusal) = (Draft::at(line), |why| Problem::at(line, why));
+    let [game, size, initial, result, event, placed] =
+        ["GM", "SZ", "IP", "RE", "EV", "AB"].map(|name| find(&tree[0], name));
+    // In Go the sides take turns, node by node.
+    let movers: Vec<_> = tree[0].properties.iter().filter(|one| one.is_move()).take(3).collect();
+    let in_threes = movers.len() == 3 && movers.iter().all(|one| one.name == movers[0].name);
+    let by_names =
+        movers.first().is_some_and(|one| one.name == "W" && parse_move(&one.values[0]).is_ok());
+    let katago = game.as_deref() == Some("1") && placed.is_some() && in_threes;
+    if katago {
+        tree.iter_mut().for_each(join_turns);
+    } else if let Some(other) = game.as_ref().filter(|&number| number != "18") {
+        return Err(refusal(format!("GM: this is game {}, and Amazons is 18", quoted(other))));
     }
-    draft.size = find("SZ")
-        .map(|size| parse_size(&size.values[0]).map_err(|why| within(size, why)))
-        .transpose()?;
-    if draft.start.zip(draft.size).is_some_and(|(start, size)| start.geometry() != size) {
-        return Err(Problem::at(draft.line, "SZ and IP state boards of different sizes"));
-    }
-    let implied =
-        draft.start.or(setup.filter(|_| draft.size.is_none())).map(|start| start.geometry());
-    let geometry = implied.or(draft.size).unwrap_or(presets()[0].geometry());
-    draft.size = Some(geometry);
-    let numeric_result = find("RE").is_some_and(|result| result.values[0].contains('-'));
-    draft.swapped = Some(find("GM").is_some() && draft.start.is_none() && !numeric_result);
 
-    let mut tree = Tree {
-        draft,
-        geometry,
-        placed: None,
-        seconds: Bitboard::EMPTY,
-        second_due: false,
-        to_play: None,
-        ended: false,
-    };
-    for property in properties {
-        tree.apply(property).map_err(|why| within(property, why))?;
+    if let Some(fen) = initial.filter(|initial| initial.contains('/')) {
+        draft.describe("fen", &fen).map_err(|why| refusal(format!("IP: {why}")))?;
     }
-    tree.place().and_then(|()| tree.settle_turn()).map_err(|why| Problem::at(tree.draft.line, why))
+    let size = size.map(|size| parse_size(&size).map_err(|why| refusal(format!("SZ: {why}"))));
+    let (size, stated) = (size.transpose()?, draft.start.map(|start| start.geometry()));
+    if size.zip(stated).is_some_and(|(size, stated)| size != stated) {
+        return Err(refusal("SZ and IP state boards of different sizes".into()));
+    }
+    let geometry = size.or(stated).unwrap_or(options.setup.unwrap_or(presets()[0]).geometry());
+    let numeric_result = result.is_some_and(|result| result.contains('-'));
+    (draft.size, draft.swapped) =
+        (Some(geometry), Some(game.is_some() && stated.is_none() && !numeric_result));
+    if game.is_none() {
+        // Little Golem does not say which start it is, and its W is always our White.
+        let event = event.unwrap_or_default();
+        let mut words = event.split(|mark: char| !mark.is_alphabetic());
+        draft.cross =
+            event.contains("CROSS") || words.any(|word| word.eq_ignore_ascii_case("cross"));
+        draft.first = Some(Color::White).filter(|_| by_names && options.variant.first.is_none());
+    }
+
+    let mut main = Line { draft, katago, is_main: true, ..Line::default() };
+    main.take(&tree[0], geometry)?;
+    main.place(geometry).and_then(|()| main.settle_turn()).map_err(refusal)?;
+    for branch in &tree[1..] {
+        let line = branch.properties.first().map_or(line, |first| first.line);
+        let draft = Draft { ours: main.draft.ours, ..Draft::at(line) };
+        let mut variation = Line { draft, katago, ..Line::default() };
+        variation.draft.flaw = variation.take(branch, geometry).err();
+        main.draft.variations.push((branch.parent, branch.turn, variation.draft));
+    }
+    Ok(main.draft)
+}
+
+/// KataGo gives each point of a turn a node. It gives up by a pass, also in the middle of a turn.
+fn join_turns(branch: &mut Branch) {
+    let (mut joined, mut last) = (Vec::<Property>::new(), None::<usize>);
+    for property in branch.properties.drain(..) {
+        let turn = last.map(|index| &mut joined[index]).filter(|turn| turn.name == property.name);
+        match turn.map(|turn| &mut turn.values[0]).filter(|points| matches!(points.len(), 2 | 4)) {
+            Some(points) if property.values[0].is_empty() => points.clear(),
+            Some(points) => points.extend(property.values),
+            None => {
+                last = property.is_move().then_some(joined.len()).or(last);
+                joined.push(property);
+            }
+        }
+    }
+    (branch.properties, branch.turn) = (joined, branch.turn.div_ceil(3));
 }
 
 fn parse_size(text: &str) -> Result<&'static Geometry, String> {
@@ -110,30 +135,7 @@ fn parse_size(text: &str) -> Result<&'static Geometry, String> {
 }
 
 fn label(name: &str) -> Option<Color> {
-    match name {
-        "W" | "w" => Some(Color::White),
-        "B" | "b" => Some(Color::Black),
-        _ => None,
-    }
-}
-
-/// A move, or `None` for half of one.
-pub(super) fn spelling(geometry: &Geometry, word: &str) -> Option<Spelling> {
-    Some(match points(geometry, word).as_deref() {
-        Some(&[origin, destination, arrow]) => {
-            Spelling::Ids([origin, destination, arrow].map(|square| square.index() as u64))
-        }
-        Some([_, _]) => return None,
-        _ => parse_move(word).map_or_else(
-            |_| {
-                Spelling::Unreadable(format!(
-                    "{} is not a move on a {geometry:?} board",
-                    quoted(word)
-                ))
-            },
-            Spelling::Names,
-        ),
-    })
+    ["w", "b"].iter().position(|letter| letter.eq_ignore_ascii_case(name)).map(|i| Color::BOTH[i])
 }
 
 /// Pairs of letters: the column, then the row from the top.
@@ -143,9 +145,32 @@ fn points(geometry: &Geometry, word: &str) -> Option<Vec<Square>> {
     pairs.iter().map(|&[column, row]| geometry.at(index(row)?, index(column)?)).collect()
 }
 
-struct Tree<'d> {
-    draft: &'d mut Draft,
-    geometry: &'static Geometry,
+/// Points, and rectangles given by two corners.
+fn squares(geometry: &Geometry, values: &[String]) -> Result<Bitboard, String> {
+    let mut squares = Bitboard::EMPTY;
+    for value in values.iter().filter(|value| !value.is_empty()) {
+        let ((top, left), (bottom, right)) = match points(geometry, &value.replace(':', ""))
+            .as_deref()
+        {
+            Some(&([first, last] | [first @ last])) => {
+                (geometry.place(first), geometry.place(last))
+            }
+            _ => return Err(format!("{} is not a point of a {geometry:?} board", quoted(value))),
+        };
+        for row in top.min(bottom)..=top.max(bottom) {
+            squares |=
+                (left.min(right)..=left.max(right)).flat_map(|x| geometry.at(row, x)).collect();
+        }
+    }
+    Ok(squares)
+}
+
+/// The main line or a variation, as far as it has been read.
+#[derive(Default)]
+struct Line {
+    draft: Draft,
+    is_main: bool,
+    katago: bool,
     /// What AW, AB and AA have put down, if any of them has.
     placed: Option<[Bitboard; 3]>,
     seconds: Bitboard,
@@ -155,172 +180,162 @@ struct Tree<'d> {
     ended: bool,
 }
 
-impl Tree<'_> {
-    fn apply(&mut self, property: &Property) -> Result<(), String> {
-        let (name, text) = (property.name.as_str(), &property.values[0]);
-        let word = plain(text).trim().to_lowercase();
+impl Line {
+    fn take(&mut self, branch: &Branch, geometry: &Geometry) -> Result<(), Problem> {
+        branch.properties.iter().try_for_each(|one| {
+            self.apply(one, geometry)
+                .map_err(|why| Problem::at(one.line, format!("{}: {why}", one.name)))
+        })
+    }
+
+    fn apply(&mut self, property: &Property, geometry: &Geometry) -> Result<(), String> {
+        let (name, values, draft) = (property.name.as_str(), &property.values, &mut self.draft);
+        let (text, word) = (&values[0], plain(&values[0]).trim().to_lowercase());
+        let is_unmarked = draft
+            .steps
+            .last()
+            .is_some_and(|step| step.notes.as_ref().is_none_or(|notes| notes[1].mark.is_none()));
+        let (at_start, last) = (self.is_main && draft.steps.is_empty(), draft.steps.last_mut());
+        let header = HEADERS.iter().find(|header| header.0 == name).map(|header| header.1);
+        let time = word.parse().ok().filter(|time: &f64| *time >= 0.0 && time.is_finite());
         match name {
-            "B" | "W" if property.values.len() > 1 => return Err("a node holds one move".into()),
-            "B" | "W" => self.play(label(name), &word, property.line)?,
+            "B" | "W" if values.len() > 1 => return Err("a node holds one move".into()),
+            "B" | "W" => self.play(label(name), &word, property.line, geometry)?,
             "BL" | "WL" => {
-                let step =
-                    self.draft.steps.last_mut().filter(|step| step.label == label(&name[..1]));
-                step.into_iter().for_each(|step| {
-                    step.time = word.parse().ok().filter(|time: &f64| *time >= 0.0)
-                });
+                match last.filter(|step| step.label == label(&name[..1]) && time.is_some()) {
+                    Some(step) => step.time = time,
+                    None => draft.last_note().keep(name, values)?,
+                }
             }
-            "AW" | "AB" | "AA" | "AE" if !self.draft.steps.is_empty() => {
+            "TE" | "IT" | "DO" | "BM" if is_unmarked && !self.ended => {
+                // Any emphasis but 2 is the usual one.
+                let known = Mark::ALL.into_iter().zip(MARKS).filter(|(_, mark)| mark.0 == name);
+                let best = known.max_by_key(|(_, mark)| (mark.1 == "2") == (word == "2"));
+                draft.last_note().mark = best.map(|(mark, _)| mark);
+            }
+            "C" => values.iter().for_each(|text| draft.last_note().say(text)),
+            _ if property.is_setup() && !at_start => {
                 return Err("the board is changed in the middle of the game".into());
             }
-            "AW" | "AB" | "AA" | "AE" => {
-                let squares = self.squares(&property.values)?;
+            _ if property.is_setup() => {
+                let squares = squares(geometry, values)?;
                 for (set, owner) in
                     self.placed.get_or_insert_default().iter_mut().zip(["AW", "AB", "AA"])
                 {
                     *set = if owner == name { *set | squares } else { *set & !squares };
                 }
             }
-            "GM" if word != "18" => {
-                return Err(format!("this is game {}, and Amazons is 18", quoted(text)));
-            }
-            "PL" if self.draft.steps.is_empty() => {
+            "PL" if at_start => {
                 self.to_play = Some(label(&word).ok_or("the player to move must be B or W")?)
             }
-            "PW" | "PB" => self
-                .draft
-                .names
-                .extend(label(&name[1..]).map(|color| (Who::Called(color), text.clone()))),
-            "RE" => match take_result(&word) {
-                Some((Token::Result(winner, reason), _)) => {
-                    self.draft.winners.extend(winner);
-                    self.draft.reason = self.draft.reason.or(reason);
-                }
-                _ if matches!(word.as_str(), "" | "?" | "void") => {}
-                _ => self.draft.headers.push(("result".into(), text.clone())),
-            },
-            "RU" if is_misere(&word) == Some(true) => self.draft.misere = Some(true),
-            "AMZ" => {
-                read_version(&word, VERSION)?;
-                self.draft.ours = true;
+            "PW" => draft.describe("white", text)?,
+            "PB" => draft.describe("black", text)?,
+            "RE" if !matches!(word.as_str(), "" | "?" | "void") => {
+                draft.describe("result", text)?
             }
-            "AMZT" => self.seconds = self.squares(&property.values)?,
+            "RU" if is_misere(&word) == Some(true) => draft.misere = Some(true),
+            "RU" => {
+                draft.misere = draft.misere.or(is_misere(&word));
+                draft.describe(name, text)?;
+            }
+            "AMZ" => draft.describe("amazons", text)?,
+            "AMZR" => draft.describe("reason", text)?,
+            "AMZT" => self.seconds = squares(geometry, values)?,
             "AMZS" => self.second_due = word == "2",
-            "AMZR" => {
-                self.draft.reason = Some(Reason::named(&word).ok_or("this reason is unknown")?)
+            "AMZV" => {
+                let json = serde_json::from_str::<GameJson>(text).ok();
+                draft.stated =
+                    json.and_then(|json| Game::try_from(json).ok()).map(|game| game.bare());
             }
             "AMZH" => {
-                for value in &property.values {
-                    self.draft
-                        .headers
-                        .push(serde_json::from_str(value).map_err(|why| why.to_string())?);
-                }
+                let pairs = values.iter().map(|value| serde_json::from_str(value));
+                draft
+                    .headers
+                    .extend(pairs.collect::<Result<Vec<_>, _>>().map_err(|why| why.to_string())?);
             }
-            _ => {
-                if name == "RU" {
-                    self.draft.misere = self.draft.misere.or(is_misere(&word));
-                }
-                let ours = HEADERS.iter().find(|header| header.0 == name).map(|header| header.1);
-                let header = ours.or(OTHER_HEADERS.contains(&name).then_some(name));
-                self.draft.headers.extend(header.map(|header| (header.into(), text.clone())));
+            _ if header.is_some() || OTHER_HEADERS.contains(&name) => {
+                draft.describe(header.unwrap_or(name), text)?
             }
+            _ if Note::is_reserved(name) => {}
+            _ => draft.last_note().keep(name, values)?,
         }
         Ok(())
     }
 
-    fn play(&mut self, label: Option<Color>, word: &str, line: usize) -> Result<(), String> {
-        if self.ended {
+    fn play(
+        &mut self,
+        label: Option<Color>,
+        word: &str,
+        line: usize,
+        geometry: &Geometry,
+    ) -> Result<(), String> {
+        if std::mem::replace(&mut self.ended, true) {
             return Err("a move follows a resignation or half a turn".into());
         }
-        if word == "resign" {
-            self.draft.winners.extend(label.map(|color| Who::Called(!color)));
-            (self.draft.reason, self.ended) = (Some(Reason::Resignation), true);
-            return Ok(());
-        }
-        match spelling(self.geometry, word) {
-            Some(spelling) => self.draft.steps.push(Step { label, ..Step::new(spelling, line) }),
-            None => {
+        let unreadable = |_| {
+            Spelling::Unreadable(format!("{} is not a move on a {geometry:?} board", quoted(word)))
+        };
+        let spelling = match points(geometry, word).as_deref() {
+            Some(&[a, b, c]) => Some(Spelling::Ids([a, b, c].map(|square| square.index() as u64))),
+            Some([]) if self.katago => None,
+            Some(half) if half.len() == 2 || half.len() == 1 && self.katago => {
                 self.draft.leave_out_half_turn(line);
-                self.ended = true;
+                None
             }
-        }
+            _ if word == "resign" => {
+                self.draft.reason = Some(Reason::Resignation);
+                self.draft.winners.extend(label.map(|color| Who::Called(!color)));
+                None
+            }
+            _ => Some(parse_move(word).map_or_else(unreadable, Spelling::Names)),
+        };
+        self.ended = spelling.is_none();
+        self.draft
+            .steps
+            .extend(spelling.map(|spelling| Step { label, ..Step::new(spelling, line) }));
         Ok(())
-    }
-
-    /// Points, and rectangles given by two corners.
-    fn squares(&self, values: &[String]) -> Result<Bitboard, String> {
-        let mut squares = Bitboard::EMPTY;
-        for value in values.iter().filter(|value| !value.is_empty()) {
-            let corners = points(self.geometry, &value.replace(':', ""))
-                .filter(|corners| corners.len() <= 2)
-                .unwrap_or_default();
-            let (Some(&first), Some(&last)) = (corners.first(), corners.last()) else {
-                return Err(format!(
-                    "{} is not a point of a {:?} board",
-                    quoted(value),
-                    self.geometry
-                ));
-            };
-            let ((top, left), (bottom, right)) =
-                (self.geometry.place(first), self.geometry.place(last));
-            let inside = |&square: &Square| {
-                let (row, column) = self.geometry.place(square);
-                (top.min(bottom)..=top.max(bottom)).contains(&row)
-                    && (left.min(right)..=left.max(right)).contains(&column)
-            };
-            squares |= self.geometry.all().into_iter().filter(inside).collect();
-        }
-        Ok(squares)
     }
 
     /// Makes the start out of the setup properties. B is our White, as in the specification,
-    /// unless another program has put W's amazons where a preset has White's.
-    fn place(&mut self) -> Result<(), String> {
-        let ours = self.draft.ours;
+    /// unless another program has put W's amazons where a preset has White's, or KataGo below B's.
+    fn place(&mut self, geometry: &'static Geometry) -> Result<(), String> {
+        let draft = &mut self.draft;
         let Some([w, b, arrows]) = self.placed else {
             // We leave out only the standard start.
             let standard =
-                presets().first().filter(|start| ours && start.geometry() == self.geometry);
-            self.draft.start = self.draft.start.or(standard.copied());
-            self.draft.states_turn |= standard.is_some() && self.to_play.is_none();
+                presets().first().filter(|start| draft.ours && start.geometry() == geometry);
+            draft.start = draft.start.or(standard.copied());
+            draft.states_turn |= standard.is_some() && self.to_play.is_none();
             return Ok(());
         };
-        let as_named = |preset: &Position| {
-            preset.geometry() == self.geometry && preset.setup().amazons.0 == [w, b]
-        };
-        let swapped = ours || !presets().iter().any(as_named);
-        let mover = self.draft.steps.first().and_then(|step| step.label).or(self.to_play);
+        let as_named =
+            |preset: &Position| preset.geometry() == geometry && preset.setup().amazons.0 == [w, b];
+        let rows =
+            |set: Bitboard| set.into_iter().map(|one| geometry.place(one).0 as u32).sum::<u32>();
+        let w_is_lower = self.katago && rows(w) * b.len() > rows(b) * w.len();
+        let swapped = draft.ours || !(w_is_lower || presets().iter().any(as_named));
+        let mover = draft.steps.first().and_then(|step| step.label).or(self.to_play);
         let first =
             Seat::first(mover.map_or(Color::White, |label| if swapped { !label } else { label }));
-        let setup = Setup {
-            amazons: ByColor(if swapped { [b, w] } else { [w, b] }),
-            arrows,
-            seconds: self.seconds,
-            due: if self.second_due { first.partner() } else { first },
-            ..Setup::empty(self.geometry)
-        };
-        (self.draft.start, self.draft.swapped) =
-            (Some(Position::new(setup).map_err(|why| why.to_string())?), Some(swapped));
-        self.draft.states_turn = mover.is_some();
+        let (amazons, seconds) = (ByColor(if swapped { [b, w] } else { [w, b] }), self.seconds);
+        let due = if self.second_due { first.partner() } else { first };
+        let start =
+            Position::new(Setup { amazons, arrows, seconds, due, ..Setup::empty(geometry) });
+        draft.start = Some(start.map_err(|why| why.to_string())?);
+        (draft.swapped, draft.states_turn) = (Some(swapped), mover.is_some());
         Ok(())
     }
 
     /// `PL` decides who starts if nothing else does, and must agree with whatever does.
     fn settle_turn(&mut self) -> Result<(), String> {
-        let Some(called) = self.to_play else { return Ok(()) };
-        let draft = &mut *self.draft;
+        let (Some(called), draft) = (self.to_play, &mut self.draft) else { return Ok(()) };
         let color = if draft.swapped == Some(true) { !called } else { called };
         let agrees = match (draft.steps.first(), draft.start.filter(|_| draft.states_turn)) {
             (Some(step), _) => step.label == Some(called),
             (None, Some(start)) => start.turn() == color,
-            (None, None) => {
-                draft.first = Some(color);
-                true
-            }
+            (None, None) => *draft.first.insert(color) == color,
         };
-        if agrees {
-            Ok(())
-        } else {
-            Err("PL names one side to move, and the game begins with the other".into())
-        }
+        let why = "PL names one side to move, and the game begins with the other";
+        if agrees { Ok(()) } else { Err(why.into()) }
     }
 }

@@ -4,17 +4,24 @@ use super::draft::Problem;
 use crate::notation::quoted;
 use crate::notation::typography::plain_mark;
 
-/// The deepest nesting of variations. A game has at most 128 moves.
-const DEEPEST: usize = 1000;
-
 #[derive(Debug)]
 pub(super) struct Property {
     /// In upper case.
     pub name: String,
     pub values: Vec<String>,
     pub line: usize,
-    /// The moves of its branch, up to and with its own node's.
-    pub turn: usize,
+    /// Grows from each node to the next.
+    node: usize,
+}
+
+impl Property {
+    pub fn is_move(&self) -> bool {
+        matches!(self.name.as_str(), "B" | "W")
+    }
+
+    pub fn is_setup(&self) -> bool {
+        matches!(self.name.as_str(), "AB" | "AW" | "AA" | "AE")
+    }
 }
 
 /// Nodes that follow each other, always by the first child.
@@ -23,26 +30,10 @@ pub(super) struct Branch {
     /// The branch that it leaves, which is earlier in the tree's list, and the moves of it before that.
     pub parent: usize,
     pub turn: usize,
+    /// Within a node, what sets the board up comes first, and then the move.
     pub properties: Vec<Property>,
     moves: usize,
-    /// Where its last node's properties begin.
-    node: usize,
 }
-
-impl Branch {
-    fn push(&mut self, property: Property) {
-        let is_move = matches!(property.name.as_str(), "B" | "W");
-        self.properties.push(Property { turn: self.moves, ..property });
-        if is_move {
-            self.moves += 1;
-            self.properties[self.node..].iter_mut().for_each(|property| property.turn = self.moves);
-            self.node = self.properties.len();
-        }
-    }
-}
-
-/// An open parenthesis: its branch, and the moves of it before its first child, once that has begun.
-type Level = (usize, Option<usize>);
 
 /// Whether a line, without its spaces and in lower case, begins a tree or a bare node.
 pub(super) fn begins(line: &str) -> bool {
@@ -68,20 +59,11 @@ fn is_property(text: &str, name: &str) -> bool {
     parts.is_some_and(|(start, rest)| start.eq_ignore_ascii_case(name) && rest.starts_with('['))
 }
 
-pub(super) enum Item<'t> {
-    /// The main line comes first.
-    Tree(Vec<Branch>),
-    /// A line of text outside any tree.
-    Prose(&'t str),
-    /// A tree with bad syntax, and its first and last lines.
-    Broken(Problem, [usize; 2]),
-}
-
 pub(super) struct Scanner<'t> {
     rest: &'t str,
     pub line: usize,
     /// The line of the last mark that was no space.
-    last_line: usize,
+    pub last_line: usize,
 }
 
 impl<'t> Scanner<'t> {
@@ -93,93 +75,72 @@ impl<'t> Scanner<'t> {
         self.rest.chars().next().map(plain_mark)
     }
 
-    /// The next character as it stands, but with any line end as `\n`.
     fn advance(&mut self) -> Option<char> {
-        let mut marks = self.rest.chars();
-        let mark = marks.next()?;
-        self.rest = marks.as_str();
-        if mark == '\r' {
-            self.rest = self.rest.strip_prefix('\n').unwrap_or(self.rest);
-        }
-        let ends_line = mark == '\r' || mark == '\n';
-        self.line += usize::from(ends_line);
+        let mark = self.rest.chars().next()?;
+        self.rest = &self.rest[mark.len_utf8()..];
+        self.line += usize::from(mark == '\n');
         if !mark.is_whitespace() {
             self.last_line = self.line;
         }
-        Some(if ends_line { '\n' } else { mark })
+        Some(mark)
     }
 
-    fn starts_line(&self) -> bool {
-        self.last_line < self.line
+    fn at_a_new_game(&self) -> bool {
+        self.last_line < self.line && begins_a_game(self.rest)
     }
 
-    fn skip_space(&mut self) -> Option<char> {
+    pub fn skip_space(&mut self) -> Option<char> {
         while self.peek()?.is_whitespace() {
             self.advance();
         }
         self.peek()
     }
 
-    pub fn next_item(&mut self) -> Option<Item<'t>> {
-        self.skip_space()?;
-        let ahead: String = self
-            .rest
-            .chars()
-            .take(200)
-            .map(plain_mark)
-            .filter(|mark| !mark.is_whitespace())
-            .collect();
-        if begins(&ahead) {
-            let began = self.line;
-            return Some(match self.tree() {
-                Ok(branches) => Item::Tree(branches),
-                Err(problem) => Item::Broken(problem, [began, self.skip_to_next_game()]),
-            });
-        }
-        let (line, rest) =
-            self.rest.split_at(self.rest.find(['\n', '\r']).unwrap_or(self.rest.len()));
-        self.rest = rest;
-        Some(Item::Prose(line))
+    /// The rest of the line, unless a tree begins here.
+    pub fn prose(&mut self) -> Option<&'t str> {
+        let ahead =
+            self.rest.chars().take(200).map(plain_mark).filter(|mark| !mark.is_whitespace());
+        let line = (!begins(&ahead.collect::<String>())).then(|| self.rest.lines().next())??;
+        self.rest = &self.rest[line.len()..];
+        Some(line)
     }
 
-    /// Returns the last line that it passed over. Brackets cannot be trusted in a broken tree.
-    fn skip_to_next_game(&mut self) -> usize {
-        while self.skip_space().is_some() && !begins_a_game(self.rest) {
+    /// The main line comes first. Brackets cannot be trusted in a broken tree, so after one this
+    /// goes on to the next root node.
+    pub fn tree(&mut self) -> Result<Vec<Branch>, Problem> {
+        let mut tree = self.branches();
+        while tree.is_err() && self.skip_space().is_some() && !begins_a_game(self.rest) {
             self.advance();
         }
-        self.last_line
+        for Branch { properties, .. } in tree.iter_mut().flatten() {
+            properties
+                .sort_by_key(|one| (one.node, !one.is_setup() && one.name != "PL", !one.is_move()));
+        }
+        tree
     }
 
-    fn tree(&mut self) -> Result<Vec<Branch>, Problem> {
-        let (mut branches, mut levels) = (vec![Branch::default()], vec![Level::default()]);
-        let (bare, began) = (self.peek() == Some(';'), self.line);
-        loop {
-            let depth = levels.len() - 1;
+    /// Whether the text ends inside its first tree.
+    pub fn runs_out(mut self) -> bool {
+        self.branches().is_err() && self.rest.is_empty()
+    }
+
+    fn branches(&mut self) -> Result<Vec<Branch>, Problem> {
+        // For each open parenthesis: its branch, and the moves of it before its first child, once
+        // that has begun.
+        let (mut branches, mut levels) = (vec![Branch::default()], vec![(0, None)]);
+        let (bare, began, mut node) = (self.peek() == Some(';'), self.line, 0);
+        let (line, why) = loop {
+            let (depth, next) = (levels.len() - 1, self.skip_space());
             let (parent, fork) = levels[depth];
-            match self.skip_space() {
-                None if depth == 0 => return Ok(branches),
-                None => {
-                    return Err(Problem::at(
-                        began,
-                        "the file ends before this tree's closing parenthesis",
-                    ));
+            let ends = next.is_none() || (bare || depth > 0) && self.at_a_new_game();
+            match next {
+                _ if ends && depth == 0 => return Ok(branches),
+                None => break (began, "the file ends before this tree's closing parenthesis"),
+                _ if ends => {
+                    break (began, "the next game begins before this tree's closing parenthesis");
                 }
-                Some('(')
-                    if (bare || depth > 0) && self.starts_line() && begins_a_game(self.rest) =>
-                {
-                    return match depth {
-                        0 => Ok(branches),
-                        _ => Err(Problem::at(
-                            began,
-                            "the next game begins before this tree's closing parenthesis",
-                        )),
-                    };
-                }
-                Some('(') if depth == DEEPEST => {
-                    return Err(Problem::at(
-                        self.line,
-                        format!("variations are nested more than {DEEPEST} deep"),
-                    ));
+                Some('(') if depth == 1000 => {
+                    break (self.line, "variations are nested more than 1000 deep");
                 }
                 Some('(') => {
                     levels[depth].1.get_or_insert(branches[parent].moves);
@@ -188,29 +149,29 @@ impl<'t> Scanner<'t> {
                 }
                 Some(')') if depth <= 1 && !(bare && depth == 1) => {
                     self.advance();
-                    if begins_a_move(self.rest.trim_start_matches(' ')) {
-                        return Err(Problem::at(
-                            self.line,
-                            "a move follows the tree's closing parenthesis",
-                        ));
+                    if !begins_a_move(self.rest.trim_start_matches(' ')) {
+                        return Ok(branches);
                     }
-                    return Ok(branches);
+                    break (self.line, "a move follows the tree's closing parenthesis");
                 }
                 Some(')') => _ = levels.pop(),
-                Some(';') => branches[parent].node = branches[parent].properties.len(),
+                Some(';') => node += 1,
+                Some(_) if fork.is_some() => {
+                    break (self.line, "a node follows the variations that end its line");
+                }
                 Some(_) => {
-                    let property = self.property()?;
-                    if fork.is_none() {
-                        branches[parent].push(property);
-                    }
+                    let property = self.property(node)?;
+                    branches[parent].moves += usize::from(property.is_move());
+                    branches[parent].properties.push(property);
                     continue;
                 }
             }
             self.advance();
-        }
+        };
+        Err(Problem::at(line, why))
     }
 
-    fn property(&mut self) -> Result<Property, Problem> {
+    fn property(&mut self, node: usize) -> Result<Property, Problem> {
         let (text, line, mut name) = (self.rest, self.line, String::new());
         while let Some(letter) = self.peek().filter(char::is_ascii_alphabetic) {
             name.push(letter);
@@ -228,7 +189,7 @@ impl<'t> Scanner<'t> {
         if name.is_empty() || values.is_empty() {
             return Err(Problem::at(line, format!("{} is not an SGF property", quoted(text))));
         }
-        Ok(Property { name, values, line, turn: 0 })
+        Ok(Property { name, values, line, node })
     }
 
     /// Whether the next closing bracket is escaped, as in a comment that quotes a game.
@@ -239,13 +200,7 @@ impl<'t> Scanner<'t> {
     fn value(&mut self) -> Result<String, Problem> {
         let (line, mut value) = (self.line, String::new());
         let wide = self.advance() != Some('[');
-        loop {
-            if self.starts_line() && begins_a_game(self.rest) && !self.is_quoted() {
-                return Err(Problem::at(
-                    line,
-                    "the next game begins before this value's bracket is closed",
-                ));
-            }
+        while !self.at_a_new_game() || self.is_quoted() {
             match self
                 .advance()
                 .ok_or_else(|| Problem::at(line, "a value's bracket is never closed"))?
@@ -255,5 +210,6 @@ impl<'t> Scanner<'t> {
                 mark => value.push(mark),
             }
         }
+        Err(Problem::at(line, "the next game begins before this value's bracket is closed"))
     }
 }

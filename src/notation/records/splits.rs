@@ -138,7 +138,7 @@ impl Part {
             let why = format!("these moves are legal as one game and as several: {choice}");
             return Self { length, game: Err(Problem::at(line, why)), doubt: None };
         }
-        let alike = Starts { candidates: vec![*game.start()], either_side: false };
+        let alike = Starts::only(*game.start());
         if named || later().any(|piece| alike.legal_moves(piece) < piece.len()) {
             return Self { length, game: Ok(game), doubt: None };
         }

@@ -1,10 +1,7 @@
 //! PGN's tags, as we write them and as people type them.
 
-use super::draft::{Draft, Who};
-use super::tokens::{Token, take_result};
-use super::{VERSION, is_misere, read_version};
-use crate::notation::{parse_position, quoted};
-use crate::rules::{Color, Reason};
+use super::draft::Draft;
+use serde::de::DeserializeOwned;
 
 /// Tags that are not headers. A header of such a name is written in quotes.
 pub(super) const RESERVED_TAGS: [&str; 5] = ["amazons", "fen", "variant", "reason", "result"];
@@ -26,13 +23,13 @@ impl Tag {
     pub fn take(line: &str, ours: bool) -> Option<(Self, &str)> {
         let inside = line.strip_prefix('[')?.trim_start();
         if inside.starts_with('"') {
-            let (name, rest) = take_string(inside)?;
-            let (value, rest) = take_string(rest)?;
+            let (name, rest) = take_json(inside)?;
+            let (value, rest) = take_json(rest)?;
             return Some((Self { name, quoted_name: true, value }, past_bracket(rest)?));
         }
         let (name, text) = inside.split_at(inside.find([' ', '\t', '"', ']'])?);
         let text = text.trim_start();
-        let escaped = take_string(text)
+        let escaped = take_json::<String>(text)
             .filter(|(value, _)| ours || !value.contains(char::is_control))
             .and_then(|(value, rest)| Some((value, past_bracket(rest)?)));
         let (value, rest) = escaped.or_else(|| as_typed(text))?;
@@ -43,48 +40,13 @@ impl Tag {
     fn is(&self, name: &str) -> bool {
         !self.quoted_name && self.name == name
     }
-
-    fn apply(self, draft: &mut Draft) -> Result<(), String> {
-        let Self { name, quoted_name, value } = self;
-        let word = value.to_lowercase();
-        match name.as_str() {
-            _ if quoted_name => draft.headers.push((name, value)),
-            "amazons" => {
-                read_version(&value, VERSION)?;
-                draft.ours = true;
-            }
-            "fen" => {
-                draft.start = Some(parse_position(&value).map_err(|why| why.to_string())?);
-                draft.states_turn = value.contains('/');
-            }
-            "variant" if word == "amazons" => {}
-            "variant" => {
-                let unknown = || format!("the variant {} is unknown", quoted(&value));
-                draft.misere = Some(is_misere(&word).ok_or_else(unknown)?);
-            }
-            "reason" => {
-                let unknown = || format!("the reason {} is unknown", quoted(&value));
-                draft.reason = Some(Reason::named(&word).ok_or_else(unknown)?);
-            }
-            "result" => match take_result(&word) {
-                Some((Token::Result(winner, reason), _)) => {
-                    draft.winners.extend(winner);
-                    draft.reason = draft.reason.or(reason);
-                }
-                _ => draft.headers.push((name, value)),
-            },
-            "white" => draft.names.push((Who::Called(Color::White), value)),
-            "black" => draft.names.push((Who::Called(Color::Black), value)),
-            _ => draft.headers.push((name, value)),
-        }
-        Ok(())
-    }
 }
 
-fn take_string(text: &str) -> Option<(String, &str)> {
-    let mut strings = serde_json::Deserializer::from_str(text).into_iter::<String>();
-    let string = strings.next()?.ok()?;
-    Some((string, text.get(strings.byte_offset()..)?))
+/// A JSON value from the front of a text, and the rest.
+pub(super) fn take_json<T: DeserializeOwned>(text: &str) -> Option<(T, &str)> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter();
+    let value = values.next()?.ok()?;
+    Some((value, text.get(values.byte_offset()..)?))
 }
 
 fn past_bracket(text: &str) -> Option<&str> {
@@ -148,7 +110,11 @@ impl Tags {
 
     pub fn move_to(&mut self, draft: &mut Draft) {
         for (line, tag) in std::mem::take(self).tags {
-            tag.apply(draft).unwrap_or_else(|why| draft.fail(line, why));
+            if tag.quoted_name {
+                draft.headers.push((tag.name, tag.value));
+            } else if let Err(why) = draft.describe(&tag.name, &tag.value) {
+                draft.fail(line, why);
+            }
         }
     }
 }

@@ -1,8 +1,10 @@
 //! The words of one line of a plain list.
 
-use super::draft::{Spelling, Who, botzone_move};
-use crate::notation::move_text::{resembles_a_move, take_move};
-use crate::rules::{Color, Reason};
+use super::draft::{Claim, Spelling, Who, botzone_move};
+use super::shapes::{resembles_a_move, resembles_a_record};
+use crate::notation::move_text::take_move;
+use crate::notation::plain;
+use crate::rules::{Color, Mark, Reason};
 
 #[derive(Clone, Debug)]
 pub(super) enum Token {
@@ -14,7 +16,9 @@ pub(super) enum Token {
     Semicolon,
     /// Our own `{clock 12.5}`.
     Time(f64),
-    Result(Option<Who>, Option<Reason>),
+    Mark(Mark),
+    Comment(String),
+    Result(Claim),
 }
 
 /// Takes lines apart, and remembers a comment that runs on from one to the next.
@@ -22,62 +26,89 @@ pub(super) enum Token {
 pub(super) struct Lexer {
     /// What will close the open comment.
     pub awaited: Option<&'static str>,
+    comment: String,
     pub semicolon_comments: bool,
 }
 
 impl Lexer {
-    /// Adds the tokens of a plain, lower-case line, or returns the part that it cannot account for.
-    pub fn scan<'t>(&mut self, mut rest: &'t str, tokens: &mut Vec<Token>) -> Result<(), &'t str> {
+    /// Adds the tokens of a line, or returns the part that it cannot account for, in lower case.
+    pub fn scan(&mut self, raw: &str, tokens: &mut Vec<Token>) -> Result<(), String> {
+        let line = plain(raw).to_ascii_lowercase();
+        // A comment keeps its own typography. The two texts have the same number of characters.
+        let mut typed = line.char_indices().map(|(at, _)| line.len() - at).zip(raw.chars());
+        let mut typed = |from: &str, to: usize| -> String {
+            let marks = typed.by_ref().skip_while(|&(left, _)| left > from.len());
+            marks.take_while(|&(left, _)| left > to).map(|(_, mark)| mark).collect()
+        };
+        let (mut rest, mut moved) = (line.as_str(), false);
         // In front of a move, a star is a bullet and no result.
         if self.awaited.is_none() {
             rest = rest.strip_prefix("* ").filter(|rest| resembles_a_move(rest)).unwrap_or(rest);
         }
         loop {
             if let Some(closer) = self.awaited {
-                let Some((comment, after)) = rest.split_once(closer) else { return Ok(()) };
-                tokens.extend(
-                    comment
-                        .strip_prefix("clock ")
-                        .and_then(|time| time.parse().ok())
-                        .map(Token::Time),
-                );
+                let Some((words, after)) = rest.split_once(closer) else {
+                    self.comment += &(typed(rest, 0) + "\n");
+                    return Ok(());
+                };
+                let comment =
+                    std::mem::take(&mut self.comment) + &typed(rest, closer.len() + after.len());
+                let time = words.strip_prefix("clock ").and_then(|time| time.parse().ok());
+                tokens.push(time.map_or(Token::Comment(comment), Token::Time));
                 (self.awaited, rest) = (None, after);
             }
-            rest = rest.trim_start_matches([' ', ',', '.', '!', '?', '"']);
-            if matches!(tokens.last(), Some(Token::Move(_))) && disowns_a_move(rest) {
-                return Err(rest);
-            } else if let Some(after) = rest.strip_prefix(';') {
-                if self.semicolon_comments {
-                    return Ok(());
-                }
-                tokens.push(Token::Semicolon);
-                rest = after;
-            } else if let Some((number, after)) = take_ordinal(rest) {
-                tokens.push(Token::Number(number));
-                rest = after;
-            } else if let Some(after) = past_player(rest) {
-                rest = after;
-            } else if let Some((mv, after)) = take_move(rest) {
-                tokens.push(Token::Move(Spelling::Names(mv)));
-                rest = after;
-            } else if rest.is_empty() || rest.starts_with(['#', '%']) || rest.starts_with("//") {
+            rest = rest.trim_start_matches([' ', ',', '.', '"']);
+            let signs = rest.len() - rest.trim_start_matches(['!', '?']).len();
+            let semicolon = if self.semicolon_comments { ";" } else { "#" };
+            if rest.is_empty() {
                 return Ok(());
-            } else if let Some((opener, closer)) =
-                [("{", "}"), ("/*", "*/")].into_iter().find(|pair| rest.starts_with(pair.0))
+            } else if signs > 0 {
+                tokens.extend(
+                    Mark::try_from(rest[..signs].to_owned())
+                        .ok()
+                        .filter(|_| moved)
+                        .map(Token::Mark),
+                );
+                rest = &rest[signs..];
+            } else if moved && disowns_a_move(rest) {
+                return Err(rest.into());
+            } else if let Some(words) =
+                ["#", "%", "//", semicolon].iter().find_map(|mark| rest.strip_prefix(mark))
             {
-                (self.awaited, rest) = (Some(closer), &rest[opener.len()..]);
-            } else if let Some((token, after)) = take_result(rest)
-                .or_else(|| take_label(rest))
-                .or_else(|| take_turn(rest))
-                .or_else(|| take_numbers(rest))
-            {
+                tokens.push(Token::Comment(typed(words, 0)));
+                return Ok(());
+            } else if let Some(after) = rest.strip_prefix('{') {
+                (self.awaited, rest) = (Some("}"), after);
+            } else if let Some(after) = rest.strip_prefix("/*") {
+                (self.awaited, rest) = (Some("*/"), after);
+            } else if let Some((token, after)) = take_token(past_player(rest).unwrap_or(rest)) {
+                (moved, rest) = (matches!(token, Token::Move(_)), after);
                 tokens.push(token);
-                rest = after;
             } else {
-                rest = past_aside(rest).ok_or(rest)?;
+                let after = past_aside(rest).ok_or(rest)?;
+                tokens.push(Token::Comment(typed(&rest[1..], after.len() + 1)));
+                rest = after;
             }
         }
     }
+}
+
+/// `12.` and a move are on most lines, and so are tried before the many forms of a result.
+fn take_token(text: &str) -> Option<(Token, &str)> {
+    take_number(text)
+        .and_then(|(number, rest)| Some((Token::Number(number), rest.strip_prefix('.')?)))
+        .or_else(|| take_move(text).map(|(mv, rest)| (Token::Move(Spelling::Names(mv)), rest)))
+        .or_else(|| text.strip_prefix(';').map(|rest| (Token::Semicolon, rest)))
+        .or_else(|| take_result(text).map(|(claim, rest)| (Token::Result(claim), rest)))
+        .or_else(|| take_label(text))
+        .or_else(|| take_turn(text))
+        .or_else(|| take_numbers(text))
+}
+
+fn take_number<T: std::str::FromStr>(text: &str) -> Option<(T, &str)> {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    let rest = digits.trim_start_matches(|mark: char| mark.is_ascii_digit());
+    Some((text[..text.len() - rest.len()].parse().ok()?, rest))
 }
 
 /// The value for the first phrase that begins the text, as whole words, and the rest.
@@ -100,25 +131,13 @@ fn take_label(text: &str) -> Option<(Token, &str)> {
     Some((Token::Label(color), rest.strip_prefix(closer).or_else(before_a_move)?))
 }
 
-/// `12.`, which is on most lines, and so is tried before the many forms of a result.
-fn take_ordinal(text: &str) -> Option<(u64, &str)> {
-    let (number, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
-    let rest = rest.strip_prefix('.')?;
-    Some((number.parse().ok()?, rest))
-}
-
 /// A log's `Turn 12:`.
 fn take_turn(text: &str) -> Option<(Token, &str)> {
     let rest = ["turn", "move", "ply"].iter().find_map(|word| text.strip_prefix(word))?;
-    let rest = rest.trim_start_matches([' ', '#']);
-    let (number, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
-    let number = number.parse().ok()?;
+    let (number, rest) = take_number(rest.trim_start_matches([' ', '#']))?;
     // The mover may stand in brackets before the colon.
-    let rest = rest
-        .strip_prefix(' ')
-        .and_then(past_aside)
-        .filter(|rest| rest.starts_with(':'))
-        .unwrap_or(rest);
+    let after_mover = rest.strip_prefix(' ').and_then(past_aside);
+    let rest = after_mover.filter(|rest| rest.starts_with(':')).unwrap_or(rest);
     Some((Token::Number(number), rest.trim_start().trim_start_matches([':', '-'])))
 }
 
@@ -147,7 +166,7 @@ fn disowns_a_move(text: &str) -> bool {
 }
 
 /// A result, as lists, PGN and SGF write them.
-pub(super) fn take_result(text: &str) -> Option<(Token, &str)> {
+pub(super) fn take_result(text: &str) -> Option<(Claim, &str)> {
     use Reason::{Agreement, IllegalMove, Resignation, Time};
     let (white, black) = (Some(Who::Called(Color::White)), Some(Who::Called(Color::Black)));
     let text = take(text, &[("result:", ()), ("result", ())]).map_or(text, |((), rest)| rest);
@@ -162,13 +181,13 @@ pub(super) fn take_result(text: &str) -> Option<(Token, &str)> {
         ("resign", (Some(Who::LastMover), Some(Resignation))),
         ("resigns", (Some(Who::LastMover), Some(Resignation))),
     ];
-    if let Some(((winner, reason), rest)) = take(text, &fixed) {
-        return Some((Token::Result(winner, reason), rest));
+    if let Some(found) = take(text, &fixed) {
+        return Some(found);
     }
     let named = take(text, &[("winner:", ())]);
     let (color, rest) = take(named.map_or(text, |((), rest)| rest), &COLORS)?;
     if let Some(((), rest)) = take(rest, &[("resigns", ()), ("resigned", ())]) {
-        return Some((Token::Result(Some(Who::Called(!color)), Some(Resignation)), rest));
+        return Some(((Some(Who::Called(!color)), Some(Resignation)), rest));
     }
     let ((), rest) =
         take(rest, &[("wins", ()), ("won", ()), ("+", ())]).or(named.map(|_| ((), rest)))?;
@@ -185,17 +204,11 @@ pub(super) fn take_result(text: &str) -> Option<(Token, &str)> {
     ];
     let (reason, rest) =
         take(rest, &reasons).map_or((None, rest), |(reason, rest)| (Some(reason), rest));
-    Some((Token::Result(Some(Who::Called(color)), reason), rest))
+    Some(((Some(Who::Called(color)), reason), rest))
 }
 
 /// Botzone's six numbers, or the number of a move.
 fn take_numbers(text: &str) -> Option<(Token, &str)> {
-    fn take_number(text: &str) -> Option<(i64, &str)> {
-        let sign = usize::from(text.starts_with('-'));
-        let (number, rest) =
-            text.split_at(sign + text[sign..].bytes().take_while(u8::is_ascii_digit).count());
-        Some((number.parse().ok()?, rest))
-    }
     let (mut numbers, mut count, mut rest) = ([0; 8], 0, text);
     while count < 8
         && let Some((number, after)) = take_number(rest.trim_start_matches([' ', ',']))
@@ -208,10 +221,7 @@ fn take_numbers(text: &str) -> Option<(Token, &str)> {
         6 => Some((Token::Move(botzone_move(six)), rest)),
         1 | 7 => {
             let (number, rest) = take_number(text)?;
-            Some((
-                Token::Number(number.try_into().ok()?),
-                rest.strip_prefix([')', ':']).unwrap_or(rest),
-            ))
+            Some((Token::Number(number), rest.strip_prefix([')', ':']).unwrap_or(rest)))
         }
         _ => None,
     }
@@ -227,5 +237,5 @@ fn past_aside(text: &str) -> Option<&str> {
         depth == 0
     })?;
     // A variation goes in round brackets. Moves in square ones are more likely the game itself.
-    (opener == '(' || !resembles_a_move(&text[..end])).then(|| &text[end + 1..])
+    (opener == '(' || !resembles_a_record(&text[1..end])).then(|| &text[end + 1..])
 }

@@ -1,12 +1,12 @@
 //! Writing games. Each format keeps a game whole, except that text has no variations.
 
 use super::VERSION;
-use super::sgf::HEADERS;
+use super::sgf::{HEADERS, MARKS};
 use super::tags::RESERVED_TAGS;
 use crate::notation::fen;
 use crate::notation::json::GameJson;
 use crate::notation::positions::presets;
-use crate::rules::{Bitboard, Color, Game, Geometry, Reason, Square, Variant};
+use crate::rules::{Bitboard, Color, Game, Geometry, Note, Reason, Square, Variant};
 use serde_json::json;
 use std::fmt::{self, Write};
 
@@ -18,6 +18,13 @@ pub enum Format {
     #[serde(rename = "json")]
     JsonLines,
 }
+
+/// How each game of ours begins.
+pub(super) const OPENINGS: [(Format, &str); 3] = [
+    (Format::Sgf, "(;FF[4]GM[18]CA[UTF-8]SZ["),
+    (Format::Text, "[Amazons \"1\"]\n[FEN \""),
+    (Format::JsonLines, "{\"amazons\":"),
+];
 
 /// Adds one game to a file's text.
 pub fn write(game: &Game, format: Format, out: &mut String) {
@@ -40,24 +47,24 @@ fn text(game: &Game, out: &mut String) -> fmt::Result {
     }
     for (name, value) in &game.headers {
         let simple = !name.is_empty() && name.bytes().all(|letter| letter.is_ascii_lowercase());
-        let name = if simple && !RESERVED_TAGS.contains(&name.as_str()) {
-            name.clone()
-        } else {
-            json!(name).to_string()
-        };
-        writeln!(out, "[{name} {}]", json!(value))?;
+        let quoted =
+            (!simple || RESERVED_TAGS.contains(&name.as_str())).then(|| json!(name).to_string());
+        writeln!(out, "[{} {}]", quoted.as_ref().unwrap_or(name), json!(value))?;
     }
-    let comment = |turn, out: &mut String| {
-        game.comments.get(&turn).map_or(Ok(()), |text| writeln!(out, "# {}", json!(text)))
+    let note = |turn, out: &mut String| {
+        let Some(Note { comment, properties, .. }) = game.notes.get(&turn) else { return Ok(()) };
+        let parts = [json!(properties).to_string(), json!(comment).to_string()];
+        parts.iter().filter(|part| part.len() > 2).try_for_each(|part| writeln!(out, "# {part}"))
     };
-    comment(0, out)?;
-    for (turn, mv) in game.history.named_moves().enumerate() {
-        write!(out, "{}. {mv}", turn + 1)?;
-        if let Some(Some(time)) = game.times.get(turn) {
+    note(0, out)?;
+    for (turn, mv) in (1..).zip(game.history.named_moves()) {
+        let mark = game.notes.get(&turn).and_then(|note| note.mark);
+        write!(out, "{turn}. {mv}{}", mark.map_or("", Into::into))?;
+        if let Some(Some(time)) = game.times.get(turn - 1) {
             write!(out, " {{clock {time}}}")?;
         }
         out.push('\n');
-        comment(turn + 1, out)?;
+        note(turn, out)?;
     }
     writeln!(out, "{}\n", game.winner.map_or("*", |winner| ["1-0", "0-1"][winner as usize]))
 }
@@ -102,13 +109,11 @@ fn sgf(game: &Game, out: &mut String) -> fmt::Result {
     writeln!(out, ")")
 }
 
-/// What follows the node of a game's start, with that node's comment.
+/// What follows the node of a game's start, with that node's note.
 fn sgf_moves(game: &Game, out: &mut String) -> fmt::Result {
-    let comment = |turn| {
-        game.comments.get(&turn).map_or(String::new(), |text| format!("C{}", bracketed(text)))
-    };
+    let note = |turn| game.notes.get(&turn).map_or(String::new(), sgf_note);
     let open = |turn| if game.variations.contains_key(&turn) { "\n(" } else { "\n" };
-    out.push_str(&comment(0));
+    out.push_str(&note(0));
     for (turn, (position, mv)) in game.history.turns().enumerate() {
         let mover = letter(position.turn());
         let points = mv.squares().map(|square| point(position.geometry(), square)).concat();
@@ -116,7 +121,7 @@ fn sgf_moves(game: &Game, out: &mut String) -> fmt::Result {
         if let Some(Some(time)) = game.times.get(turn) {
             write!(out, "{mover}L[{time}]")?;
         }
-        out.push_str(&comment(turn + 1));
+        out.push_str(&note(turn + 1));
     }
     for (&turn, siblings) in game.variations.iter().rev() {
         // An empty node keeps a variation after the last move from becoming the main line.
@@ -126,7 +131,7 @@ fn sgf_moves(game: &Game, out: &mut String) -> fmt::Result {
             out.push_str("\n(");
             if bare != Game::new(bare.history.clone()) {
                 write!(out, ";AMZV{}", bracketed(&json!(GameJson::from(&bare)).to_string()))?;
-            } else if variation.comments.contains_key(&0) || variation.variations.contains_key(&0) {
+            } else if variation.notes.contains_key(&0) || variation.variations.contains_key(&0) {
                 out.push(';');
             }
             sgf_moves(variation, out)?;
@@ -136,36 +141,35 @@ fn sgf_moves(game: &Game, out: &mut String) -> fmt::Result {
     Ok(())
 }
 
+fn sgf_note(Note { comment, mark, properties }: &Note) -> String {
+    let mark =
+        mark.map(|mark| MARKS[mark as usize]).map(|(name, value)| format!("{name}[{value}]"));
+    let kept = properties.iter().map(|(name, values)| {
+        values.iter().fold(name.clone(), |text, value| text + &bracketed(value))
+    });
+    let comment = (!comment.is_empty()).then(|| format!("C{}", bracketed(comment)));
+    mark.into_iter().chain(kept).chain(comment).collect()
+}
+
 fn sgf_start(game: &Game, out: &mut String) -> fmt::Result {
     let (start, setup) = (game.history.start(), game.history.start().setup());
     if start.is_misere() {
         out.push_str("RU[Misere]");
     }
-    if start.vary(Variant { misere: Some(false), ..Variant::default() }).as_ref()
-        == Ok(&presets()[0])
-    {
+    if start.vary(Variant { misere: Some(false), ..Variant::default() }) == Ok(presets()[0]) {
         return Ok(());
     }
     let nothing = setup.geometry.all() == start.empty();
     let cleared = if nothing { Bitboard::of(Square::new(0)) } else { Bitboard::EMPTY };
-    for (name, squares) in [
-        ("AB", setup.amazons.0[0]),
-        ("AW", setup.amazons.0[1]),
-        ("AA", setup.arrows),
-        ("AE", cleared),
-        ("AMZT", setup.seconds),
-    ] {
+    let sets = [setup.amazons.0[0], setup.amazons.0[1], setup.arrows, cleared, setup.seconds];
+    for (name, squares) in ["AB", "AW", "AA", "AE", "AMZT"].into_iter().zip(sets) {
         out.push_str(if squares.is_empty() { "" } else { name });
-        squares
-            .into_iter()
-            .try_for_each(|square| write!(out, "[{}]", point(setup.geometry, square)))?;
+        out.extend(
+            squares.into_iter().map(|square| format!("[{}]", point(setup.geometry, square))),
+        );
     }
-    write!(
-        out,
-        "PL[{}]{}",
-        letter(start.turn()),
-        if start.due().is_second() { "AMZS[2]" } else { "" }
-    )
+    let second = if start.due().is_second() { "AMZS[2]" } else { "" };
+    write!(out, "PL[{}]{second}", letter(start.turn()))
 }
 
 /// SGF has no place for some headers, and turns line breaks into spaces. Those go into `AMZH` as
@@ -173,10 +177,8 @@ fn sgf_start(game: &Game, out: &mut String) -> fmt::Result {
 fn sgf_headers(game: &Game, out: &mut String) -> fmt::Result {
     let mut exact = String::new();
     for (name, value) in &game.headers {
-        let usual = [("PB", "white"), ("PW", "black")]
-            .iter()
-            .chain(&HEADERS)
-            .find(|header| header.1 == name);
+        let mut properties = [("PB", "white"), ("PW", "black")].iter().chain(&HEADERS);
+        let usual = properties.find(|header| header.1 == name);
         let flat = value.replace(|mark: char| mark.is_control(), " ");
         if let Some((property, _)) = usual {
             write!(out, "{property}{}", bracketed(&flat))?;
