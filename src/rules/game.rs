@@ -104,6 +104,15 @@ impl Game {
         }
     }
 
+    /// Adds a variation. Of one that has no moves, it adds the note and the variations.
+    pub fn graft(&mut self, turn: usize, line: Self) -> Result<(), String> {
+        if !line.history.moves().is_empty() {
+            return self.vary(turn, line);
+        }
+        line.notes.values().try_for_each(|note| self.annotate(turn, note))?;
+        line.variations.into_values().flatten().try_for_each(|line| self.vary(turn, line))
+    }
+
     /// The game with its variations, from a list that has each after its parent. With each come its
     /// parent's place, in which 0 is this game and 1 the first in the list, and its turn there.
     pub fn grown(self, variations: Vec<(usize, usize, Self)>) -> Result<Self, String> {

@@ -43,6 +43,8 @@ pub struct Problem {
     pub why: String,
 }
 
+pub(super) type Result<T = (), E = Problem> = std::result::Result<T, E>;
+
 impl Problem {
     pub(super) fn at(line: usize, why: impl ToString) -> Self {
         Self { line, why: why.to_string(), ..Self::default() }
@@ -86,17 +88,17 @@ impl Step {
         Self { spelling, line, gap: 0, label: None, time: None, notes: None }
     }
 
-    pub fn named(&self, geometry: &Geometry) -> Result<NamedMove, Problem> {
+    pub fn named(&self, geometry: &Geometry) -> Result<NamedMove> {
+        let refuse = |why: &str| Err(Problem::at(self.line, why));
         match &self.spelling {
             Spelling::Names(named) => Ok(*named),
             Spelling::Ids(ids) if ids.iter().all(|&id| id < geometry.area() as u64) => {
                 Ok(Move::from(ids.map(|id| Square::new(id as usize))).named(geometry))
             }
-            Spelling::Ids(ids) => Err(Problem::at(
-                self.line,
-                format!("the actions {ids:?} are off a {geometry:?} board"),
-            )),
-            Spelling::Unreadable(why) => Err(Problem::at(self.line, why)),
+            Spelling::Ids(ids) => {
+                refuse(&format!("the actions {ids:?} are off a {geometry:?} board"))
+            }
+            Spelling::Unreadable(why) => refuse(why),
         }
     }
 
@@ -109,7 +111,7 @@ impl Step {
         self.is_readable().then(|| self.named(geometry).ok()?.locate(geometry).ok())?
     }
 
-    pub fn check(&self, position: &Position) -> Result<Move, Problem> {
+    pub fn check(&self, position: &Position) -> Result<Move> {
         let illegal = |why: IllegalMove| Problem { illegal: true, ..Problem::at(self.line, why) };
         position.check(self.named(position.geometry())?).map_err(illegal)
     }
@@ -156,12 +158,10 @@ pub(super) struct Draft {
     pub headers: Vec<(String, String)>,
     /// On the start.
     pub note: Note,
-    /// As [`Game::grown`] takes them.
-    pub variations: Vec<(usize, usize, Self)>,
-    /// A variation's result, headers and times, if we wrote it.
+    /// Each with the number of steps before it.
+    pub variations: Vec<(usize, Self)>,
+    /// The game as our JSON gives it, of a line of that format or of a variation in SGF.
     pub stated: Option<Game>,
-    /// Whether the last step may be an illegal move, by which the game was lost.
-    pub may_end_in_fault: bool,
     /// A problem unless the game is over by then.
     pub unless_over: Option<Problem>,
     /// A problem unless the first game is played to its end.
@@ -177,6 +177,12 @@ impl Draft {
         Self { line, ..Self::default() }
     }
 
+    /// For a line between records that looks like a part of one.
+    pub fn debris(line: usize, text: &str) -> Self {
+        let why = format!("cannot account for {}", quoted(text));
+        Self { flaw: Some(Problem::at(line, why)), ..Self::at(line) }
+    }
+
     pub fn fail(&mut self, line: usize, why: impl ToString) {
         self.flaw.get_or_insert_with(|| Problem::at(line, why));
     }
@@ -187,9 +193,8 @@ impl Draft {
 
     /// On the position after the steps so far.
     pub fn last_note(&mut self) -> &mut Note {
-        self.steps
-            .last_mut()
-            .map_or(&mut self.note, |step| &mut step.notes.get_or_insert_default()[1])
+        let step = self.steps.last_mut();
+        step.map_or(&mut self.note, |step| &mut step.notes.get_or_insert_default()[1])
     }
 
     pub fn claim(&mut self, (winner, reason): Claim) {
@@ -247,11 +252,9 @@ pub(super) fn botzone_start() -> Option<Position> {
 
 /// Six of Botzone's numbers. They give ids, which tell the reader that the game is Botzone's.
 pub(super) fn botzone_move(numbers: [i64; 6]) -> Spelling {
-    let named = crate::notation::botzone_move(numbers, Color::Black).zip(botzone_start());
-    match named.and_then(|(mv, start)| mv.locate(start.geometry()).ok()) {
-        Some(mv) => Spelling::Ids(mv.squares().map(|square| square.index() as u64)),
-        None => Spelling::Unreadable(format!(
-            "{numbers:?} is not a move on Botzone's board, which counts from 0 to 7"
-        )),
+    if numbers.iter().all(|number| (0..8).contains(number)) {
+        return Spelling::Ids([0, 2, 4].map(|at| (numbers[at] + 8 * numbers[at + 1]) as u64));
     }
+    let why = "is not a move on Botzone's board, which counts from 0 to 7";
+    Spelling::Unreadable(format!("{numbers:?} {why}"))
 }

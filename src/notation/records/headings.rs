@@ -27,17 +27,14 @@ pub(super) fn position<'t>(text: &'t str, line: usize, draft: &mut Draft) -> &'t
     let rows = text.split(BESIDE_A_POSITION).next().filter(|word| word.contains('|'));
     let fields = rows.or(text.split(['#', '{', ';', '"', ',', ')']).next()).unwrap_or(text);
     // Of a FEN's fields after the first, only the side to move begins with a letter.
-    let mut words = fields.match_indices(' ').map(|(at, _)| at + 1);
-    let operation = words.by_ref().filter(|&at| text[at..].starts_with(char::is_alphabetic)).nth(1);
-    let (fields, mut rest) =
-        text.split_at(operation.filter(|_| text.contains(';')).unwrap_or(fields.len()));
+    let words = fields.match_indices(' ').map(|(at, _)| at + 1);
+    let operation = words.filter(|&at| text[at..].starts_with(char::is_alphabetic)).nth(1);
+    let end = operation.filter(|_| text.contains(';')).unwrap_or(fields.len());
+    let (fields, mut rest) = text.split_at(end);
     draft.line = line;
     draft.describe("fen", fields).unwrap_or_else(|why| draft.fail(line, why));
-    while operation.is_some()
-        && rest.starts_with(char::is_alphabetic)
-        && take_move(rest).is_none()
-        && !rest.starts_with("moves ")
-    {
+    let are_moves = |rest: &str| take_move(rest.trim_start_matches("moves ")).is_some();
+    while rest.starts_with(char::is_alphabetic) && !are_moves(rest) {
         let mut quoted = false;
         let ends = |mark| {
             quoted ^= mark == '"';
@@ -51,17 +48,16 @@ pub(super) fn position<'t>(text: &'t str, line: usize, draft: &mut Draft) -> &'t
     rest.trim_start_matches([')', '"'])
 }
 
-/// The last line of a board of numbers, if these lines begin with one.
-pub(super) fn grid_end<'t>(lines: impl Iterator<Item = (usize, &'t str)>) -> Option<usize> {
+/// How many more lines a board of numbers has, if one begins with this line.
+pub(super) fn grid_end(first: &str, below: std::str::Lines) -> Option<usize> {
     let row = |line: &str| match numbers_in(line) {
         Some(numbers) if numbers.len() > 1 => Some(numbers),
         _ => line.chars().map(|digit| digit.to_digit(10).map(i64::from)).collect(),
     };
-    let (numbers, rows): (Vec<_>, Vec<_>) = lines
-        .take(2 * Name::LIMIT)
-        .filter(|(_, line)| !line.trim().is_empty())
-        .map_while(|(number, line)| Some((number, row(plain(line).trim())?)))
-        .unzip();
+    let lines = [plain(first)].into_iter().chain(below.map(|line| plain(line)));
+    let lines = lines.take(2 * Name::LIMIT).enumerate().filter(|(_, line)| !line.trim().is_empty());
+    let (ends, rows): (Vec<_>, Vec<_>) =
+        lines.map_while(|(at, line)| Some((at, row(line.trim())?))).unzip();
     let height = rows.iter().take_while(|row| row.len() == rows[0].len()).count();
-    is_grid(&rows[..height]).then(|| numbers[height - 1])
+    is_grid(&rows[..height]).then(|| ends[height - 1])
 }

@@ -2,15 +2,15 @@
 //! match logs and Kaggle's replays. Only moves, names and results are looked at.
 
 use super::causes::{GRID, is_grid, numbers_in};
-use super::draft::{
-    Draft, Problem, Spelling, Step, Who, botzone_move, botzone_start, read_version,
-};
+use super::draft::{Draft, Result, Spelling, Step, Who, botzone_move, botzone_start, read_version};
+use super::lists::Starts;
 use super::replay::Reader;
 use super::shapes::resembles_a_record;
 use crate::notation::json::{GameJson, VERSION};
 use crate::notation::quoted;
 use crate::rules::{Game, Name, Reason};
 use serde_json::Value;
+use std::iter::repeat;
 
 /// The longest JSON document. A Kaggle replay, the longest in use, has about 1 MB.
 const LONGEST: usize = 32 << 20;
@@ -27,42 +27,37 @@ pub(super) fn begins(line: &str) -> bool {
     listed || inner == "{" || inner.starts_with("{\"")
 }
 
-pub(super) fn read(text: &str, reader: &mut Reader) -> Result<(), Problem> {
+pub(super) fn read(text: &str, reader: &mut Reader) -> Result {
     let (mut rest, mut line) = (text, 1);
     loop {
         let start =
             rest.trim_start_matches(|mark: char| mark.is_whitespace() || mark == '\u{feff}');
         let space = &rest[..rest.len() - start.len()];
         line += line_ends(space);
-        let length = if start.is_empty() {
-            return Ok(());
-        } else if start.starts_with(['{', '[']) {
-            match parse(start) {
-                Ok((document, length)) => {
-                    read_document(document, [line, line + line_ends(&start[..length])], reader)?;
-                    length
-                }
-                Err(why) => {
-                    let indent = space.rsplit('\n').next().map_or(0, str::len);
-                    let length = broken_length(start, indent);
-                    let last = line + line_ends(&start[..length]);
-                    reader.accept(Err(Problem::at(line, why)), [line, last])?;
-                    length
-                }
+        let Some(words) = start.lines().next() else { return Ok(()) };
+        let (length, document) = match words.starts_with(['{', '[']).then(|| parse(start)) {
+            Some(Ok((document, length))) => (length, Some(Ok(document))),
+            Some(Err(why)) => {
+                let indent = space.rsplit('\n').next().map_or(0, str::len);
+                (broken_length(start, indent), Some(Err(why)))
             }
-        } else {
-            let words = start.lines().next().unwrap_or(start);
-            let is_data = resembles_a_record(words)
-                || words.contains(['"', ']', '}'])
-                || numbers_in(words).is_some_and(|numbers| numbers.len() > 1);
-            if is_data && !words.starts_with(['#', '/']) {
-                reader.refuse(line, words)?;
-            }
-            words.len()
+            None => (words.len(), None),
         };
-        line += line_ends(&start[..length]);
-        rest = &start[length..];
+        let lines = [line, line + line_ends(&start[..length])];
+        match document {
+            Some(document) => read_document(document, lines, reader)?,
+            None if is_data(words) => reader.take(Draft::debris(line, words))?,
+            None => {}
+        }
+        (line, rest) = (lines[1], &start[length..]);
     }
+}
+
+/// Whether a line between documents is more than a title.
+fn is_data(words: &str) -> bool {
+    let has_numbers = numbers_in(words).is_some_and(|numbers| numbers.len() > 1);
+    let has_marks = words.contains(['"', ']', '}']) || resembles_a_record(words);
+    (has_numbers || has_marks) && !words.starts_with(['#', '/'])
 }
 
 fn line_ends(text: &str) -> usize {
@@ -119,34 +114,37 @@ fn is_board(list: &[Value]) -> bool {
     rows.is_some_and(|rows| is_grid(&rows) && rows.iter().flatten().all(|&number| number < 10))
 }
 
-fn read_document(document: Value, lines: [usize; 2], reader: &mut Reader) -> Result<(), Problem> {
+fn read_document(
+    document: Result<Value, String>,
+    lines: [usize; 2],
+    reader: &mut Reader,
+) -> Result {
     let [line, last_line] = lines;
     let mut draft = Draft { last_line, ..Draft::at(line) };
-    let outcome = match document {
-        Value::Array(items) if is_board(&items) => Err(GRID.into()),
-        Value::Array(items) if items.first().is_some_and(|first| first.is_array() || first.is_object()) => {
-            return items.into_iter().try_for_each(|item| read_document(item, lines, reader));
+    match document {
+        Err(why) => draft.fail(line, why),
+        Ok(Value::Array(items)) if is_board(&items) => draft.fail(line, GRID),
+        Ok(Value::Array(items)) if matches!(items[..], [Value::Array(_) | Value::Object(_), ..]) => {
+            return items.into_iter().try_for_each(|item| read_document(Ok(item), lines, reader));
         }
-        Value::Array(items) => action_list(&items, &mut draft),
-        _ if !document["amazons"].is_null() => {
-            let game = ours(document).and_then(|game| reader.options.vary(game));
-            return reader.accept(game.map_err(|why| Problem::at(line, why)), lines);
-        }
-        _ if document["name"] == "open_spiel_amazons" => kaggle(&document, &mut draft),
-        _ if document["log"].is_array() => botzone(&document, &mut draft),
-        _ => Err("this JSON is not a list of actions, a Botzone log, a Kaggle replay or one of our games".into()),
-    };
-    outcome.unwrap_or_else(|why| draft.fail(line, why));
+        Ok(Value::Array(items)) => add_actions(items.iter().zip(repeat(line)), &mut draft),
+        Ok(game) if !game["amazons"].is_null() => ours(game, &mut draft).unwrap_or_else(|why| draft.fail(line, why)),
+        Ok(replay) if replay["name"] == "open_spiel_amazons" => kaggle(&replay, &mut draft),
+        Ok(log) if log["log"].is_array() => botzone(&log, &mut draft),
+        _ => draft.fail(line, "this JSON is not a list of actions, a Botzone log, a Kaggle replay or one of our games"),
+    }
     reader.take(draft)
 }
 
-fn ours(mut document: Value) -> Result<Game, String> {
+fn ours(mut document: Value, draft: &mut Draft) -> Result<(), String> {
     document["amazons"] =
         read_version(document["amazons"].to_string().trim_matches('"'), VERSION)?.into();
     as_written(&mut document);
     let json: GameJson =
         serde_path_to_error::deserialize(document).map_err(|why| why.to_string())?;
-    Game::try_from(json).map_err(|why| why.0)
+    let start = *draft.stated.insert(Game::try_from(json).map_err(|why| why.0)?).history.start();
+    (draft.start, draft.misere, draft.ours) = (Some(start), Some(start.is_misere()), true);
+    Ok(())
 }
 
 /// A data frame fills the columns that a game lacks with nulls, and may make any number a float.
@@ -171,26 +169,19 @@ fn whole(value: &Value) -> Option<i64> {
     number.filter(|number| number.fract() == 0.0 && number.abs() < 1e18).map(|number| number as i64)
 }
 
-fn action(value: &Value) -> Result<u64, String> {
-    let id = whole(value).and_then(|id| id.try_into().ok());
-    id.ok_or_else(|| format!("{} is not an action", quoted(&value.to_string())))
-}
-
-/// Three actions make a turn.
-fn add_actions(draft: &mut Draft, actions: &[(u64, usize)]) {
+/// Three actions make a turn. Each comes with its line.
+fn add_actions<'v>(actions: impl Iterator<Item = (&'v Value, usize)>, draft: &mut Draft) {
+    let actions: Vec<_> = actions.collect();
+    let id = |value| whole(value).and_then(|id| u64::try_from(id).ok());
+    if let Some((value, line)) = actions.iter().find(|action| id(action.0).is_none()) {
+        draft.fail(*line, format!("{} is not an action", quoted(&value.to_string())));
+    }
     let (turns, rest) = actions.as_chunks::<3>();
-    draft.steps.extend(
-        turns.iter().map(|turn| Step::new(Spelling::Ids(turn.map(|(id, _)| id)), turn[0].1)),
-    );
+    for turn in turns {
+        let ids = turn.map(|(value, _)| id(value).unwrap_or_default());
+        draft.steps.push(Step::new(Spelling::Ids(ids), turn[0].1));
+    }
     rest.first().inspect(|&&(_, line)| draft.leave_out_half_turn(line));
-}
-
-fn action_list<'v>(
-    values: impl IntoIterator<Item = &'v Value>,
-    draft: &mut Draft,
-) -> Result<(), String> {
-    let actions = values.into_iter().map(|value| Ok((action(value)?, draft.line)));
-    actions.collect::<Result<Vec<_>, String>>().map(|actions| add_actions(draft, &actions))
 }
 
 /// The side with the higher score, if there is one.
@@ -200,10 +191,10 @@ fn leader(first: &Value, second: &Value) -> Option<Who> {
 }
 
 /// `info.actionHistory` can list actions that were never applied, so it is not used.
-fn kaggle(replay: &Value, draft: &mut Draft) -> Result<(), String> {
+fn kaggle(replay: &Value, draft: &mut Draft) {
     let players = items(&replay["steps"]).iter().flat_map(items);
     let applied = players.map(|player| &player["info"]["actionApplied"]);
-    action_list(applied.filter(|action| !action.is_null()), draft)?;
+    add_actions(applied.filter(|action| !action.is_null()).zip(repeat(draft.line)), draft);
     draft.winners.extend(leader(&replay["rewards"][0], &replay["rewards"][1]));
     let timed_out = items(&replay["statuses"]).iter().any(|status| status == "TIMEOUT");
     draft.reason =
@@ -211,16 +202,14 @@ fn kaggle(replay: &Value, draft: &mut Draft) -> Result<(), String> {
     let names =
         items(&replay["info"]["TeamNames"]).iter().filter_map(Value::as_str).map(String::from);
     draft.names.extend([Who::First, Who::Second].into_iter().zip(names));
-    Ok(())
 }
 
-fn botzone(log: &Value, draft: &mut Draft) -> Result<(), String> {
+fn botzone(log: &Value, draft: &mut Draft) {
     (draft.start, draft.states_turn) = (botzone_start(), true);
     for entry in items(&log["log"]) {
         if entry["output"]["command"] == "finish" {
             let scores = &entry["output"]["content"];
             draft.winners.extend(leader(&scores["0"], &scores["1"]));
-            draft.may_end_in_fault = !draft.winners.is_empty();
         }
         for player in [&entry["0"], &entry["1"]].into_iter().filter(|player| player.is_object()) {
             if player["verdict"] == "TLE" {
@@ -230,8 +219,15 @@ fn botzone(log: &Value, draft: &mut Draft) -> Result<(), String> {
             }
         }
     }
-    draft.reason = draft.reason.filter(|_| !draft.winners.is_empty());
-    Ok(())
+    // The last move may be an illegal one, by which the game was lost.
+    let problem = draft.start.and_then(|start| Starts::only(start).game(&draft.steps).err());
+    if draft.winners.is_empty() {
+        draft.reason = None;
+    } else if let Some(problem) = problem.filter(|problem| problem.turn == draft.steps.len()) {
+        draft.steps.pop();
+        draft.reason = Some(Reason::IllegalMove);
+        draft.headers.push(("fault".into(), problem.why));
+    }
 }
 
 fn botzone_response(response: &Value) -> Spelling {
@@ -245,20 +241,20 @@ fn botzone_response(response: &Value) -> Spelling {
 }
 
 /// An OpenSpiel playthrough: the lines `action: N`.
-pub(super) fn read_playthrough(text: &str, reader: &mut Reader) -> Result<(), Problem> {
-    let (mut draft, mut actions) = (Draft::at(1), Vec::new());
+pub(super) fn read_playthrough(text: &str, reader: &mut Reader) -> Result {
+    let mut games = vec![(1, Vec::new())];
     for (number, line) in (1..).zip(text.lines()) {
-        let Some((key, value)) = line.trim().split_once(':') else { continue };
-        if key == "game" && !actions.is_empty() {
-            add_actions(&mut draft, &std::mem::take(&mut actions));
-            reader.take(std::mem::replace(&mut draft, Draft::at(number)))?;
-        } else if key == "action" {
-            match action(&value.into()) {
-                Ok(id) => actions.push((id, number)),
-                Err(_) => draft.fail(number, format!("{} is not an action", quoted(value))),
+        match (line.trim().split_once(':'), games.last_mut()) {
+            (Some(("action", id)), Some((_, actions))) => actions.push((id.trim().into(), number)),
+            (Some(("game", _)), Some((_, actions))) if !actions.is_empty() => {
+                games.push((number, vec![]))
             }
+            _ => {}
         }
     }
-    add_actions(&mut draft, &actions);
-    reader.take(draft)
+    games.into_iter().try_for_each(|(line, actions): (_, Vec<(Value, _)>)| {
+        let mut draft = Draft::at(line);
+        add_actions(actions.iter().map(|(id, line)| (id, *line)), &mut draft);
+        reader.take(draft)
+    })
 }

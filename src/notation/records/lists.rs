@@ -1,6 +1,6 @@
 //! Playing a list of moves from the start that suits it.
 
-use super::draft::{Problem, Step};
+use super::draft::{Problem, Result, Step};
 use super::gaps::{CONVINCING, pieces};
 use crate::notation::PRESETS;
 use crate::notation::positions::presets;
@@ -57,16 +57,12 @@ impl Starts {
     }
 
     /// The game that takes up all the steps.
-    pub fn game(&self, steps: &[Step]) -> Result<History, Problem> {
+    pub fn game(&self, steps: &[Step]) -> Result<History> {
         self.longest_game(steps, false)
     }
 
-    /// The first game of some steps. It has one move for each step that it takes up.
-    pub fn first_game(&self, steps: &[Step]) -> Result<History, Problem> {
-        self.longest_game(steps, true)
-    }
-
-    fn longest_game(&self, steps: &[Step], may_break: bool) -> Result<History, Problem> {
+    /// If it `may_break`, the first game of some steps, with a move for each that it takes up.
+    pub fn longest_game(&self, steps: &[Step], may_break: bool) -> Result<History> {
         let (mut games, mut failure) = (Vec::new(), None::<Problem>);
         let usual =
             self.candidates.first().filter(|first| first.geometry() == presets()[0].geometry());

@@ -31,6 +31,7 @@ use super::quoted;
 use super::typography::{plain, with_plain_lines};
 use crate::rules::Game;
 use crate::support::Watch;
+use draft::Result;
 use replay::Reader;
 use tokens::Lexer;
 
@@ -59,13 +60,12 @@ pub struct Reading {
 }
 
 /// Reads every game in a text. If `watch` stops it, the error says only that.
-pub fn read(text: &str, options: &Options, watch: Watch) -> Result<Reading, Problem> {
+pub fn read(text: &str, options: &Options, watch: Watch) -> Result<Reading> {
     let text = with_plain_lines(text);
     let (text, unended) = text.split_at(truncation::whole_games(&text));
     let mut reader = Reader::new(options, watch);
-    if let Some((line, words)) =
-        (1..).zip(text.lines()).find(|line| !plain(line.1).trim().is_empty())
-    {
+    let first = (1..).zip(text.lines()).find(|line| !plain(line.1).trim().is_empty());
+    if let Some((line, words)) = first {
         let laid_out = (options.layout != Layout::Guess).then_some(Notation::Text);
         match options.notation.or(laid_out).unwrap_or_else(|| recognise(text)) {
             Notation::Text => lines::read(text, &mut reader),
@@ -74,10 +74,8 @@ pub fn read(text: &str, options: &Options, watch: Watch) -> Result<Reading, Prob
             Notation::Playthrough => json_logs::read_playthrough(text, &mut reader),
         }?;
         if reader.count == 0 {
-            return Err(Problem::at(
-                line,
-                format!("no game was found in what begins {}", quoted(words)),
-            ));
+            let why = format!("no game was found in what begins {}", quoted(words));
+            return Err(Problem::at(line, why));
         }
     } else if unended.is_empty() {
         reader.reading.warnings.push(Problem::at(0, "which is empty, has no games"));
@@ -110,7 +108,7 @@ fn recognise(text: &str) -> Notation {
         // What is left of a damaged first record may have moves in it too.
         let debris =
             || line.contains("\",\"") && Lexer::default().scan(&words, &mut Vec::new()).is_err();
-        if line.starts_with("[amazons\"") || shapes::resembles_a_move(&line) && !debris() {
+        if line.starts_with("[amazons\"") || shapes::resembles_a_move(&words) && !debris() {
             break;
         }
         tagged |= tags::Tag::take(words.trim(), false).is_some();
@@ -148,16 +146,12 @@ mod tests {
             let reason = Reason::ALL.get(1 + rng.below(5) as usize).copied();
             game.conclude(Some(Color::BOTH[rng.below(2) as usize]), reason).unwrap();
         }
-        let times = game
-            .history
-            .moves()
-            .iter()
-            .map(|_| (rng.below(9) > 0).then(|| f64::from(rng.below(9999)) / 7.0));
-        let times = times.collect();
+        let turns = game.history.moves().len() as u32;
+        let time = |_| (rng.below(9) > 0).then(|| f64::from(rng.below(9999)) / 7.0);
+        let times = (0..turns).map(time).collect();
         game.set_times(if rng.below(2) == 0 { times } else { Vec::new() }).unwrap();
         let headers: std::collections::BTreeMap<_, _> =
             (0..3).map(|_| (awkward_text(rng), awkward_text(rng))).collect();
-        let turns = game.history.moves().len() as u32;
         for _ in 0..rng.below(most_turns.min(4)) {
             let turn = rng.below(turns + 1) as usize;
             let mark = Mark::ALL.get(rng.below(12) as usize).copied().filter(|_| turn > 0);
@@ -192,13 +186,5 @@ mod tests {
                 assert!(reading.games == games && reading.warnings.is_empty(), "{text}");
             }
         }
-    }
-
-    #[test]
-    fn a_header_that_is_given_twice_keeps_its_place_and_its_last_value() {
-        let text = r#"(;GM[18]PB[a b]EV[c]AMZH[["white","a\\nb"\]];B[djddgd])"#;
-        let reading = read(text, &Options::default(), &mut || Ok(())).unwrap();
-        let headers = [("white", "a\nb"), ("event", "c")].map(|(a, b)| (a.into(), b.into()));
-        assert_eq!(reading.games[0].headers, headers);
     }
 }

@@ -1,16 +1,14 @@
 //! From drafts to games: every move is replayed, and names and results are put on our colours.
 
-use super::draft::{Draft, Options, Problem, Step, Who};
+use super::draft::{Draft, Options, Problem, Result, Step, Who};
 use super::lists::Starts;
 use super::splits::{Part, split};
 use super::{Reading, causes, variations};
 use crate::notation::positions::presets;
 use crate::notation::quoted;
-use crate::rules::{Color, Game, History, Note, Position, Reason, Square, Variant};
+use crate::rules::{Color, Game, History, Note, Position, Square, Variant};
 use crate::support::Watch;
 use std::collections::HashMap;
-
-const OTHER_VARIANT: &str = "this record states another variant than the one asked for";
 
 pub(super) struct Reader<'a> {
     pub options: &'a Options,
@@ -35,16 +33,12 @@ impl<'a> Reader<'a> {
         self.stray.get_or_insert(Problem::at(line, why));
     }
 
-    pub fn pause(&mut self) -> Result<(), Problem> {
+    pub fn pause(&mut self) -> Result {
         (self.watch)().map_err(|interrupted| Problem::at(0, interrupted))
     }
 
     /// Takes one game, or the reason why the text between two lines is none.
-    pub fn accept(
-        &mut self,
-        game: Result<Game, Problem>,
-        lines: [usize; 2],
-    ) -> Result<(), Problem> {
+    fn accept(&mut self, game: Result<Game>, lines: [usize; 2]) -> Result {
         self.pause()?;
         (self.count, self.skipped_last) = (self.count + 1, game.is_err());
         match game {
@@ -63,24 +57,15 @@ impl<'a> Reader<'a> {
         self.reading.warnings.push(Problem { why, game: self.count, ..problem });
     }
 
-    /// Takes a line between records that looks like a part of one.
-    pub fn refuse(&mut self, line: usize, text: &str) -> Result<(), Problem> {
-        self.accept(
-            Err(Problem::at(line, format!("cannot account for {}", quoted(text)))),
-            [line; 2],
-        )
-    }
-
     /// Warns about the game that was taken last, unless it was skipped.
     fn warn(&mut self, problems: impl IntoIterator<Item = Problem>) {
         let problems = problems.into_iter().filter(|_| !self.skipped_last);
-        self.reading
-            .warnings
-            .extend(problems.map(|problem| Problem { game: self.count, ..problem }));
+        let game = self.count;
+        self.reading.warnings.extend(problems.map(|problem| Problem { game, ..problem }));
     }
 
     /// Takes the games of a draft. Only a plain list can hold more than one.
-    pub fn take(&mut self, mut draft: Draft) -> Result<(), Problem> {
+    pub fn take(&mut self, mut draft: Draft) -> Result {
         let starts = match draft.flaw.take().map_or_else(|| self.starts(&draft), Err) {
             Ok(starts) => starts,
             Err(problem) => {
@@ -88,13 +73,8 @@ impl<'a> Reader<'a> {
                 return self.accept(Err(problem), [draft.line, last.max(draft.last_line)]);
             }
         };
-        if draft.may_end_in_fault
-            && let Err(problem) = starts.game(&draft.steps)
-            && problem.turn == draft.steps.len()
-        {
-            draft.steps.pop();
-            draft.reason = Some(Reason::IllegalMove);
-            draft.headers.push(("fault".into(), problem.why));
+        if let Some(game) = draft.stated.take() {
+            return self.accept(Ok(game), [draft.line; 2]);
         }
         self.take_games(&mut draft, &starts, 0)?;
         self.warn(draft.caveats);
@@ -102,7 +82,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes those games of a long list that the rest of it cannot change.
-    pub fn take_some(&mut self, draft: &mut Draft) -> Result<(), Problem> {
+    pub fn take_some(&mut self, draft: &mut Draft) -> Result {
         const KEPT: usize = 8 * Square::LIMIT;
         if let (None, Ok(starts)) = (&draft.flaw, self.starts(draft)) {
             self.take_games(draft, &starts, 2)?;
@@ -115,12 +95,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes all but the last `spared` games out of a draft.
-    fn take_games(
-        &mut self,
-        draft: &mut Draft,
-        starts: &Starts,
-        spared: usize,
-    ) -> Result<(), Problem> {
+    fn take_games(&mut self, draft: &mut Draft, starts: &Starts, spared: usize) -> Result {
         let mut all_steps = std::mem::take(&mut draft.steps);
         let mut parts = split(starts, &all_steps, self.options.layout, !draft.names.is_empty());
         parts.truncate(parts.len().saturating_sub(spared));
@@ -133,7 +108,7 @@ impl<'a> Reader<'a> {
             let game = match (game, fragment) {
                 (Ok(history), Some(problem)) if history.end().winner().is_none() => Err(problem),
                 (Ok(history), _) => match draft.complete(history, steps, last) {
-                    Ok(game) => Ok(variations::grow(game, draft, self.watch)?),
+                    Ok(game) => Ok(variations::grow(game, draft, 0, self.watch)?),
                     problem => problem,
                 },
                 // The words below a bad last move may say why it is there.
@@ -156,24 +131,28 @@ impl<'a> Reader<'a> {
     }
 
     /// The caller's variant fills in what the record leaves open, and may not contradict it.
-    fn variant(&self, draft: &Draft) -> Result<Variant, Problem> {
+    fn variant(&self, draft: &Draft) -> Result<Variant> {
         let asked = self.options.variant;
         let misere = draft.misere.or(draft.ours.then_some(false));
         let teams = draft.start.map(|start| start.has_teams()).filter(|&teams| teams || draft.ours);
         let differs = |stated: Option<bool>, asked| stated.zip(asked).is_some_and(|(a, b)| a != b);
         if differs(misere, asked.misere) || differs(teams, asked.teams) {
-            return Err(Problem::at(draft.line, OTHER_VARIANT));
+            return Err(Problem::at(
+                draft.line,
+                "this record states another variant than the one asked for",
+            ));
         }
         let first = draft.first.or(asked.first).filter(|_| !draft.states_turn);
         Ok(Variant { misere: misere.or(asked.misere), first, ..asked })
     }
 
-    fn starts(&self, draft: &Draft) -> Result<Starts, Problem> {
+    fn starts(&self, draft: &Draft) -> Result<Starts> {
         let (setup, variant) = (self.options.setup, self.variant(draft)?);
         let fits = |start: &Position| draft.size.is_none_or(|size| size == start.geometry());
-        let given = draft.start.or(setup.filter(fits));
-        let mut known: Vec<_> = given
-            .map_or_else(|| presets().iter().copied().filter(fits).collect(), |start| vec![start]);
+        let mut known = match draft.start.or(setup.filter(fits)) {
+            Some(given) => vec![given],
+            None => presets().iter().copied().filter(fits).collect(),
+        };
         if draft.cross && known.len() > 1 && known[0] == presets()[0] {
             known.swap(0, 1);
         }
@@ -190,12 +169,7 @@ impl<'a> Reader<'a> {
 
 impl Draft {
     /// Adds what else it knows. Its headers go to its first game, and its result to its last.
-    pub fn complete(
-        &mut self,
-        history: History,
-        steps: &[Step],
-        last: bool,
-    ) -> Result<Game, Problem> {
+    pub fn complete(&mut self, history: History, steps: &[Step], last: bool) -> Result<Game> {
         let (first, end) = (history.start().turn(), *history.end());
         let shown = steps.first().and_then(|step| step.label).map(|label| label != first);
         let obvious = first == Color::White || self.start.is_some();
@@ -252,11 +226,11 @@ fn with_sides_swapped(note: &Note) -> Note {
     const PAIRS: [&str; 6] = ["GB", "GW", "OB", "OW", "BL", "WL"];
     let negated = |value: &String| value.strip_prefix('-').map_or(format!("-{value}"), Into::into);
     let swapped = note.properties.iter().map(|(name, values)| {
-        match PAIRS.iter().position(|one| one == name) {
-            Some(index) => (PAIRS[index ^ 1].into(), values.clone()),
-            None if name == "V" => (name.clone(), values.iter().map(negated).collect()),
-            None => (name.clone(), values.clone()),
-        }
+        let twin = PAIRS.iter().position(|one| one == name).map_or(&**name, |at| PAIRS[at ^ 1]);
+        (
+            twin.into(),
+            if name == "V" { values.iter().map(negated).collect() } else { values.clone() },
+        )
     });
     Note { properties: swapped.collect(), ..note.clone() }
 }
@@ -265,17 +239,6 @@ fn with_sides_swapped(note: &Note) -> Note {
 fn distinct(headers: impl Iterator<Item = (String, String)>) -> Vec<(String, String)> {
     let headers: Vec<_> = headers.collect();
     let mut last: HashMap<_, _> = headers.iter().map(|(name, value)| (name, value)).collect();
-    headers
-        .iter()
-        .filter_map(|(name, _)| Some((name.clone(), last.remove(name)?.clone())))
-        .collect()
-}
-
-impl Options {
-    /// The caller's variant, for a game whose record states its own start.
-    pub(super) fn vary(&self, game: Game) -> Result<Game, String> {
-        let variant = Variant { first: None, ..self.variant };
-        let start = game.history.start().vary(variant).map_err(|why| why.to_string())?;
-        if start == *game.history.start() { Ok(game) } else { Err(OTHER_VARIANT.into()) }
-    }
+    let kept = headers.iter().filter_map(|(name, _)| last.remove_entry(name));
+    kept.map(|(name, value)| (name.clone(), value.clone())).collect()
 }

@@ -2,7 +2,7 @@
 //! title, a tag or position, or a move numbered 1.
 
 use super::causes::rejection;
-use super::draft::{Draft, Problem, Spelling, Step, botzone_start};
+use super::draft::{Draft, Problem, Result, Spelling, Step, botzone_start};
 use super::replay::Reader;
 use super::tags::{Tag, Tags, take_json};
 use super::tokens::Token;
@@ -13,9 +13,8 @@ use crate::rules::{Note, Properties};
 const BATCH: usize = 1 << 16;
 
 /// How far a result has ended the draft.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum End {
-    #[default]
     Open,
     /// A score stands alone above any moves. They are its game's, unless a blank line comes first.
     Score,
@@ -42,21 +41,22 @@ pub(super) struct Sections<'r, 'a> {
 
 impl<'r, 'a> Sections<'r, 'a> {
     pub fn new(reader: &'r mut Reader<'a>) -> Self {
-        let (tags, title, pending, gap, end, terminated, interrupted, numbered_from_0) =
-            Default::default();
-        let draft = Draft::at(1);
         Self {
             reader,
-            draft,
-            tags,
-            title,
-            pending,
-            gap,
-            end,
-            terminated,
-            interrupted,
-            numbered_from_0,
+            draft: Draft::at(1),
+            tags: Tags::default(),
+            title: None,
+            pending: Note::default(),
+            gap: 0,
+            end: End::Open,
+            terminated: false,
+            interrupted: false,
+            numbered_from_0: false,
         }
+    }
+
+    pub fn is_botzones(&self) -> bool {
+        self.draft.steps.last().is_some_and(|step| matches!(step.spelling, Spelling::Ids(_)))
     }
 
     pub fn has_moves(&self) -> bool {
@@ -83,32 +83,26 @@ impl<'r, 'a> Sections<'r, 'a> {
     /// Gives the pending comments to the position that the draft has reached.
     fn attach(&mut self) {
         let note = std::mem::take(&mut self.pending);
-        if note != Note::default() {
-            self.draft
-                .last_note()
-                .add(&note)
-                .unwrap_or_else(|why| self.draft.fail(self.draft.line, why));
+        if let Some(Err(why)) = (note != Note::default()).then(|| self.draft.last_note().add(&note))
+        {
+            self.draft.fail(self.draft.line, why);
         }
     }
 
-    pub fn finish(mut self) -> Result<(), Problem> {
+    pub fn finish(mut self) -> Result {
         self.attach();
         self.flush(0)
     }
 
     /// Hands over the draft, and begins another at `line`.
-    pub fn flush(&mut self, line: usize) -> Result<(), Problem> {
+    pub fn flush(&mut self, line: usize) -> Result {
         self.tags.move_to(&mut self.draft);
         let mut draft = std::mem::replace(&mut self.draft, Draft::at(line));
         let (title, closed) = (self.title.take(), self.end == End::Closed);
         (self.end, self.terminated) = (End::Open, false);
-        if !draft.steps.is_empty()
-            || draft.start.is_some()
-            || draft.flaw.is_some()
-            || !draft.names.is_empty()
-            || !draft.winners.is_empty()
-            || closed && !draft.headers.is_empty()
-        {
+        let has_facts = draft.steps.len() + draft.names.len() + draft.winners.len() > 0;
+        let has_board = draft.start.is_some() || draft.flaw.is_some();
+        if has_facts || has_board || closed && !draft.headers.is_empty() {
             draft.headers.extend(title.map(|(_, title)| ("title".into(), title)));
             return self.reader.take(draft);
         }
@@ -118,11 +112,11 @@ impl<'r, 'a> Sections<'r, 'a> {
     }
 
     /// Flushes if the draft has had its moves or its result, or if `also`.
-    fn begin(&mut self, line: usize, also: bool) -> Result<(), Problem> {
+    fn begin(&mut self, line: usize, also: bool) -> Result {
         if also || self.end == End::Closed || self.has_moves() { self.flush(line) } else { Ok(()) }
     }
 
-    pub fn begin_position(&mut self, line: usize) -> Result<&mut Draft, Problem> {
+    pub fn begin_position(&mut self, line: usize) -> Result<&mut Draft> {
         let has_one =
             self.draft.start.is_some() || self.draft.flaw.is_some() || self.tags.has("fen");
         self.begin(line, has_one)?;
@@ -132,7 +126,7 @@ impl<'r, 'a> Sections<'r, 'a> {
         Ok(&mut self.draft)
     }
 
-    pub fn begin_names(&mut self, line: usize) -> Result<&mut Draft, Problem> {
+    pub fn begin_names(&mut self, line: usize) -> Result<&mut Draft> {
         self.tags.move_to(&mut self.draft);
         self.begin(line, !self.draft.names.is_empty())?;
         Ok(&mut self.draft)
@@ -157,7 +151,7 @@ impl<'r, 'a> Sections<'r, 'a> {
         self.draft.last_line = last;
     }
 
-    pub fn tag(&mut self, line: usize, tag: Tag) -> Result<(), Problem> {
+    pub fn tag(&mut self, line: usize, tag: Tag) -> Result {
         self.begin(line, false)?;
         if let Some(next) = self.tags.push(line, tag) {
             let title = self.title.take_if(|(line, _)| *line > self.tags.last_line());
@@ -169,7 +163,7 @@ impl<'r, 'a> Sections<'r, 'a> {
 
     /// Words are a title if they stand before a game. In the middle of one they might say that a
     /// move was never played, so there they are refused.
-    pub fn prose(&mut self, number: usize, line: &str) -> Result<(), Problem> {
+    pub fn prose(&mut self, number: usize, line: &str) -> Result {
         let announces =
             ["game", "round", "第"].iter().any(|word| line.to_ascii_lowercase().starts_with(word));
         let interrupts = self.gap < 2 && !announces && self.has_moves();
@@ -190,12 +184,7 @@ impl<'r, 'a> Sections<'r, 'a> {
     }
 
     /// Takes a line's tokens. `terminator` says that it begins with a result in PGN's form.
-    pub fn tokens(
-        &mut self,
-        line: usize,
-        tokens: Vec<Token>,
-        terminator: bool,
-    ) -> Result<(), Problem> {
+    pub fn tokens(&mut self, line: usize, tokens: Vec<Token>, terminator: bool) -> Result {
         let (mut number, mut label, mut moved) = (None, None, false);
         // A line puts its labels either all before its moves, or all after.
         let mut labels_lead = None;
@@ -208,8 +197,8 @@ impl<'r, 'a> Sections<'r, 'a> {
         // A comment goes with whatever is before it on its line.
         let mut follows = self.draft.line == line && self.draft.start.is_some();
         for token in tokens {
-            let (step, is_result) =
-                (self.draft.steps.last_mut(), matches!(token, Token::Result(_)));
+            follows |= matches!(token, Token::Move(_) | Token::Result(_));
+            let step = self.draft.steps.last_mut();
             match token {
                 Token::Semicolon => {}
                 Token::Number(found) => number = Some(found),
@@ -237,7 +226,6 @@ impl<'r, 'a> Sections<'r, 'a> {
                     (self.gap, moved) = (0, true);
                 }
             }
-            follows |= moved || is_result;
             if follows {
                 self.attach();
             }
@@ -246,7 +234,7 @@ impl<'r, 'a> Sections<'r, 'a> {
         Ok(())
     }
 
-    fn step(&mut self, mut step: Step, number: Option<u64>) -> Result<(), Problem> {
+    fn step(&mut self, mut step: Step, number: Option<u64>) -> Result {
         let is_first = number == Some(u64::from(!self.numbered_from_0));
         // Both moves of the first pair may be numbered 1.
         let counts_again = is_first && self.draft.steps.len() >= 2;

@@ -6,11 +6,11 @@ use crate::notation::plain;
 
 /// Whether more of a game's moves are parted by semicolons than not. Counting, and not asking for
 /// all, keeps one slip from turning the rest of each line into a comment.
-pub(super) fn part_moves<'t>(lines: impl Iterator<Item = &'t str>) -> bool {
+pub(super) fn part_moves(first: &str, below: std::str::Lines) -> bool {
     let (mut lexer, mut tokens) = (Lexer::default(), Vec::new());
     let (mut parted, mut unparted, mut open_end) = (0, 0, false);
-    for (index, line) in lines.enumerate() {
-        let line = plain(line);
+    for (index, line) in [plain(first)].into_iter().chain(below.map(|line| plain(line))).enumerate()
+    {
         if index > 0 && Tag::take(line.trim(), false).is_some() {
             break;
         }

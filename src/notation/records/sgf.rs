@@ -3,7 +3,7 @@
 //!
 //! They disagree about colours. A draft keeps the file's own, and its first move settles them.
 
-use super::draft::{Draft, Options, Problem, Spelling, Step, Who, is_misere};
+use super::draft::{Draft, Options, Problem, Result, Spelling, Step, Who, is_misere};
 use super::replay::Reader;
 use super::sgf_tree::{Branch, Property, Scanner};
 use super::shapes::resembles_a_record;
@@ -32,21 +32,18 @@ const OTHER_HEADERS: [&str; 10] = ["AN", "BR", "BT", "CP", "ON", "OT", "TM", "US
 pub(super) const MARKS: [(&str, &str); 6] =
     [("TE", "2"), ("TE", "1"), ("IT", ""), ("DO", ""), ("BM", "1"), ("BM", "2")];
 
-pub(super) fn read(text: &str, reader: &mut Reader) -> Result<(), Problem> {
+pub(super) fn read(text: &str, reader: &mut Reader) -> Result {
     let (mut scanner, mut title) = (Scanner::new(text), None);
+    let is_debris =
+        |text: &str| text.contains(";B[") || text.contains(";W[") || resembles_a_record(text);
     while scanner.skip_space().is_some() {
         let line = scanner.line;
         match scanner.prose() {
-            Some(words)
-                if words.contains(";B[") || words.contains(";W[") || resembles_a_record(words) =>
-            {
-                reader.refuse(line, words)?
-            }
+            Some(words) if is_debris(words) => reader.take(Draft::debris(line, words))?,
             Some(words) => title = title.or(Some((line, words))),
             None => {
-                let draft = scanner.tree().and_then(|tree| draft(tree, line, reader.options));
-                let draft =
-                    draft.unwrap_or_else(|flaw| Draft { flaw: Some(flaw), ..Draft::at(line) });
+                let read = scanner.tree().and_then(|tree| draft(tree, line, reader.options));
+                let draft = read.unwrap_or_else(|why| Draft { flaw: Some(why), ..Draft::at(line) });
                 reader.take(Draft { last_line: scanner.last_line, ..draft })?;
                 title = None;
             }
@@ -56,23 +53,20 @@ pub(super) fn read(text: &str, reader: &mut Reader) -> Result<(), Problem> {
     Ok(())
 }
 
-fn draft(mut tree: Vec<Branch>, line: usize, options: &Options) -> Result<Draft, Problem> {
-    let find = |main: &Branch, name: &str| {
-        let property = main.properties.iter().find(|property| property.name == name)?;
-        Some(plain(&property.values[0]).trim().to_owned())
-    };
+fn draft(tree: Branch, line: usize, options: &Options) -> Result<Draft> {
     let (mut draft, refusal) = (Draft::at(line), |why| Problem::at(line, why));
     let [game, size, initial, result, event, placed] =
-        ["GM", "SZ", "IP", "RE", "EV", "AB"].map(|name| find(&tree[0], name));
+        ["GM", "SZ", "IP", "RE", "EV", "AB"].map(|name| {
+            let property = tree.properties.iter().find(|property| property.name == name)?;
+            Some(plain(&property.values[0]).trim().to_owned())
+        });
     // In Go the sides take turns, node by node.
-    let movers: Vec<_> = tree[0].properties.iter().filter(|one| one.is_move()).take(3).collect();
+    let movers: Vec<_> = tree.properties.iter().filter(|one| one.is_move()).take(3).collect();
     let in_threes = movers.len() == 3 && movers.iter().all(|one| one.name == movers[0].name);
     let by_names =
         movers.first().is_some_and(|one| one.name == "W" && parse_move(&one.values[0]).is_ok());
     let katago = game.as_deref() == Some("1") && placed.is_some() && in_threes;
-    if katago {
-        tree.iter_mut().for_each(join_turns);
-    } else if let Some(other) = game.as_ref().filter(|&number| number != "18") {
+    if let Some(other) = game.as_ref().filter(|&number| number != "18" && !katago) {
         return Err(refusal(format!("GM: this is game {}, and Amazons is 18", quoted(other))));
     }
 
@@ -91,22 +85,14 @@ fn draft(mut tree: Vec<Branch>, line: usize, options: &Options) -> Result<Draft,
     if game.is_none() {
         // Little Golem does not say which start it is, and its W is always our White.
         let event = event.unwrap_or_default();
-        let mut words = event.split(|mark: char| !mark.is_alphabetic());
-        draft.cross =
-            event.contains("CROSS") || words.any(|word| word.eq_ignore_ascii_case("cross"));
+        let says_cross = |word: &str| word.contains("CROSS") || word.eq_ignore_ascii_case("cross");
+        draft.cross = event.split(|mark: char| !mark.is_alphabetic()).any(says_cross);
         draft.first = Some(Color::White).filter(|_| by_names && options.variant.first.is_none());
     }
 
-    let mut main = Line { draft, katago, is_main: true, ..Line::default() };
-    main.take(&tree[0], geometry)?;
+    let mut main = Line { draft, katago, ..Line::default() };
+    main.take(tree, geometry)?;
     main.place(geometry).and_then(|()| main.settle_turn()).map_err(refusal)?;
-    for branch in &tree[1..] {
-        let line = branch.properties.first().map_or(line, |first| first.line);
-        let draft = Draft { ours: main.draft.ours, ..Draft::at(line) };
-        let mut variation = Line { draft, katago, ..Line::default() };
-        variation.draft.flaw = variation.take(branch, geometry).err();
-        main.draft.variations.push((branch.parent, branch.turn, variation.draft));
-    }
     Ok(main.draft)
 }
 
@@ -124,7 +110,8 @@ fn join_turns(branch: &mut Branch) {
             }
         }
     }
-    (branch.properties, branch.turn) = (joined, branch.turn.div_ceil(3));
+    branch.variations.iter_mut().for_each(|(turn, _)| *turn = turn.div_ceil(3));
+    branch.properties = joined;
 }
 
 fn parse_size(text: &str) -> Result<&'static Geometry, String> {
@@ -149,17 +136,14 @@ fn points(geometry: &Geometry, word: &str) -> Option<Vec<Square>> {
 fn squares(geometry: &Geometry, values: &[String]) -> Result<Bitboard, String> {
     let mut squares = Bitboard::EMPTY;
     for value in values.iter().filter(|value| !value.is_empty()) {
-        let ((top, left), (bottom, right)) = match points(geometry, &value.replace(':', ""))
-            .as_deref()
-        {
-            Some(&([first, last] | [first @ last])) => {
-                (geometry.place(first), geometry.place(last))
-            }
-            _ => return Err(format!("{} is not a point of a {geometry:?} board", quoted(value))),
+        let corners = points(geometry, &value.replace(':', ""));
+        let Some(&([first, last] | [first @ last])) = corners.as_deref() else {
+            return Err(format!("{} is not a point of a {geometry:?} board", quoted(value)));
         };
+        let [(top, left), (bottom, right)] = [first, last].map(|corner| geometry.place(corner));
         for row in top.min(bottom)..=top.max(bottom) {
-            squares |=
-                (left.min(right)..=left.max(right)).flat_map(|x| geometry.at(row, x)).collect();
+            let columns = left.min(right)..=left.max(right);
+            squares |= columns.flat_map(|column| geometry.at(row, column)).collect();
         }
     }
     Ok(squares)
@@ -169,7 +153,8 @@ fn squares(geometry: &Geometry, values: &[String]) -> Result<Bitboard, String> {
 #[derive(Default)]
 struct Line {
     draft: Draft,
-    is_main: bool,
+    /// How many variations it lies in.
+    depth: usize,
     katago: bool,
     /// What AW, AB and AA have put down, if any of them has.
     placed: Option<[Bitboard; 3]>,
@@ -181,37 +166,50 @@ struct Line {
 }
 
 impl Line {
-    fn take(&mut self, branch: &Branch, geometry: &Geometry) -> Result<(), Problem> {
-        branch.properties.iter().try_for_each(|one| {
-            self.apply(one, geometry)
-                .map_err(|why| Problem::at(one.line, format!("{}: {why}", one.name)))
-        })
+    fn take(&mut self, mut branch: Branch, geometry: &Geometry) -> Result {
+        branch.properties.sort_by_key(Property::order);
+        if self.katago {
+            join_turns(&mut branch);
+        }
+        let within = |one: &Property, why| Problem::at(one.line, format!("{}: {why}", one.name));
+        let mut properties = branch.properties.iter();
+        let taken = properties
+            .try_for_each(|one| self.apply(one, geometry).map_err(|why| within(one, why)));
+        for (turn, branch) in branch.variations.into_iter().filter(|_| self.depth <= Game::DEEPEST)
+        {
+            let line = branch.properties.first().map_or(self.draft.line, |first| first.line);
+            let draft = Draft { ours: self.draft.ours, ..Draft::at(line) };
+            let mut aside =
+                Self { draft, depth: self.depth + 1, katago: self.katago, ..Self::default() };
+            aside.draft.flaw = aside.take(branch, geometry).err();
+            self.draft.variations.push((turn, aside.draft));
+        }
+        taken
     }
 
     fn apply(&mut self, property: &Property, geometry: &Geometry) -> Result<(), String> {
         let (name, values, draft) = (property.name.as_str(), &property.values, &mut self.draft);
         let (text, word) = (&values[0], plain(&values[0]).trim().to_lowercase());
-        let is_unmarked = draft
-            .steps
-            .last()
-            .is_some_and(|step| step.notes.as_ref().is_none_or(|notes| notes[1].mark.is_none()));
-        let (at_start, last) = (self.is_main && draft.steps.is_empty(), draft.steps.last_mut());
-        let header = HEADERS.iter().find(|header| header.0 == name).map(|header| header.1);
-        let time = word.parse().ok().filter(|time: &f64| *time >= 0.0 && time.is_finite());
+        let at_start = self.depth == 0 && draft.steps.is_empty();
+        let last = draft.steps.last_mut().filter(|_| !self.ended);
         match name {
             "B" | "W" if values.len() > 1 => return Err("a node holds one move".into()),
-            "B" | "W" => self.play(label(name), &word, property.line, geometry)?,
+            "B" | "W" => self.play(property, &word, geometry)?,
             "BL" | "WL" => {
+                let time = word.parse().ok().filter(|time: &f64| *time >= 0.0 && time.is_finite());
                 match last.filter(|step| step.label == label(&name[..1]) && time.is_some()) {
                     Some(step) => step.time = time,
                     None => draft.last_note().keep(name, values)?,
                 }
             }
-            "TE" | "IT" | "DO" | "BM" if is_unmarked && !self.ended => {
-                // Any emphasis but 2 is the usual one.
-                let known = Mark::ALL.into_iter().zip(MARKS).filter(|(_, mark)| mark.0 == name);
-                let best = known.max_by_key(|(_, mark)| (mark.1 == "2") == (word == "2"));
-                draft.last_note().mark = best.map(|(mark, _)| mark);
+            "TE" | "IT" | "DO" | "BM" if last.is_some() => {
+                let emphasis = if word == "2" { "2" } else { "1" };
+                let index =
+                    MARKS.iter().position(|&mark| mark == (name, emphasis) || mark == (name, ""));
+                match draft.last_note() {
+                    Note { mark: mark @ None, .. } => *mark = index.map(|index| Mark::ALL[index]),
+                    marked => marked.keep(name, values)?,
+                }
             }
             "C" => values.iter().for_each(|text| draft.last_note().say(text)),
             _ if property.is_setup() && !at_start => {
@@ -219,9 +217,8 @@ impl Line {
             }
             _ if property.is_setup() => {
                 let squares = squares(geometry, values)?;
-                for (set, owner) in
-                    self.placed.get_or_insert_default().iter_mut().zip(["AW", "AB", "AA"])
-                {
+                let placed = self.placed.get_or_insert_default();
+                for (set, owner) in placed.iter_mut().zip(["AW", "AB", "AA"]) {
                     *set = if owner == name { *set | squares } else { *set & !squares };
                 }
             }
@@ -230,9 +227,8 @@ impl Line {
             }
             "PW" => draft.describe("white", text)?,
             "PB" => draft.describe("black", text)?,
-            "RE" if !matches!(word.as_str(), "" | "?" | "void") => {
-                draft.describe("result", text)?
-            }
+            "RE" if matches!(word.as_str(), "" | "?" | "void") => {}
+            "RE" => draft.describe("result", text)?,
             "RU" if is_misere(&word) == Some(true) => draft.misere = Some(true),
             "RU" => {
                 draft.misere = draft.misere.or(is_misere(&word));
@@ -242,57 +238,46 @@ impl Line {
             "AMZR" => draft.describe("reason", text)?,
             "AMZT" => self.seconds = squares(geometry, values)?,
             "AMZS" => self.second_due = word == "2",
-            "AMZV" => {
+            "AMZV" if self.depth > 0 => {
                 let json = serde_json::from_str::<GameJson>(text).ok();
-                draft.stated =
-                    json.and_then(|json| Game::try_from(json).ok()).map(|game| game.bare());
+                draft.stated = json.and_then(|json| Some(Game::try_from(json).ok()?.bare()));
             }
             "AMZH" => {
-                let pairs = values.iter().map(|value| serde_json::from_str(value));
-                draft
-                    .headers
-                    .extend(pairs.collect::<Result<Vec<_>, _>>().map_err(|why| why.to_string())?);
+                for value in values {
+                    draft.headers.push(serde_json::from_str(value).map_err(|why| why.to_string())?);
+                }
             }
-            _ if header.is_some() || OTHER_HEADERS.contains(&name) => {
-                draft.describe(header.unwrap_or(name), text)?
-            }
+            _ if OTHER_HEADERS.contains(&name) => draft.describe(name, text)?,
             _ if Note::is_reserved(name) => {}
-            _ => draft.last_note().keep(name, values)?,
+            _ => match HEADERS.iter().find(|header| header.0 == name) {
+                Some((_, header)) => draft.describe(header, text)?,
+                None => draft.last_note().keep(name, values)?,
+            },
         }
         Ok(())
     }
 
-    fn play(
-        &mut self,
-        label: Option<Color>,
-        word: &str,
-        line: usize,
-        geometry: &Geometry,
-    ) -> Result<(), String> {
-        if std::mem::replace(&mut self.ended, true) {
+    fn play(&mut self, node: &Property, word: &str, geometry: &Geometry) -> Result<(), String> {
+        let (turns, draft, label) = (self.draft.steps.len(), &mut self.draft, label(&node.name));
+        if self.ended {
             return Err("a move follows a resignation or half a turn".into());
         }
-        let unreadable = |_| {
-            Spelling::Unreadable(format!("{} is not a move on a {geometry:?} board", quoted(word)))
-        };
-        let spelling = match points(geometry, word).as_deref() {
-            Some(&[a, b, c]) => Some(Spelling::Ids([a, b, c].map(|square| square.index() as u64))),
-            Some([]) if self.katago => None,
-            Some(half) if half.len() == 2 || half.len() == 1 && self.katago => {
-                self.draft.leave_out_half_turn(line);
-                None
-            }
+        let mut push =
+            |spelling| draft.steps.push(Step { label, ..Step::new(spelling, node.line) });
+        let why = || format!("{} is not a move on a {geometry:?} board", quoted(word));
+        match points(geometry, word).as_deref() {
+            Some(&[a, b, c]) => push(Spelling::Ids([a, b, c].map(|square| square.index() as u64))),
+            Some([]) if self.katago => {}
+            Some([_]) if self.katago => draft.leave_out_half_turn(node.line),
+            Some([_, _]) => draft.leave_out_half_turn(node.line),
             _ if word == "resign" => {
-                self.draft.reason = Some(Reason::Resignation);
-                self.draft.winners.extend(label.map(|color| Who::Called(!color)));
-                None
+                draft.claim((label.map(|color| Who::Called(!color)), Some(Reason::Resignation)))
             }
-            _ => Some(parse_move(word).map_or_else(unreadable, Spelling::Names)),
-        };
-        self.ended = spelling.is_none();
-        self.draft
-            .steps
-            .extend(spelling.map(|spelling| Step { label, ..Step::new(spelling, line) }));
+            _ => {
+                push(parse_move(word).map_or_else(|_| Spelling::Unreadable(why()), Spelling::Names))
+            }
+        }
+        self.ended = draft.steps.len() == turns;
         Ok(())
     }
 

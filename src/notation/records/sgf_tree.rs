@@ -1,10 +1,9 @@
 //! The syntax of SGF: the nodes of each tree, as a main line and its branches.
 
-use super::draft::Problem;
+use super::draft::{Problem, Result};
 use crate::notation::quoted;
 use crate::notation::typography::plain_mark;
 
-#[derive(Debug)]
 pub(super) struct Property {
     /// In upper case.
     pub name: String,
@@ -22,16 +21,19 @@ impl Property {
     pub fn is_setup(&self) -> bool {
         matches!(self.name.as_str(), "AB" | "AW" | "AA" | "AE")
     }
+
+    /// Within a node, what sets the board up comes first, and then the move.
+    pub fn order(&self) -> impl Ord + use<> {
+        (self.node, !self.is_setup() && self.name != "PL", !self.is_move())
+    }
 }
 
 /// Nodes that follow each other, always by the first child.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct Branch {
-    /// The branch that it leaves, which is earlier in the tree's list, and the moves of it before that.
-    pub parent: usize,
-    pub turn: usize,
-    /// Within a node, what sets the board up comes first, and then the move.
     pub properties: Vec<Property>,
+    /// Each with the number of moves before it.
+    pub variations: Vec<(usize, Self)>,
     moves: usize,
 }
 
@@ -64,11 +66,12 @@ pub(super) struct Scanner<'t> {
     pub line: usize,
     /// The line of the last mark that was no space.
     pub last_line: usize,
+    nodes: usize,
 }
 
 impl<'t> Scanner<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { rest: text, line: 1, last_line: 1 }
+        Self { rest: text, line: 1, last_line: 1, nodes: 0 }
     }
 
     fn peek(&self) -> Option<char> {
@@ -98,80 +101,74 @@ impl<'t> Scanner<'t> {
 
     /// The rest of the line, unless a tree begins here.
     pub fn prose(&mut self) -> Option<&'t str> {
-        let ahead =
-            self.rest.chars().take(200).map(plain_mark).filter(|mark| !mark.is_whitespace());
-        let line = (!begins(&ahead.collect::<String>())).then(|| self.rest.lines().next())??;
+        let ahead = self.rest.chars().take(200).map(plain_mark);
+        let ahead: String = ahead.filter(|mark| !mark.is_whitespace()).collect();
+        let line = self.rest.lines().next().filter(|_| !begins(&ahead))?;
         self.rest = &self.rest[line.len()..];
         Some(line)
     }
 
-    /// The main line comes first. Brackets cannot be trusted in a broken tree, so after one this
-    /// goes on to the next root node.
-    pub fn tree(&mut self) -> Result<Vec<Branch>, Problem> {
-        let mut tree = self.branches();
+    /// Brackets cannot be trusted in a broken tree, so after one this goes on to the next root node.
+    pub fn tree(&mut self) -> Result<Branch> {
+        let tree = self.root();
         while tree.is_err() && self.skip_space().is_some() && !begins_a_game(self.rest) {
             self.advance();
-        }
-        for Branch { properties, .. } in tree.iter_mut().flatten() {
-            properties
-                .sort_by_key(|one| (one.node, !one.is_setup() && one.name != "PL", !one.is_move()));
         }
         tree
     }
 
     /// Whether the text ends inside its first tree.
     pub fn runs_out(mut self) -> bool {
-        self.branches().is_err() && self.rest.is_empty()
+        self.root().is_err() && self.rest.is_empty()
     }
 
-    fn branches(&mut self) -> Result<Vec<Branch>, Problem> {
-        // For each open parenthesis: its branch, and the moves of it before its first child, once
-        // that has begun.
-        let (mut branches, mut levels) = (vec![Branch::default()], vec![(0, None)]);
-        let (bare, began, mut node) = (self.peek() == Some(';'), self.line, 0);
-        let (line, why) = loop {
-            let (depth, next) = (levels.len() - 1, self.skip_space());
-            let (parent, fork) = levels[depth];
-            let ends = next.is_none() || (bare || depth > 0) && self.at_a_new_game();
-            match next {
-                _ if ends && depth == 0 => return Ok(branches),
-                None => break (began, "the file ends before this tree's closing parenthesis"),
-                _ if ends => {
-                    break (began, "the next game begins before this tree's closing parenthesis");
+    /// People paste bare nodes too.
+    fn root(&mut self) -> Result<Branch> {
+        let (mut main, depth) = (Branch::default(), usize::from(self.peek() == Some('(')));
+        self.advance();
+        self.sequence(&mut main, depth, self.line)?;
+        if begins_a_move(self.rest.trim_start_matches(' ')) {
+            return Err(Problem::at(self.line, "a move follows the tree's closing parenthesis"));
+        }
+        Ok(main)
+    }
+
+    /// Adds the nodes and the variations up to a closing parenthesis.
+    fn sequence(&mut self, branch: &mut Branch, depth: usize, began: usize) -> Result {
+        let (mut fork, refuse) = (None, |line, why: &str| Err(Problem::at(line, why)));
+        while let Some(mark) = self.skip_space().filter(|_| !self.at_a_new_game()) {
+            if matches!(mark, '(' | ')' | ';') {
+                self.advance();
+            }
+            match (mark, fork) {
+                (')', _) => return Ok(()),
+                (';', _) => self.nodes += 1,
+                ('(', _) if depth == 1000 => {
+                    return refuse(self.line, "variations are nested more than 1000 deep");
                 }
-                Some('(') if depth == 1000 => {
-                    break (self.line, "variations are nested more than 1000 deep");
+                ('(', None) => {
+                    fork = Some(branch.moves);
+                    self.sequence(branch, depth + 1, began)?;
                 }
-                Some('(') => {
-                    levels[depth].1.get_or_insert(branches[parent].moves);
-                    levels.push((fork.map_or(parent, |_| branches.len()), None));
-                    branches.extend(fork.map(|turn| Branch { parent, turn, ..Branch::default() }));
+                ('(', Some(turn)) => {
+                    let mut variation = Branch::default();
+                    self.sequence(&mut variation, depth + 1, began)?;
+                    branch.variations.push((turn, variation));
                 }
-                Some(')') if depth <= 1 && !(bare && depth == 1) => {
-                    self.advance();
-                    if !begins_a_move(self.rest.trim_start_matches(' ')) {
-                        return Ok(branches);
-                    }
-                    break (self.line, "a move follows the tree's closing parenthesis");
-                }
-                Some(')') => _ = levels.pop(),
-                Some(';') => node += 1,
-                Some(_) if fork.is_some() => {
-                    break (self.line, "a node follows the variations that end its line");
-                }
-                Some(_) => {
-                    let property = self.property(node)?;
-                    branches[parent].moves += usize::from(property.is_move());
-                    branches[parent].properties.push(property);
-                    continue;
+                (_, Some(_)) => return refuse(self.line, "a node follows its line's variations"),
+                (_, None) => {
+                    let property = self.property()?;
+                    branch.moves += usize::from(property.is_move());
+                    branch.properties.push(property);
                 }
             }
-            self.advance();
-        };
-        Err(Problem::at(line, why))
+        }
+        let end = if self.rest.is_empty() { "the file ends" } else { "the next game begins" };
+        let why = format!("{end} before this tree's closing parenthesis");
+        if depth == 0 { Ok(()) } else { refuse(began, &why) }
     }
 
-    fn property(&mut self, node: usize) -> Result<Property, Problem> {
+    fn property(&mut self) -> Result<Property> {
         let (text, line, mut name) = (self.rest, self.line, String::new());
         while let Some(letter) = self.peek().filter(char::is_ascii_alphabetic) {
             name.push(letter);
@@ -189,7 +186,7 @@ impl<'t> Scanner<'t> {
         if name.is_empty() || values.is_empty() {
             return Err(Problem::at(line, format!("{} is not an SGF property", quoted(text))));
         }
-        Ok(Property { name, values, line, node })
+        Ok(Property { name, values, line, node: self.nodes })
     }
 
     /// Whether the next closing bracket is escaped, as in a comment that quotes a game.
@@ -197,14 +194,12 @@ impl<'t> Scanner<'t> {
         self.rest.chars().take(200).take_while(|&mark| mark != ']').last() == Some('\\')
     }
 
-    fn value(&mut self) -> Result<String, Problem> {
+    fn value(&mut self) -> Result<String> {
         let (line, mut value) = (self.line, String::new());
         let wide = self.advance() != Some('[');
+        let unclosed = || Problem::at(line, "a value's bracket is never closed");
         while !self.at_a_new_game() || self.is_quoted() {
-            match self
-                .advance()
-                .ok_or_else(|| Problem::at(line, "a value's bracket is never closed"))?
-            {
+            match self.advance().ok_or_else(unclosed)? {
                 mark if mark == ']' || wide && plain_mark(mark) == ']' => return Ok(value),
                 '\\' => value.extend(self.advance().filter(|&escaped| escaped != '\n')),
                 mark => value.push(mark),

@@ -18,19 +18,16 @@ pub(super) fn resembles_a_move(text: &str) -> bool {
         (1..=2).contains(&digits).then(|| rest[digits..].trim_start_matches(is_joint))
     }
     let starts_a_word = |at: usize| !text[..at].ends_with(|last: char| last.is_ascii_alphabetic());
-    let garbled = |text: &str| {
-        let after = take_name(text)?.1.trim_start_matches(' ');
-        let middle = after
-            .strip_prefix('-')
-            .or(after.starts_with(is_joint).then_some(""))
-            .unwrap_or(after)
-            .trim_start();
-        let mut ends = middle.char_indices().skip(1).take(3);
-        ends.find_map(|(end, _)| take_name(middle[end..].trim_start_matches(is_joint))).map(drop)
+    let is_garbled = |text: &str| {
+        let rest = take_name(text).map_or("", |(_, rest)| rest);
+        let packed = Some(rest).filter(|rest| rest.starts_with(char::is_alphanumeric));
+        let middle = rest.trim_start().strip_prefix('-').or(packed).unwrap_or("").trim_start();
+        let arrow = |length| take_name(middle.get(length..)?.trim_start_matches(is_joint));
+        (1..=3).find_map(arrow).is_some()
     };
     text.char_indices().any(|(at, _)| {
         let rest = past_square(&text[at..]).filter(|_| starts_a_word(at));
-        rest.is_some_and(|rest| past_square(rest).is_some() || garbled(&text[at..]).is_some())
+        rest.is_some_and(|rest| past_square(rest).is_some() || is_garbled(&text[at..]))
     })
 }
 
@@ -38,21 +35,23 @@ pub(super) fn resembles_a_move(text: &str) -> bool {
 pub(super) fn find_position(line: &str) -> Option<usize> {
     let words = line.match_indices(BESIDE_A_POSITION).map(|(at, _)| at + 1);
     let row = line.trim_start_matches(char::is_numeric).replace(' ', "").to_ascii_lowercase();
+    let pieces = row.matches(|mark| "*#qtxowb".contains(mark)).count();
     let pictured =
-        row.len() > 3 && row.contains('.') && row.chars().all(|mark| ".*#qtxowb".contains(mark));
-    std::iter::once(0).chain(words).find(|&at| pictured || begins_a_position(&line[at..]))
+        (1..row.len()).contains(&pieces) && pieces + row.matches('.').count() == row.len();
+    std::iter::once(0)
+        .chain(words)
+        .find(|&at| pictured && row.len() > 3 || begins_a_position(&line[at..]))
 }
 
 pub(super) fn begins_a_position(text: &str) -> bool {
     let (word, rest) = text.split_once(BESIDE_A_POSITION).unwrap_or((text, ""));
-    let side = rest.get(..3).unwrap_or(rest).split(BESIDE_A_POSITION).next();
-    let has_side = ["w", "b", "w2", "b2"]
-        .iter()
-        .any(|&seat| side.is_some_and(|side| side.eq_ignore_ascii_case(seat)));
-    let mostly =
-        |marks: &str| 4 * word.matches(|mark| marks.contains(mark)).count() >= 3 * word.len();
+    let side = rest.split(BESIDE_A_POSITION).next().unwrap_or_default();
+    let has_side = ["w", "b", "w2", "b2"].iter().any(|seat| side.eq_ignore_ascii_case(seat));
+    let mostly = |marks: &str| 4 * word.matches(|c| marks.contains(c)).count() >= 3 * word.len();
     let has_ranks = word.matches('/').nth(1).is_some();
-    (has_ranks || has_side) && word.contains(['q', 'Q']) && mostly("0123456789/qQtTpP*[]-")
-        || has_ranks && has_side && take_move(word).is_none()
-        || word.trim_matches('|').contains('|') && mostly(".#xXoO|")
+    let has_letters = word.contains(['q', 'Q']) && mostly("0123456789/qQtTpP*[]-");
+    let is_fen = has_ranks && has_side && take_move(word).is_none()
+        || (has_ranks || has_side) && has_letters;
+    let is_cgsuites = word.trim_matches('|').contains('|') && mostly(".#xXoO|");
+    !word.starts_with(['%', '{', '/']) && (is_fen && !word.starts_with('#') || is_cgsuites)
 }

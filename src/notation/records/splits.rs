@@ -1,6 +1,6 @@
 //! Where the games of a list end, when only white space parts them.
 
-use super::draft::{Layout, Problem, Step};
+use super::draft::{Layout, Problem, Result, Step};
 use super::gaps::{self, CONVINCING, could_part_games, pieces};
 use super::lists::{Starts, widest_gap};
 use crate::rules::History;
@@ -9,7 +9,7 @@ use std::cell::LazyCell;
 /// Some steps in a row, and the game that they make.
 pub(super) struct Part {
     pub length: usize,
-    pub game: Result<History, Problem>,
+    pub game: Result<History>,
     /// A warning that the steps could be several games.
     pub doubt: Option<Problem>,
 }
@@ -67,7 +67,7 @@ fn reconsider(mut parts: Vec<Part>, starts: &Starts, steps: &[Step], named: bool
 fn by_playing(starts: &Starts, mut steps: &[Step], named: bool) -> Option<Vec<Part>> {
     let mut parts = Vec::new();
     while !steps.is_empty() {
-        let game = starts.first_game(steps).ok()?;
+        let game = starts.longest_game(steps, true).ok()?;
         let taken;
         (taken, steps) = steps.split_at(game.moves().len());
         parts.push(Part::checked(starts, taken, game, named));

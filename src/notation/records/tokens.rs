@@ -58,23 +58,18 @@ impl Lexer {
                 (self.awaited, rest) = (None, after);
             }
             rest = rest.trim_start_matches([' ', ',', '.', '"']);
-            let signs = rest.len() - rest.trim_start_matches(['!', '?']).len();
-            let semicolon = if self.semicolon_comments { ";" } else { "#" };
+            let after_signs = rest.trim_start_matches(['!', '?']);
+            let mut openers =
+                ["#", "%", "//"].into_iter().chain(self.semicolon_comments.then_some(";"));
             if rest.is_empty() {
                 return Ok(());
-            } else if signs > 0 {
-                tokens.extend(
-                    Mark::try_from(rest[..signs].to_owned())
-                        .ok()
-                        .filter(|_| moved)
-                        .map(Token::Mark),
-                );
-                rest = &rest[signs..];
+            } else if after_signs.len() < rest.len() {
+                let mark = Mark::try_from(rest[..rest.len() - after_signs.len()].to_owned());
+                tokens.extend(mark.ok().filter(|_| moved).map(Token::Mark));
+                rest = after_signs;
             } else if moved && disowns_a_move(rest) {
                 return Err(rest.into());
-            } else if let Some(words) =
-                ["#", "%", "//", semicolon].iter().find_map(|mark| rest.strip_prefix(mark))
-            {
+            } else if let Some(words) = openers.find_map(|opener| rest.strip_prefix(opener)) {
                 tokens.push(Token::Comment(typed(words, 0)));
                 return Ok(());
             } else if let Some(after) = rest.strip_prefix('{') {

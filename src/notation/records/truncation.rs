@@ -20,9 +20,10 @@ pub(super) fn whole_games(text: &str) -> usize {
 fn is_unended(format: Format, game: &str) -> bool {
     let has_result = |line: &str| {
         let mut tokens = Vec::new();
-        _ = Lexer::default().scan(line, &mut tokens);
-        let stated = tokens.iter().any(|token| matches!(token, Token::Result(_)));
-        stated && !line.starts_with('[') || line.starts_with("[Result")
+        let after_tags = line.rsplit_once("\"]").map_or("", |(_, after)| after);
+        let words = if line.starts_with('[') { after_tags } else { line };
+        _ = Lexer::default().scan(words, &mut tokens);
+        tokens.iter().any(|token| matches!(token, Token::Result(_))) || line.starts_with("[Result")
     };
     match format {
         Format::Sgf => Scanner::new(game).runs_out(),

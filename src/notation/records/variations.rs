@@ -1,77 +1,45 @@
 //! Adding a draft's variations to its game. A bad variation never costs the game.
 
-use super::draft::{Draft, Problem};
+use super::draft::{Draft, Problem, Result};
 use super::lists::Starts;
 use crate::rules::Game;
 use crate::support::Watch;
-use std::collections::BTreeSet;
-
-/// Where the variations of a draft go.
-#[derive(Clone, Copy, Default)]
-struct Place {
-    /// The line that takes them, and the turn of it at which the draft begins.
-    line: usize,
-    turn: usize,
-    /// The last of the draft's turns that was kept, if any was dropped.
-    last: Option<usize>,
-    depth: usize,
-}
 
 /// Whatever is dropped becomes a caveat of the draft.
-pub(super) fn grow(game: Game, main: &mut Draft, watch: Watch) -> Result<Game, Problem> {
-    let forks: BTreeSet<_> =
-        main.variations.iter().map(|&(parent, turn, _)| (parent, turn)).collect();
-    let (mut places, mut lines) = (vec![Some(Place::default())], vec![(0, 0, game)]);
-    for (index, (parent, turn, mut draft)) in (1..).zip(std::mem::take(&mut main.variations)) {
+pub(super) fn grow(mut game: Game, trunk: &mut Draft, depth: usize, watch: Watch) -> Result<Game> {
+    for (turn, mut draft) in std::mem::take(&mut trunk.variations) {
         watch().map_err(|interrupted| Problem::at(0, interrupted))?;
-        places.push(None);
-        let Some(from) = places[parent].filter(|from| from.last.is_none_or(|last| turn <= last))
-        else {
-            continue;
-        };
-        let trunk = &mut lines[from.line].2;
-        let turn = trunk.history.moves().len().min(from.turn + turn);
-        let (start, mut steps) =
-            (*trunk.history.prefix(turn).end(), std::mem::take(&mut draft.steps));
-        let (mut history, illegal) = Starts::only(start).run(start, &steps);
+        // A resignation is a node, but no turn.
+        let turn = turn.min(game.history.moves().len());
+        let (start, mut steps) = (*game.history.prefix(turn).end(), draft.steps.split_off(0));
+        let (history, illegal) = Starts::only(start).run(start, &steps);
         let mut problem = illegal.or(draft.flaw.take()).or(draft.caveats.pop());
         if problem.is_some() {
             // The moves before the last fork lead to other branches too.
-            let legal = forks.range((index, 0)..=(index, history.moves().len()));
-            steps.truncate(legal.last().map_or(0, |fork| fork.1));
-            (history, draft.winners, draft.reason) =
-                (history.prefix(steps.len()), Vec::new(), None);
+            draft.variations.retain(|fork| fork.0 <= history.moves().len());
+            steps.truncate(draft.variations.iter().map(|fork| fork.0).max().unwrap_or(0));
+            (draft.winners, draft.reason) = Default::default();
+        } else if steps.is_empty() && draft.winners.len() + draft.headers.len() > 0 {
+            problem = Some(Problem::at(draft.line, "it has no move"));
         }
-        let last = problem.is_some().then_some(steps.len());
-        draft.swapped = main.swapped;
-        match draft.complete(history, &steps, true) {
-            Ok(_) if from.depth == Game::DEEPEST => {
-                problem = Some(Problem::at(
-                    draft.line,
-                    format!("it is nested more than {} deep", from.depth),
-                ));
-            }
-            Ok(line) if steps.is_empty() => {
-                // It says something of the position that it would leave.
-                _ = line.notes.values().try_for_each(|note| trunk.annotate(turn, note));
-                let has_more =
-                    line.reason != Game::new(line.history).reason || !line.headers.is_empty();
-                problem = problem.or(has_more.then(|| Problem::at(draft.line, "it has no move")));
-                places[index] = Some(Place { turn, last, ..from });
-            }
+        draft.swapped = trunk.swapped;
+        let why = || format!("it is nested more than {depth} deep");
+        match draft.complete(history.prefix(steps.len()), &steps, true) {
+            _ if depth == Game::DEEPEST => problem = Some(Problem::at(draft.line, why())),
             Ok(line) => {
                 // Another program may have changed the moves since we wrote them.
-                let stated = draft.stated.filter(|stated| stated.history == line.history);
-                let notes = line.notes.clone();
-                places[index] =
-                    Some(Place { line: lines.len(), turn: 0, last, depth: from.depth + 1 });
-                lines.push((from.line, turn, Game { notes, ..stated.unwrap_or(line) }));
+                let stated = draft.stated.take().filter(|stated| stated.history == line.history);
+                let line = Game { notes: line.notes.clone(), ..stated.unwrap_or(line) };
+                let line = grow(line, &mut draft, depth + 1, watch)?;
+                game.graft(turn, line).map_err(|why| Problem::at(draft.line, why))?;
             }
             Err(other) => problem = Some(other),
         }
-        let dropped =
-            |Problem { line, why, .. }| Problem::at(line, format!("a variation is dropped: {why}"));
-        main.caveats.extend(problem.map(dropped));
+        let dropped = |why| format!("a variation is dropped: {why}");
+        trunk
+            .caveats
+            .extend(problem.map(|problem| Problem::at(problem.line, dropped(problem.why))));
+        trunk.caveats.append(&mut draft.caveats);
     }
-    lines.remove(0).2.grown(lines).map_err(|why| Problem::at(0, why))
+    Ok(game)
 }
