@@ -13,7 +13,7 @@ from unittest import mock
 
 import amazons
 import numpy as np
-from amazons import Board, Clock, Color, Env, Move, VectorEnv, _core, agents, train
+from amazons import Board, Clock, Color, Env, Move, VectorEnv, _core, agents, cli, train
 from amazons._games import journal
 from amazons._nn.checkpoints import CHECKPOINT_VERSION
 from amazons._support.pickles import PICKLE_VERSION
@@ -67,6 +67,9 @@ def study():
         TINY, ["a4-a3/a2", "d1-d2/d3"], comments={0: "Or"}, variations={1: [deeper]}
     )
     return amazons.Game(TINY, ["a4-b4/c4"], comments={1: "Two\n[lines]"}, variations={0: [aside]})
+
+
+MARKED = "(;GM[18]SZ[4]AB[aa]AW[dd]N[Start](;B[aabaca]BM[2]LB[aa:x][ba:y]C[Mine])(;B[aaabac]TE[1]))"
 
 
 def league(pool):
@@ -144,6 +147,16 @@ def main():
             amazons.write(study(), DATA / name)
     if not (path := DATA / f"study-{PICKLE_VERSION}.pickle").exists():
         path.write_bytes(pickle.dumps((study(), amazons.review(study(), nodes=10)), 4))
+    for name in "marks-1.sgf", "marks-1.txt", "marks-3.jsonl":
+        if not (DATA / name).exists():
+            amazons.write(amazons.read(text=MARKED), DATA / name)
+    if not (path := DATA / f"marks-{PICKLE_VERSION}.pickle").exists():
+        path.write_bytes(pickle.dumps(amazons.read(text=MARKED), 4))
+    if not (path := DATA / f"terms-{journal.TERMS_VERSION}.sgf").exists():
+        amazons.match("random", "greedy", games=3, setup=TINY, seed=7, out=path)
+    if not (path := DATA / "analysed-1.sgf").exists():
+        words = ["--evaluation", "classic", "--nodes", "9", "--out", str(path)]
+        cli.main(["analyse", str(DATA / "study-1.sgf"), *words])
     if not (path := DATA / f"cgt-{PICKLE_VERSION}.pickle").exists():
         value = amazons.cgt.Value(SAMPLE_VALUE)
         path.write_bytes(pickle.dumps((value, value.thermograph()), 4))

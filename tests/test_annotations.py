@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import re
 import signal
 import threading
 
@@ -10,7 +11,7 @@ import pytest
 from amazons import Board, Game, read, review, solve, write
 from amazons.cli import main
 from helpers import annotated_game, notes
-from stored import DATA, study
+from stored import DATA, MARKED, study
 
 ROOT = "(;FF[4]GM[18]SZ[10]"
 D7, G2, B8, A8 = "B[djddgd]", "B[gjgigh]", "W[adbccc]", "W[adacab]"
@@ -95,6 +96,9 @@ def test_variations_nest_128_deep_and_no_deeper(tmp_path):
         ({"comments": {2: "x"}}, ValueError, "no position 2 in a game of 1 turns"),
         ({"comments": {-1: "x"}}, ValueError, "at least 0"),
         ({"comments": {0: 3}}, TypeError, "a comment must be text"),
+        ({"marks": {1: "bad"}}, ValueError, "a mark must be one of"),
+        ({"marks": {0: "?"}}, ValueError, "a mark is for a move"),
+        ({"marks": {1: 2}}, TypeError, "a mark must be text"),
         ({"comments": "x"}, TypeError, "a dict whose keys are turns"),
         ({"variations": {1: [Game(moves=["d1-d2/d3"])]}}, ValueError, "must start from"),
         ({"variations": {0: [Game()]}}, ValueError, "needs a move"),
@@ -104,6 +108,101 @@ def test_variations_nest_128_deep_and_no_deeper(tmp_path):
 def test_bad_annotations_are_refused(options, error, reason):
     with pytest.raises(error, match=reason):
         Game("standard", ["d1-d7/g7"], **options)
+
+
+@pytest.mark.parametrize("name", ["marks-1.sgf", "marks-1.txt", "marks-3.jsonl", "marks-1.pickle"])
+def test_the_stored_marks_and_properties_come_back_as_sgfs_own(tmp_path, name):
+    is_pickle = name.endswith("pickle")
+    write(
+        pickle.loads((DATA / name).read_bytes()) if is_pickle else read(DATA / name),
+        out := tmp_path / "a.sgf",
+    )
+    moves = ";B[aabaca]BM[2]LB[aa:x][ba:y]C[Mine])"
+    moves = moves if name.endswith("txt") else f"({moves}\n(\n;B[aaabac]TE[1]))"
+    assert out.read_text().endswith(f"N[Start]\n{moves}\n")
+    assert read(out) == read(text=MARKED)
+
+
+@pytest.mark.parametrize(
+    ("mark", "sgf"),
+    [
+        ("!!", "TE[2]"),
+        ("!", "TE[1]"),
+        ("!?", "IT[]"),
+        ("?!", "DO[]"),
+        ("?", "BM[1]"),
+        ("??", "BM[2]"),
+    ],
+)
+def test_a_mark_is_sgfs_own_and_a_suffix_in_a_list(tmp_path, mark, sgf):
+    for text in f"d1-d7/g7{mark}", f"{ROOT};{D7}{sgf})", f"{ROOT};{sgf}{D7})":
+        write(games := read(text=text), tmp_path / "a.sgf")
+        assert games[0].marks == {1: mark}
+        assert (tmp_path / "a.sgf").read_text().endswith(f";{D7}{sgf})\n")
+
+
+def test_properties_that_name_a_side_follow_it_and_all_outlast_a_review(tmp_path):
+    [game] = read(text="(;XY[a][b];W[d1-d7/g7]GW[1]V[-3]TE[1]BM[1];B[a7-b8/c8]TR[aa])")
+    write(review(game, nodes=10).game, tmp_path / "a.sgf")
+    written = (tmp_path / "a.sgf").read_text()
+    assert all(part in written for part in ("XY[a][b]", f"{D7}TE[1]BM[1]GB[1]V[3]", "TR[aa]"))
+
+
+def test_a_record_cannot_pass_off_a_move_as_a_property():
+    with pytest.raises(amazons.NotationError, match='"B" is not a property'):
+        read(text='{"amazons":3,"start":"6x6","moves":[],"properties":{"0":{"B":["aa"]}}}')
+
+
+def test_a_variation_without_moves_gives_its_comment_to_the_position():
+    [game] = read(text=f"{ROOT};{D7}C[one](;{B8})(;C[two])(;C[three](;)(;{A8})))")
+    assert (game.comments, first_moves(game)) == ({1: "one\n\ntwo\n\nthree"}, {1: ["a7-a8/a9"]})
+    with pytest.warns(UserWarning, match="a variation is dropped: it has no move"):
+        read(text=f"{ROOT};{D7}(;{B8})(;W[resign]))")
+
+
+@pytest.mark.parametrize(
+    ("text", "comments"),
+    [
+        ("{Before} d1-d7/g7 {Wow\uff01 É} a7-b8/c8", [{0: "Before", 1: "Wow\uff01 É"}]),
+        (
+            "d1-d7/g7 {Two\n\nlines} (or g1-g2/g3) 1-0 # End",
+            [{1: "Two\n\nlines\n\nor g1-g2/g3\n\nEnd"}],
+        ),
+        ("1. d1-d7/g7\n// One\n2. a7-b8/c8 % Two\n/* Three */", [{1: "One", 2: "Two\n\nThree"}]),
+        ('[White "a"]\n; One\nd1-d7/g7 ; Two', [{0: "One", 1: "Two"}]),
+        ("d1-d7/g7 1-0\n\n# Next\nd1-d6/g6 *", [{}, {0: "Next"}]),
+        ("d1-d7/g7 a7-b8/c8 g1-g4/e6\n{One}\n\n{Two}\nd1-d6/g6", [{3: "One"}, {0: "Two"}]),
+        (
+            "# One\nQ1q w\nx.o|... {Two}\n# Three\nQ2q w ; Four",
+            [{0: "One"}, {0: "Two"}, {0: "Three\n\nFour"}],
+        ),
+        (
+            '[Amazons "1"]\n#\xa0"a\\nb"\n1. d1-d7/g7\n\xa0# "c" and more\n*',
+            [{0: "a\nb", 1: "c and more"}],
+        ),
+    ],
+)
+def test_a_comment_in_a_list_goes_with_its_position(text, comments):
+    assert [game.comments for game in read(text=text)] == comments
+
+
+def test_a_second_review_replaces_only_its_own_words_and_marks():
+    [old] = read(DATA / "review-1.sgf")
+    turn = min(old.comments)
+    stale = "?! Inaccuracy: it loses 0.21. a1-a2/a3 was better."
+    sound = next(row["turn"] for row in review(old, nodes=2000).rows if not row["mark"])
+    comments = {turn: f"I think {stale} Or not?\nLater", sound: f"Mine\n{stale}"}
+    for marks, expected in [
+        ({}, ["??", ""]),
+        ({turn: "?!", sound: "?!"}, ["??", ""]),
+        ({turn: "!", sound: "?"}, ["!", "?"]),
+    ]:
+        game = review(Game(old.start, old.moves, comments=comments, marks=marks), nodes=2000).game
+        assert [game.marks[turn], game.marks[sound]] == expected
+        assert re.fullmatch(
+            r"I think \?\? Blunder: .* was better\. Or not\?\nLater", game.comments[turn]
+        )
+        assert game.comments[sound] == "Mine"
 
 
 def planted_blunders():
@@ -127,6 +226,7 @@ def test_throwing_away_a_proven_win_is_always_a_blunder():
         found, turn = review(game, nodes=3000), len(game.moves)
         assert (found.rows[-1]["mark"], found.rows[-1]["turn"]) == ("??", turn)
         assert found.game.comments[turn].startswith("?? Blunder")
+        assert found.game.marks[turn] == "??"
         assert found.game.variations[turn - 1][0].moves[0] == found.rows[-1]["best"]
 
 

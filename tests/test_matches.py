@@ -148,6 +148,13 @@ def test_a_bad_opening_is_named(bad):
         match("random", "random", openings=["6x6", bad])
 
 
+@pytest.mark.parametrize("bad", ["2q2q2/8/Q6Q w", "6/6/6/6/6/5q w"])
+def test_a_bad_opening_in_a_file_is_named_by_its_line(bad, tmp_path):
+    (book := tmp_path / "book.epd").write_text(f"# A book\n{Board('6x6').fen()}\n\n{bad}\n")
+    with pytest.raises(InvalidPositionError, match=r"book\.epd, line 4: (it is|the game is)"):
+        match("random", "random", openings=book)
+
+
 @pytest.mark.parametrize("colour_luck", [0, 0.35])
 @pytest.mark.parametrize("truth", [0, 40])
 def test_the_sequential_test_errs_about_5_times_in_100(truth, colour_luck):

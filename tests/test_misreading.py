@@ -266,3 +266,85 @@ def test_a_json_document_is_read_up_to_its_limit():
     assert read(text=f"{text}]\n") == [game("d1-d7/g7")]
     with pytest.raises(NotationError, match="at most 32 MB"):
         read(text=f"[93, 33, 36] {text} ]\n")
+
+
+@pytest.mark.parametrize(
+    ("event", "moves", "start"),
+    [
+        ("null", ["d10-d8/c8", "a4-b4/b5"], "cross"),
+        ("null", ["d1-d2/d3", "a7-b7/b8"], "standard"),
+        ("amazons.ch.1.CROSS", ["d1-d2/d3", "a7-b7/b8"], "cross"),
+        ("Cross cup", [], "cross"),
+        ("Crossroads Open", ["d1-d2/d3"], "standard"),
+        ("CROSS", ["a4-b4/b5"], "standard"),
+    ],
+)
+def test_little_golems_w_is_white_and_moves_first(event, moves, start):
+    nodes = "".join(f";{'WB'[turn % 2]}[{move}]" for turn, move in enumerate(moves))
+    headers = {"white": "first", "black": "second", "event": event}
+    assert read(text=f"(;EV[{event}]PB[second]PW[first]{nodes})") == [
+        Game(start, moves, headers=headers)
+    ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "q4q/6/2x3/6/6/Q4Q w",
+        "q9/10/4x5/10/10/10/10/10/10/3Q6 w",
+        "q9/10/4x5/10/10/10/10/10/10/3Q6",
+        "r9/10/10/10/10/10/10/10/10/3R6 w - - 0 1",
+        "q4q\\6\\6\\6\\6\\Q4Q w",
+        "7. q4q/6/2x3/6/6/Q4Q w",
+        "After ten moves: q4q/6/6/6/6/Q4Q w",
+        "x..|.z.|..o",
+        "4 Q . . q",
+        "g1-gg/g3",
+        "G1 - 2 (G3)",
+        "g1gxg3",
+    ],
+)
+@pytest.mark.parametrize("below", ["d1-d2/d3", "(;B[djdidh])", "[93, 83, 73]"])
+def test_what_is_shaped_like_a_position_or_a_move_is_never_a_title(line, below):
+    with pytest.raises(NotationError, match="line 1"):
+        read(text=f"{line}\n{below}")
+
+
+def test_the_moves_below_a_bad_position_are_skipped_with_it():
+    with pytest.warns(UserWarning, match="'x' is not an amazon.*lines 1 to 2"):
+        games = read(text="q9/4x5/3Q6 w\nd1-d2/d3\nQ1q w", on_error="skip")
+    assert games == [Game("Q1q w")]
+
+
+@pytest.mark.parametrize("form", ["1. {}", "FEN: {}", '"{}",', "[FEN {}]", "position fen {}"])
+def test_a_position_may_have_a_number_or_a_label(form):
+    assert read(text=form.format("q4q/6/6/6/6/Q4Q b")) == [Game("q4q/6/6/6/6/Q4Q b")]
+
+
+@pytest.mark.parametrize(
+    "title", ["2026/1/2 Club", "A1 vs B2", "https://example.org/q/1/2", "Q3/Finals/Day one", "a|b"]
+)
+def test_other_words_are_still_a_title(title):
+    assert read(text=f"{title}\n#q4q/6/6/6/6/Q4Q w\n{A}") == [game(A, headers={"title": title})]
+    assert read(text=f"{title}\n(;B[{A}])") == [game(A)]
+
+
+def test_json_reads_a_whole_float_as_its_number_and_names_a_wrong_field():
+    line = {"amazons": 1.0, "start": "standard", "moves": [C], "headers": None}
+    record = {"amazons": 2, "start": "standard", "moves": [A], "times": [3.0]}
+    aside = {"parent": 0.0, "turn": 0.0, "game": line}
+    [found] = read(text=json.dumps(record | {"variations": [aside]}))
+    assert (found, found.variations) == (game(A, times=[3]), {0: (game(C),)})
+    for change, field in [
+        ({"variations": [aside | {"parent": 0.5}]}, r"variations\[0\]\.parent"),
+        ({"moves": [A, 3]}, r"moves\[1\]"),
+        ({"misere": "no"}, "misere"),
+        ({"marks": {"1": "bad"}}, r"marks\.1"),
+    ]:
+        with pytest.raises(NotationError, match=f"line 1: {field}: "):
+            read(text=json.dumps(record | change))
+
+
+def test_a_header_that_is_given_twice_keeps_its_place_and_its_last_value():
+    [found] = read(text=r'(;GM[18]PB[a b]EV[c]AMZH[["white","a\\nb"\]];B[djddgd])')
+    assert list(found.headers.items()) == [("white", "a\nb"), ("event", "c")]

@@ -1,8 +1,11 @@
 """Each notation is written here from a random game, by code of its own."""
 
+import csv
+import gzip
 import io
 import json
 import re
+import zipfile
 
 import amazons
 import pytest
@@ -87,7 +90,48 @@ def playthrough(ids):
     return "game: amazons\n\nGameType.dynamics = 1\n" + "".join(f"# A\naction: {a}\n" for a in ids)
 
 
+def katago(game, result="", end=""):
+    size, sides = game.start.width, dict(zip("BW", ["Qq", "qQ"][game.start.turn], strict=True))
+
+    def point(square):
+        return square[0] + chr(ord("a") + size - int(square[1:]))
+
+    placed = "".join(
+        f"A{letter}"
+        + "".join(f"[{point(at)}]" for at, piece in game.start._history.letters() if piece == own)
+        for letter, own in sides.items()
+    )
+    turns = (
+        f";{'BW'[i % 2]}[{point(square)}]C[v={i}]"
+        for i, move in enumerate(game.moves)
+        for square in squares(move)
+    )
+    root = f"(;FF[4]GM[1]SZ[{size}]PB[first]PW[second]KM[0]{result}{placed}"
+    return f"{root}{''.join(turns)}{end})"
+
+
+def invader(game, red="A4, D1, G1, J4", blue="A7, D10, G10, J7", arrows="", size=(10, 10)):
+    moves = [f"  {n}. {{}} - {{}} ({{}})".format(*squares(m)) for n, m in enumerate(game.moves, 1)]
+    blocks = {
+        "GAME-INFO": ["Players:", "  Red  - Computer (~3s)", "Red Amazons:", "  A4 D1 G1 J4 "],
+        "BOARD-SETUP": [
+            *(f"RED-AMAZONS={red}", f"BLUE-AMAZONS={blue}", f"ARROWS={arrows}"),
+            *(f"COLUMNS={size[0]}", f"ROWS={size[1]}"),
+        ],
+        "MOVE-HISTORY": [
+            "Red/Blue",
+            *("\t".join(moves[i : i + 2]).upper() for i in range(0, len(moves), 2)),
+        ],
+    }
+    return "\n\n".join(
+        "\n".join([f"<{name}-START>", "", *lines, f"<{name}-END>"])
+        for name, lines in blocks.items()
+    )
+
+
 SAMPLES = {
+    "katago": (EIGHT, katago(EIGHT, end=f";{'BW'[len(EIGHT.moves) % 2]}[]")),
+    "invader": (STANDARD, invader(STANDARD)),
     "list": (STANDARD, listed(STANDARD, "\n")),
     "pairs": (
         STANDARD,
@@ -265,10 +309,17 @@ def test_sgf_setup_and_variations():
     assert game == Game("Q*1/2q w", ["a2-a1/a2"])
 
 
-@pytest.mark.parametrize("text", [";W[djddgd];B[adac]", json.dumps([93, 33, 36, 30])])
+@pytest.mark.parametrize(
+    "text",
+    [
+        ";W[djddgd];B[adac]",
+        katago(Game(moves=["d1-d7/g7"]), end=";W[ad]"),
+        json.dumps([93, 33, 36, 30]),
+    ],
+)
 def test_half_a_turn_is_left_out_with_a_warning(text):
     with pytest.warns(UserWarning, match="no arrow yet"):
-        assert read(text=text) == [Game("standard", ["d1-d7/g7"])]
+        assert gist(read(text=text)) == gist([Game("standard", ["d1-d7/g7"])])
 
 
 def test_forfeits_in_logs_give_the_result():
@@ -331,6 +382,12 @@ def test_an_illegal_move_is_located(tmp_path):
         ("d1-d7/g7\n[a7-a8/a9]", "cannot account for"),
         ("Just some words", "no game was found"),
         ("(;GM[1];B[aa])", "Amazons is 18"),
+        ("(;GM[1]SZ[9]AB[aa]AW[bb];B[cc];W[dd];B[ee])", "Amazons is 18"),
+        ("(;GM[1]SZ[19]AB[aa]AW[bb])", "Amazons is 18"),
+        ("(;GM[1]SZ[4]AB[aa]AW[dd];B[aa];B[ba];B[ca];W[dd];B[ba])", "follows .* half a turn"),
+        ("(;GM[18](;B[djddgd]);W[adacab])", "a node follows its line's variations"),
+        (invader(STANDARD, red="A4, K1"), "line 9: K1 is off the board"),
+        (invader(STANDARD).replace("ROWS", "RANKS"), "no line ROWS="),
         ("(;GM[18];B[djddgd]", "ends before"),
         ("(;GM[18];B[djddgd];AA[aa])", "middle of the game"),
         ("(;GM[18]AMZ[2])", "upgrade amazons"),
@@ -370,6 +427,60 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
         file.truncate(513 << 20)
     with pytest.raises(NotationError, match="larger than 512 MB"):
         read(tmp_path / "huge.txt")
+
+
+def test_a_gzipped_file_is_read_up_to_the_limit_on_what_it_unpacks_to(tmp_path, monkeypatch):
+    (path := tmp_path / "games.sgf.GZ").write_bytes(gzip.compress(listed(STANDARD).encode()))
+    with gzip.open(path) as unpacked:
+        assert gist(read(path)) == gist(read(unpacked)) == gist([STANDARD])
+    monkeypatch.setattr("amazons._records.files.LARGEST_FILE", 1 << 20)
+    path.write_bytes(packed := gzip.compress(b" " * (3 << 20)))
+    with pytest.raises(NotationError, match="larger than 1 MB"):
+        read(path)
+    for damaged in packed[:50], packed[:10] + b"\xff" * 50, b"d1-d7/g7":
+        path.write_bytes(damaged)
+        with pytest.raises(NotationError, match=r"games\.sgf\.GZ cannot be unpacked"):
+            read(path)
+
+
+def test_a_binary_file_is_told_that_it_may_not_be_text():
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as file:
+        file.writestr(zipfile.ZipInfo("a.txt"), "words")
+    picture = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+    for content in gzip.compress(b"d1-d7/g7", mtime=0), archive.getvalue(), picture, bytes(64):
+        with pytest.raises(NotationError, match="may not be text at all"):
+            read(io.BytesIO(content))
+
+
+@pytest.mark.parametrize("start", ["standard", Board(first="black"), "q3/4/4/3Q b", "3q/4/4/Q3 w"])
+@pytest.mark.parametrize("end", ["", ";B[]", ";B[aa];B[]C[gives up]"])
+def test_katagos_first_mover_starts_wherever_it_stands(start, end):
+    start = Board(start)
+    plain = unfinished(play("random", "random", start, seed=2), 2)
+    [game] = read(text=katago(plain, "RE[W+46]", end))
+    assert (game.start, game.moves, game.winner) == (start, plain.moves, start.turn.other)
+    assert game.headers == {str(start.turn): "first", str(start.turn.other): "second"}
+    assert game.comments[1] == "v=0\n\nv=0\n\nv=0"
+
+
+def test_invaders_setup_is_the_start():
+    game = Game("Q1*1/4/3q w", ["a3-b3/a3"])
+    assert read(text=invader(game, "A3", "D1", "C3", (4, 3))) == [game]
+
+
+def test_epds_operations_are_headers():
+    lines = [
+        '1q2q1/6/6/6/6/1Q2Q1 w - - id "a; #1"; hmvc 0; bm b1b2,b2b3; # best',
+        "q4q/6/6/6/6/Q4Q b - - noop;",
+    ]
+    expected = [
+        Game("6x6", headers={"id": "a; #1", "hmvc": "0", "bm": "b1b2,b2b3"}),
+        Game("q4q/6/6/6/6/Q4Q b", headers={"noop": ""}),
+    ]
+    csv.writer(sheet := io.StringIO()).writerows([line, ""] for line in lines)
+    for text in "\n".join(lines), sheet.getvalue():
+        assert read(text=text) == expected
+        assert read(text=text)[0].comments == {0: "best"}
 
 
 def test_a_source_is_a_path_a_file_or_text():

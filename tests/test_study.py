@@ -1,5 +1,6 @@
 """The explorer as a study board: its tree, its files, its review, and undo."""
 
+import gzip
 import json
 import random
 
@@ -8,6 +9,7 @@ import pytest
 from amazons import Game, _core
 from helpers import annotated_game, notes
 from page import MOVES, until
+from stored import DATA
 
 RECORD = Game("6x6", MOVES, winner="white", reason="resignation", headers={"white": "A"})
 
@@ -110,7 +112,9 @@ def test_any_clicks_leave_a_study_that_saves_and_can_be_undone(opened):
 def test_a_record_is_opened_and_one_of_its_games_chosen(opened):
     page = opened()
     page.send(
-        "open", "two.txt", '[White "李明"]\n1. d1-d7/g7 1-0\n\n1. g1-g2/g3 *'.encode("utf-16")
+        "open",
+        "two.txt.gz",
+        gzip.compress('[White "李明"]\n1. d1-d7/g7 1-0\n\n1. g1-g2/g3 *'.encode("utf-16")),
     )
     assert page.explorer._games[0] == "1. 李明 against Black: White wins"
     page.send("game", 1)
@@ -147,3 +151,23 @@ def test_a_review_marks_the_list_and_the_graph_and_adds_the_better_moves(opened)
         assert page.view["turns"][0] == turn
     page.send("undo")
     assert notes(page.explorer.study) == notes(game)
+
+
+def test_the_users_words_and_a_reviews_mark_leave_each_other_alone(opened):
+    [game] = amazons.read(DATA / "review-1.sgf")
+    page, turn = opened(game), min(game.comments)
+    page.send("go", turn)
+    page.send("comment", f"{page.view['node'][0]} Before. {game.comments[turn]} After.")
+    assert json.loads(page.explorer._tree)[turn][3] == page.explorer.study.marks[turn] == "??"
+    page.send("review")
+    until(lambda: not page.view["working"])
+    words = page.explorer.study.comments[turn]
+    assert (words[:18], words[-14:]) == ("Before. ?? Blunder", "better. After.")
+    page.send("comment", f"{page.view['node'][0]} Only mine")
+    assert page.explorer.study.marks[turn] == "??"
+
+
+def test_properties_that_are_not_shown_are_saved_again(opened):
+    [game] = amazons.read(text="(;GM[18]N[a](;B[djddgd]LB[aa:x])(;N[b];B[gjgigh]TR[aa]))")
+    saved = _core.write_record(opened(game).explorer.study._whole(), "sgf")
+    assert saved.endswith("N[a]\n(;B[djddgd]LB[aa:x])\n(;N[b]\n;B[gjgigh]TR[aa]))\n")

@@ -32,7 +32,7 @@ pub(super) fn position<'t>(text: &'t str, line: usize, draft: &mut Draft) -> &'t
     let end = operation.filter(|_| text.contains(';')).unwrap_or(fields.len());
     let (fields, mut rest) = text.split_at(end);
     draft.line = line;
-    draft.describe("fen", fields).unwrap_or_else(|why| draft.fail(line, why));
+    draft.describe("fen", fields.trim_end_matches(']')).unwrap_or_else(|why| draft.fail(line, why));
     let are_moves = |rest: &str| take_move(rest.trim_start_matches("moves ")).is_some();
     while rest.starts_with(char::is_alphabetic) && !are_moves(rest) {
         let mut quoted = false;

@@ -6,7 +6,7 @@ use std::error::Error;
 
 /// What a line such as `<GAME-INFO-END>` says, in upper case.
 pub(super) fn block_name(line: &str) -> Option<String> {
-    let name = line.trim().strip_prefix('<')?.split_once('>')?.0.to_ascii_uppercase();
+    let name = plain(line).trim().strip_prefix('<')?.split_once('>')?.0.to_ascii_uppercase();
     (name.ends_with("-START") || name.ends_with("-END")).then_some(name)
 }
 

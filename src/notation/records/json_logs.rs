@@ -80,6 +80,11 @@ fn parse(text: &str) -> Result<(Value, usize), String> {
     }
 }
 
+/// Whether a text ends inside its first document.
+pub(super) fn runs_out(text: &str) -> bool {
+    text.len() <= LONGEST && serde_json::from_str::<Value>(text).is_err_and(|why| why.is_eof())
+}
+
 /// The length of a broken document: its first line, and those indented below it, in which a list
 /// of numbers would pass for a game.
 fn broken_length(text: &str, indent: usize) -> usize {

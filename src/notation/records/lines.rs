@@ -21,7 +21,8 @@ pub(super) fn read(text: &str, reader: &mut Reader) -> Result {
         if lines.number.is_multiple_of(4096) {
             lines.games.reader.pause()?;
         }
-        let raw = raw.trim_matches(|mark| plain_mark(mark) == ' ');
+        let cell = quoted_cell(raw);
+        let raw = cell.as_deref().unwrap_or(raw).trim_matches(|mark| plain_mark(mark) == ' ');
         let Some(closer) = lines.lexer.awaited else {
             comment_began = lines.number;
             lines.line(raw, &plain(raw))?;
@@ -37,6 +38,12 @@ pub(super) fn read(text: &str, reader: &mut Reader) -> Result {
         lines.games.unclosed_comment(comment_began, lines.number);
     }
     lines.games.finish()
+}
+
+/// A spreadsheet puts a line that has quotes in quotes, and doubles its own.
+fn quoted_cell(line: &str) -> Option<String> {
+    let inside = line.strip_prefix('"')?.trim_end_matches([',', ';']).strip_suffix('"')?;
+    (!inside.replace("\"\"", "").contains('"')).then(|| inside.replace("\"\"", "\""))
 }
 
 struct Lines<'r, 'a, 't> {

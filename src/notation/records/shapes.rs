@@ -49,7 +49,7 @@ pub(super) fn begins_a_position(text: &str) -> bool {
     let has_side = ["w", "b", "w2", "b2"].iter().any(|seat| side.eq_ignore_ascii_case(seat));
     let mostly = |marks: &str| 4 * word.matches(|c| marks.contains(c)).count() >= 3 * word.len();
     let has_ranks = word.matches('/').nth(1).is_some();
-    let has_letters = word.contains(['q', 'Q']) && mostly("0123456789/qQtTpP*[]-");
+    let has_letters = word.contains(['q', 'Q']) && mostly(r"0123456789/\qQtTpP*[]-");
     let is_fen = has_ranks && has_side && take_move(word).is_none()
         || (has_ranks || has_side) && has_letters;
     let is_cgsuites = word.trim_matches('|').contains('|') && mostly(".#xXoO|");

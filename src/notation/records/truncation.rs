@@ -1,9 +1,9 @@
 //! Files of ours that a kill or a full disk cut short, in the middle of their last game.
 
+use super::json_logs;
 use super::sgf_tree::Scanner;
 use super::tokens::{Lexer, Token};
 use super::write::{Format, OPENINGS};
-use serde::de::IgnoredAny;
 
 /// The length of the text without such a game.
 pub(super) fn whole_games(text: &str) -> usize {
@@ -28,8 +28,6 @@ fn is_unended(format: Format, game: &str) -> bool {
     match format {
         Format::Sgf => Scanner::new(game).runs_out(),
         Format::Text => !game.lines().any(has_result),
-        Format::JsonLines => {
-            serde_json::from_str::<IgnoredAny>(game).is_err_and(|why| why.is_eof())
-        }
+        Format::JsonLines => json_logs::runs_out(game),
     }
 }
