@@ -14,7 +14,7 @@ from pathlib import Path
 from .. import _core
 from .._records.output import Output
 from .._support import checks
-from .._support.files import replacing, writable
+from .._support.files import replacing
 from .._values.game import Game
 from .plan import Plan
 
@@ -38,9 +38,9 @@ class Journal:
     """`played` holds the finished games by their index, with those that the file already had."""
 
     def __init__(self, output: Output, plan: Plan, resume: bool) -> None:
-        self._output, self._notes = output, Path(f"{writable(output.path)}.resume")
+        self._output, self._notes = output, Path(f"{output.file}.resume")
         self.plan, self.played = plan, dict[int, Game]()
-        if resume and Path(output.path).exists():
+        if resume and output.file.exists():
             self._recover()
         self._found = dict(self.played)
         self._write_all()

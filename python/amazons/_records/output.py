@@ -25,8 +25,9 @@ class Output:
     after a kill at any byte: it is replaced in one step, and `read` passes over half a last game.
     """
 
-    def __init__(self, path: StrPath, format: str, keep: bool) -> None:
-        self.path, self._format = path, format
+    def __init__(self, path: StrPath, file: Path, format: str, keep: bool) -> None:
+        # `file` is where `path` led at first, whatever then becomes of the working folder.
+        self.path, self.file, self._format = path, file, format
         # It is kept before it gets fewer games than this. `None` until they have been counted.
         self._least: float | None = math.inf if keep else None
         self._warned, self._synced = False, 0.0
@@ -39,22 +40,22 @@ class Output:
             raise ValueError(f"cannot write {path}: its extension must be {', '.join(_EXTENSIONS)}")
         file = writable(path)
         with locked(file.with_name(f".{file.name}.lock"), path):
-            yield Output(path, _EXTENSIONS[extension], keep)
+            yield Output(path, file, _EXTENSIONS[extension], keep)
 
     def read(self) -> list[Game]:
         """The games that can be read. If it has anything else, it will be kept."""
-        if not (os.path.isfile(self.path) and os.path.getsize(self.path)):
+        if not (self.file.is_file() and self.file.stat().st_size):
             self._least = 0
             return []
         self._least = math.inf
-        found = parsed(*load(self.path), guessing(skip=True))
+        found = parsed(*load(self.file), guessing(skip=True))
         if not found.warnings:
             self._least = len(found.games)
         return found.games
 
     def replace(self, games: Iterable[Game]) -> None:
         count = 0
-        with replacing(self.path) as draft:
+        with replacing(self.file) as draft:
             for game in terminal.bar(games, desc="writing", unit="game", delay=2, leave=False):
                 draft.write(self._record(game))
                 count += 1
@@ -67,7 +68,7 @@ class Output:
 
     def append(self, game: Game) -> None:
         """After `replace`, so that the file is in our form and ends with a whole game."""
-        with open(self.path, "ab", 0) as file:
+        with self.file.open("ab", 0) as file:
             append(file, self._record(game))
             if time.monotonic() - self._synced > _SECONDS_BETWEEN_SYNCS:
                 os.fsync(file.fileno())

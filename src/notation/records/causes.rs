@@ -44,16 +44,10 @@ pub(super) fn unreadable(line: &str, rest: &str) -> String {
         return format!("{} has {count} numbers, and a Botzone move has six", quoted(line));
     }
     let rank_0 = |mark: &[u8]| matches!(mark, [b'a'..=b'p', b'0']);
-    let hint = if rest.as_bytes().windows(2).take(8).any(rank_0) {
-        ": ranks count from 1, not from 0"
-    } else {
-        ""
-    };
-    let what = if rest.eq_ignore_ascii_case(line) {
-        quoted(line)
-    } else {
-        format!("{} in {}", quoted(rest), quoted(line))
-    };
+    let from_0 = rest.as_bytes().windows(2).take(8).any(rank_0);
+    let hint = if from_0 { ": ranks count from 1, not from 0" } else { "" };
+    let part = (!rest.eq_ignore_ascii_case(line)).then(|| format!("{} in ", quoted(rest)));
+    let what = part.unwrap_or_default() + &quoted(line);
     format!("cannot account for {what}{}", rejection(line).unwrap_or(hint))
 }
 
@@ -101,9 +95,8 @@ pub(super) fn explain(problem: Problem, starts: &Starts, steps: &[Step]) -> Prob
                 let named = NamedMove([origin?, destination?, arrow?]);
                 Some(Step::new(Spelling::Names(named), step.line))
             });
-            respelt
-                .collect::<Option<Vec<_>>>()
-                .is_some_and(|steps| starts.run(start, &steps).1.is_none())
+            let respelt: Option<Vec<_>> = respelt.collect();
+            respelt.is_some_and(|steps| starts.run(start, &steps).1.is_none())
         })
     };
     // A game that begins well has a bad move, and no other convention.

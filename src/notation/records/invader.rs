@@ -4,9 +4,9 @@ use crate::notation::{parse_name, plain};
 use crate::rules::{Bitboard, ByColor, Geometry, Position, Setup};
 use std::error::Error;
 
-/// What a line such as `<GAME-INFO-END>` says, in upper case.
+/// What a plain line such as `<GAME-INFO-END>` says, in upper case.
 pub(super) fn block_name(line: &str) -> Option<String> {
-    let name = plain(line).trim().strip_prefix('<')?.split_once('>')?.0.to_ascii_uppercase();
+    let name = line.trim_start().strip_prefix('<')?.split_once('>')?.0.to_ascii_uppercase();
     (name.ends_with("-START") || name.ends_with("-END")).then_some(name)
 }
 

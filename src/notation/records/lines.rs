@@ -3,6 +3,7 @@
 
 use super::causes::{self, numbers_in};
 use super::draft::{Result, Spelling};
+use super::headings::grid_end;
 use super::replay::Reader;
 use super::sections::Sections;
 use super::shapes::{begins_a_position, find_position, resembles_a_move, resembles_a_record};
@@ -14,7 +15,8 @@ use crate::notation::{plain, quoted};
 
 pub(super) fn read(text: &str, reader: &mut Reader) -> Result {
     let (games, lexer, below) = (Sections::new(reader), Lexer::default(), text.lines());
-    let mut lines = Lines { games, lexer, below, number: 0, below_tags: false };
+    let semicolons = text.contains(';') || text.contains('；');
+    let mut lines = Lines { games, lexer, below, number: 0, below_tags: false, semicolons };
     let mut comment_began = 0;
     while let Some(raw) = lines.below.next() {
         lines.number += 1;
@@ -54,6 +56,8 @@ struct Lines<'r, 'a, 't> {
     number: usize,
     /// Whether the last line with anything on it held tags.
     below_tags: bool,
+    /// Whether the text has any.
+    semicolons: bool,
 }
 
 impl Lines<'_, '_, '_> {
@@ -66,10 +70,10 @@ impl Lines<'_, '_, '_> {
             return Ok(());
         }
         let rest = self.tags(raw, line)?;
-        let is_remark = self.below_tags && !resembles_a_move(&plain(rest));
-        if let Some(words) = rest.strip_prefix([';', '；']).filter(|_| is_remark) {
+        let is_remark = |_: &_| self.below_tags && !resembles_a_move(&plain(rest));
+        if let Some(words) = rest.strip_prefix([';', '；']).filter(is_remark) {
             return self.games.tokens(self.number, vec![Token::Comment(words.into())], false);
-        } else if !rest.is_empty() && std::mem::take(&mut self.below_tags) {
+        } else if !rest.is_empty() && std::mem::take(&mut self.below_tags) && self.semicolons {
             self.lexer.semicolon_comments = !semicolons::part_moves(rest, self.below.clone());
         }
         self.words(rest, false)
@@ -81,9 +85,9 @@ impl Lines<'_, '_, '_> {
 
     /// Below Botzone's moves, rows of numbers are more of them.
     fn grid(&mut self, line: &str) -> Result<bool> {
-        let may_be_one = line.len() >= 4 && !self.games.is_botzones();
-        let height = may_be_one.then(|| headings::grid_end(line, self.below.clone()));
-        let Some(more) = height.flatten() else { return Ok(false) };
+        let may_be_one = line.len() >= 4 && !line.contains(char::is_alphabetic);
+        let below = (may_be_one && !self.games.is_botzones()).then(|| self.below.clone());
+        let Some(more) = below.and_then(|below| grid_end(line, below)) else { return Ok(false) };
         let draft = self.games.begin_position(self.number)?;
         draft.fail(self.number, causes::GRID);
         draft.last_line = self.number + more;
@@ -93,16 +97,18 @@ impl Lines<'_, '_, '_> {
 
     /// Invader's moves are a list like any other, between lines that say nothing.
     fn invader(&mut self, line: &str) -> Result<bool> {
-        let (name, number) = (invader::block_name(line), self.number);
-        let block = self.below.clone().take_while(|line| invader::block_name(line).is_none());
-        if name.as_deref() == Some("BOARD-SETUP-START") {
+        let (Some(name), number) = (invader::block_name(line), self.number) else {
+            return Ok(line.trim_end_matches(',').eq_ignore_ascii_case("red/blue"));
+        };
+        let block = self.below.clone().take_while(|l| invader::block_name(&plain(l)).is_none());
+        if name == "BOARD-SETUP-START" {
             let draft = self.games.begin_position(number)?;
             draft.start = invader::start(block.clone()).map_err(|why| draft.fail(number, why)).ok();
         }
-        if let Some("BOARD-SETUP-START" | "GAME-INFO-START") = name.as_deref() {
+        if name == "BOARD-SETUP-START" || name == "GAME-INFO-START" {
             self.pass(block.count());
         }
-        Ok(name.is_some() || line.trim_end_matches(',').eq_ignore_ascii_case("red/blue"))
+        Ok(true)
     }
 
     fn heading(&mut self, raw: &str, line: &str) -> Result<bool> {

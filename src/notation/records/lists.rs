@@ -26,9 +26,8 @@ impl Starts {
         if self.either_side
             && origin.is_some_and(|origin| start.amazons(!start.turn()).contains(origin))
         {
-            start = start
-                .vary(Variant { first: Some(!start.turn()), ..Variant::default() })
-                .unwrap_or(start);
+            let other_side = Variant { first: Some(!start.turn()), ..Variant::default() };
+            start = start.vary(other_side).unwrap_or(start);
         }
         let mut history = History::new(start);
         for (turn, step) in (1..).zip(steps) {

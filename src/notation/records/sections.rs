@@ -82,10 +82,9 @@ impl<'r, 'a> Sections<'r, 'a> {
 
     /// Gives the pending comments to the position that the draft has reached.
     fn attach(&mut self) {
-        let note = std::mem::take(&mut self.pending);
-        if let Some(Err(why)) = (note != Note::default()).then(|| self.draft.last_note().add(&note))
-        {
-            self.draft.fail(self.draft.line, why);
+        if self.pending != Note::default() {
+            let added = self.draft.last_note().add(&std::mem::take(&mut self.pending));
+            added.unwrap_or_else(|why| self.draft.fail(self.draft.line, why));
         }
     }
 

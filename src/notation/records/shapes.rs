@@ -45,13 +45,13 @@ pub(super) fn find_position(line: &str) -> Option<usize> {
 
 pub(super) fn begins_a_position(text: &str) -> bool {
     let (word, rest) = text.split_once(BESIDE_A_POSITION).unwrap_or((text, ""));
-    let side = rest.split(BESIDE_A_POSITION).next().unwrap_or_default();
-    let has_side = ["w", "b", "w2", "b2"].iter().any(|seat| side.eq_ignore_ascii_case(seat));
+    let side = || rest.split(BESIDE_A_POSITION).next().unwrap_or_default().to_ascii_lowercase();
+    let has_side = || ["w", "b", "w2", "b2"].contains(&side().as_str());
     let mostly = |marks: &str| 4 * word.matches(|c| marks.contains(c)).count() >= 3 * word.len();
-    let has_ranks = word.matches('/').nth(1).is_some();
+    let has_ranks = word.bytes().filter(|&mark| mark == b'/').count() > 1;
     let has_letters = word.contains(['q', 'Q']) && mostly(r"0123456789/\qQtTpP*[]-");
-    let is_fen = has_ranks && has_side && take_move(word).is_none()
-        || (has_ranks || has_side) && has_letters;
+    let is_fen = has_letters && has_ranks
+        || (has_letters || has_ranks && take_move(word).is_none()) && has_side();
     let is_cgsuites = word.trim_matches('|').contains('|') && mostly(".#xXoO|");
     !word.starts_with(['%', '{', '/']) && (is_fen && !word.starts_with('#') || is_cgsuites)
 }

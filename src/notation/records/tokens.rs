@@ -41,6 +41,7 @@ impl Lexer {
             marks.take_while(|&(left, _)| left > to).map(|(_, mark)| mark).collect()
         };
         let (mut rest, mut moved) = (line.as_str(), false);
+        let opens_a_remark = |c| c == '#' || c == '%' || c == ';' && self.semicolon_comments;
         // In front of a move, a star is a bullet and no result.
         if self.awaited.is_none() {
             rest = rest.strip_prefix("* ").filter(|rest| resembles_a_move(rest)).unwrap_or(rest);
@@ -58,18 +59,18 @@ impl Lexer {
                 (self.awaited, rest) = (None, after);
             }
             rest = rest.trim_start_matches([' ', ',', '.', '"']);
-            let after_signs = rest.trim_start_matches(['!', '?']);
-            let mut openers =
-                ["#", "%", "//"].into_iter().chain(self.semicolon_comments.then_some(";"));
             if rest.is_empty() {
                 return Ok(());
-            } else if after_signs.len() < rest.len() {
-                let mark = Mark::try_from(rest[..rest.len() - after_signs.len()].to_owned());
+            } else if rest.starts_with(['!', '?']) {
+                let after = rest.trim_start_matches(['!', '?']);
+                let mark = Mark::try_from(rest[..rest.len() - after.len()].to_owned());
                 tokens.extend(mark.ok().filter(|_| moved).map(Token::Mark));
-                rest = after_signs;
+                rest = after;
             } else if moved && disowns_a_move(rest) {
                 return Err(rest.into());
-            } else if let Some(words) = openers.find_map(|opener| rest.strip_prefix(opener)) {
+            } else if let Some(words) =
+                rest.strip_prefix(opens_a_remark).or(rest.strip_prefix("//"))
+            {
                 tokens.push(Token::Comment(typed(words, 0)));
                 return Ok(());
             } else if let Some(after) = rest.strip_prefix('{') {
