@@ -5,7 +5,7 @@ BIN := .venv/bin
 export PYO3_PYTHON := $(abspath $(BIN)/python)
 
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -type f)
-EXTRAS := train,notebook,ray,pettingzoo,sb3,torchrl,tensorboard
+EXTRAS := train,notebook,onnx,ray,pettingzoo,sb3,torchrl,tensorboard
 
 QUICK := annotations board cgt engine env explorer frozen layers pictures play positions reading \
          surface territory vector_env writing

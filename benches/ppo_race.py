@@ -15,7 +15,7 @@ import numpy as np
 import pyspiel
 import torch
 from amazons import Board
-from amazons._nn.network import masked, seeded
+from amazons._networks.network import masked, seeded
 from amazons.train import Network, advantages
 from amazons.train._learner import NetworkLearner
 from amazons.train._ppo_learner import Rollouts

@@ -15,7 +15,8 @@ import amazons
 import numpy as np
 from amazons import Board, Clock, Color, Env, Move, VectorEnv, _core, agents, cli, train
 from amazons._games import journal
-from amazons._nn.checkpoints import CHECKPOINT_VERSION
+from amazons._networks import onnx
+from amazons._networks.checkpoints import CHECKPOINT_VERSION
 from amazons._support.pickles import PICKLE_VERSION
 from amazons.train import _folder
 
@@ -134,6 +135,8 @@ def main():
         train.td(TINY, steps=500, hidden=(6, 3), progress=False).save(path)
         batch = amazons.Positions("6x6").children()[0][::40]
         np.savetxt(path.with_suffix(".txt"), batch.evaluate(path), "%.6f")
+    if not (path := DATA / f"export-{onnx.VERSION}.onnx").exists():
+        train.export(DATA / "checkpoint-1.safetensors", path)
     if not (path := DATA / f"batches-{PICKLE_VERSION}.pickle").exists():
         search = agents.Search(
             nodes=9, evaluation=train.Evaluation.load(DATA / "evaluation-1.safetensors")

@@ -14,7 +14,7 @@ import torch
 from amazons import Board, Env, VectorEnv, match, selfplay, train
 from amazons.agents import Neural, Search
 from amazons.cli import main
-from amazons.train import _monitor, _ppo, _settings
+from amazons.train import _learner, _monitor, _ppo, _settings
 from helpers import run_python
 from torch import nn
 
@@ -67,10 +67,12 @@ def same(a, b):
 
 
 @pytest.fixture(autouse=True)
-def unmeasured(monkeypatch):
-    """Measuring would take most of the time of runs this short."""
+def unmeasured(monkeypatch, request):
+    """Measuring and exporting would take most of the time of runs this short."""
     monkeypatch.setattr(_monitor, "_rating", lambda *_: (0, -1, 1))
     monkeypatch.setattr(_ppo, "win_rate", lambda *_, **__: 0.5)
+    if not request.node.get_closest_marker("exports"):
+        monkeypatch.setattr(_learner, "as_onnx", lambda *_: b"")
 
 
 @pytest.mark.parametrize(

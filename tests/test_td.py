@@ -7,7 +7,7 @@ import torch
 from amazons import Board, match, train
 from amazons.agents import Search
 from amazons.cli import main
-from amazons.train import _td_games
+from amazons.train import _monitor, _td_games
 from helpers import run_python
 
 TINY = {"setup": "Q3/4/4/3q w", "steps": 3000, "games": 16, "progress": False}

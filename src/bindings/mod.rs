@@ -15,6 +15,7 @@ mod finals;
 mod game;
 mod history;
 mod moves;
+mod networks;
 mod opponent;
 mod players;
 mod positions;
@@ -45,11 +46,12 @@ mod _core {
         game::PyGame,
         history::PyHistory,
         moves::{PyMove, from_botzone, to_botzone},
+        networks::{PyGameBatch, PyNetworkEngine},
         players::{PyPlayer, PyRng},
         positions::{PyPositions, check_starts},
         records::{read_records, write_record},
         regions::{counted_regions, distances, mobility, nearer},
-        selfplay::{PyGameBatch, PyReplay, demonstrate, draw_starts, td_games},
+        selfplay::{PyReplay, demonstrate, draw_starts, td_games},
         signals::PyCounter,
         solver::{solve, turns_left},
     };

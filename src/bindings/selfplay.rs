@@ -1,6 +1,6 @@
-//! Guided searches, and the shuffle buffer.
+//! The engine's games for training, and the shuffle buffer.
 
-use super::buffers::{empty, filled};
+use super::buffers::empty;
 use super::evaluators::PyEvaluator;
 use super::history::PyHistory;
 use super::moves::PyMove;
@@ -9,41 +9,24 @@ use super::signals::{Work, interruptible};
 use crate::notation::NotationError;
 use crate::positions::Starts;
 use crate::rules::{Color, NamedMove, Position};
-use crate::selfplay::{self, Episode, GameBatch, Replay, Samples, Settings, Targets};
+use crate::selfplay::{self, Episode, Replay, Samples, Targets};
 use crate::support::{Rng, in_parallel};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-/// `amazons.selfplay._guided.Settings`, already checked.
-impl FromPyObject<'_, '_> for Settings {
-    type Error = PyErr;
-
-    fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
-        Ok(Self {
-            simulations: object.getattr("simulations")?.extract()?,
-            algorithm: object.getattr("algorithm")?.extract()?,
-            territory: object.getattr("territory")?.extract()?,
-            training: object.getattr("training")?.extract()?,
-            temperature: object.getattr("temperature")?.extract()?,
-            batch_size: object.getattr("batch_size")?.extract()?,
-            threads: object.getattr("threads")?.extract()?,
-        })
-    }
-}
-
 /// The moves, the winner, and the policies and values of the actions.
-type Played = (Vec<PyMove>, Option<Color>, Vec<Vec<f32>>, Vec<f32>);
+pub type Played = (Vec<PyMove>, Option<Color>, Vec<Vec<f32>>, Vec<f32>);
 
-fn played(Episode { history, winner, policies, values }: Episode) -> Played {
+pub fn played(Episode { history, winner, policies, values, .. }: Episode) -> Played {
     (history.named_moves().map(PyMove).collect(), winner, policies, values)
 }
 
 /// A start, and the seed and number of its game's random stream.
-type Game<'py> = (PyRef<'py, PyHistory>, u64, u64);
+pub type Game<'py> = (PyRef<'py, PyHistory>, u64, u64);
 
-fn starts(games: &[Game]) -> Vec<(Position, Rng)> {
+pub fn starts(games: &[Game]) -> Vec<(Position, Rng)> {
     games.iter().map(|(start, seed, index)| (*start.0.end(), Rng::new(*seed, *index))).collect()
 }
 
@@ -67,6 +50,7 @@ pub fn demonstrate(
     evaluator: &PyEvaluator,
     games: Vec<Game>,
     nodes: u64,
+    adjudicate: bool,
     work: Work,
 ) -> PyResult<Vec<Played>> {
     let ((threads, poll), starts) = (work, starts(&games));
@@ -77,8 +61,14 @@ pub fn demonstrate(
             threads,
             watch,
             |((start, rng), episode), watch| {
-                selfplay::demonstrate(&evaluator.0, start, nodes, rng, watch)
-                    .map(|game| *episode = Some(game))
+                selfplay::demonstrate(
+                    &evaluator.0,
+                    Episode::new(start, adjudicate),
+                    nodes,
+                    rng,
+                    watch,
+                )
+                .map(|game| *episode = Some(game))
             },
         )
     })?;
@@ -113,65 +103,6 @@ pub fn td_games<'py>(
     Ok(samples.map(|all| [all.features.into_pyarray(py), all.targets.into_pyarray(py)]))
 }
 
-#[pyclass(name = "GameBatch", module = "amazons._core")]
-pub struct PyGameBatch(GameBatch);
-
-#[pymethods]
-impl PyGameBatch {
-    #[new]
-    fn new(games: Vec<Game>, settings: Settings) -> PyResult<Self> {
-        GameBatch::new(starts(&games), settings).map(Self).map_err(PyValueError::new_err)
-    }
-
-    #[getter]
-    fn width(&self) -> usize {
-        self.0.width()
-    }
-
-    fn take_turns(&mut self, width: usize) -> bool {
-        self.0.take_turns(width)
-    }
-
-    #[getter]
-    fn leaves(&self) -> usize {
-        self.0.leaves()
-    }
-
-    #[getter]
-    fn finished(&self) -> usize {
-        self.0.finished()
-    }
-
-    #[getter]
-    fn simulations(&self) -> u64 {
-        self.0.simulations()
-    }
-
-    fn observe<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let shape = [&[self.0.leaves()], &self.0.planes().shape()[..]].concat();
-        filled(py, &shape, |cells| py.detach(|| self.0.observe(cells)))
-    }
-
-    /// Nothing else may hold the arrays, since they are read without the GIL.
-    fn apply(
-        &mut self,
-        py: Python,
-        logits: PyReadonlyArray1<f32>,
-        values: PyReadonlyArray1<f32>,
-    ) -> PyResult<()> {
-        let (logits, values) = (logits.as_slice()?, values.as_slice()?);
-        if values.len() != self.0.leaves() || logits.len() != values.len() * self.0.width() {
-            return Err(PyValueError::new_err("there must be one evaluation for each leaf"));
-        }
-        py.detach(|| self.0.apply(logits, values));
-        Ok(())
-    }
-
-    fn take(&mut self) -> Vec<Played> {
-        self.0.take_episodes().into_iter().map(played).collect()
-    }
-}
-
 #[pyclass(name = "Replay", module = "amazons._core")]
 pub struct PyReplay(Replay);
 
@@ -201,7 +132,8 @@ impl PyReplay {
         let chances = chances.as_slice()?;
         let policy = |ends: &[i32]| Some(chances.get(ends[0] as usize..ends[1] as usize)?.to_vec());
         let policies = offsets.as_slice()?.windows(2).map_while(policy).collect();
-        let episode = Episode { history, winner: Some(winner), policies, values: values.to_vec()? };
+        let (winner, values) = (Some(winner), values.to_vec()?);
+        let episode = Episode { history, winner, policies, values, adjudicate: true };
         self.0.add(episode).map_err(PyValueError::new_err)
     }
 

@@ -195,11 +195,11 @@ impl Opinion {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::search::tree::ROOT;
     use crate::eval::{Evaluator, Session};
     use crate::frozen::Classic;
     use crate::notation::parse_position;
     use crate::rules::{History, Move};
+    use crate::search::tree::ROOT;
     use std::sync::Arc;
 
     fn classic() -> Settings {

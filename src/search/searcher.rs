@@ -5,9 +5,8 @@ use super::tree::{ROOT, Tree};
 use super::worker::Worker;
 use super::{Parameters, Variation};
 use crate::eval::Evaluator;
-use crate::regions::{Owner, regions};
 use crate::rules::{Move, Position};
-use crate::solver::Solver;
+use crate::solver::{Solver, is_within_reach};
 use crate::support::{Budget, Interrupted, Rng, Watch, Workers};
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
@@ -88,13 +87,8 @@ impl Searcher {
         self.nodes = spent.into_inner();
     }
 
-    /// Whether shared regions have few enough empty squares for the solver to be worth a try.
     pub fn may_solve(&self, position: &Position, most_squares: f32) -> bool {
-        let shared = regions(position).filter(|region| region.owner == Owner::Shared);
-        let sizes = shared.map(|region| (region.squares & position.empty()).len());
-        let (largest, all) = sizes.fold((0, 0), |(most, all), size| (size.max(most), all + size));
-        // Regions that are apart cost far less than one as large, so all but the largest count a third.
-        self.settings.solver && (2 * largest + all) as f32 <= 3.0 * most_squares
+        self.settings.solver && is_within_reach(position, most_squares)
     }
 
     /// A proven line, if the budget suffices.

@@ -2,24 +2,20 @@
 
 use super::Episode;
 use super::game::GuidedGame;
-use super::marginals::marginals;
-use crate::encoding::{Planes, TurnIds};
-use crate::regions::LANES;
-use crate::rules::{Position, State};
-use crate::search::guided::{Algorithm, Style};
-use crate::support::{Cpu, Rng, Workers, prefetch, vectorised};
+use crate::encoding::Planes;
+use crate::rules::Position;
+use crate::search::guided::{Evaluations, Style};
+use crate::support::{Rng, Workers, vectorised};
 
 /// Fewer games than this for each thread are not worth waking it.
 const GAMES_PER_THREAD: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
-    pub simulations: u32,
-    pub algorithm: Algorithm,
+    pub style: Style,
     pub territory: bool,
-    /// Whole games with noise, or else one turn without.
-    pub training: bool,
-    pub temperature: f32,
+    /// Whether a game ends as soon as its result is proven.
+    pub adjudicate: bool,
     /// Games at once.
     pub batch_size: usize,
     pub threads: usize,
@@ -27,15 +23,16 @@ pub struct Settings {
 
 /// Each game has a stream of its own, and the batches do not depend on the threads. So the same
 /// evaluations give the same games.
+///
+/// The games share their evaluations. Each search starts with an empty tree, so its target owes
+/// nothing to the noise of those before it, but what they found below its root costs no new row.
 #[derive(Debug)]
 pub struct GameBatch {
     settings: Settings,
-    planes: Planes,
-    /// If the network gives a logit for each whole turn, and so sees each turn's start.
-    turns: Option<TurnIds>,
+    evaluations: Evaluations,
     waiting: std::iter::Enumerate<std::vec::IntoIter<(Position, Rng)>>,
-    /// Each game in progress, with its index and whether it has a leaf out.
-    playing: Vec<(usize, GuidedGame, bool)>,
+    /// Each game in progress, with its index.
+    playing: Vec<(usize, GuidedGame)>,
     episodes: Vec<(usize, Episode)>,
     simulations: u64,
     workers: Workers,
@@ -44,46 +41,37 @@ pub struct GameBatch {
 impl GameBatch {
     /// Plays from each start.
     pub fn new(starts: Vec<(Position, Rng)>, settings: Settings) -> Result<Self, &'static str> {
-        let mut layouts = starts.iter().map(|(start, _)| Planes::new(start, settings.territory));
-        let planes = layouts.next().filter(|&planes| layouts.all(|other| other == planes));
+        let like = starts.first().map(|&(first, _)| first);
+        let like = like.filter(|like| starts.iter().all(|(start, _)| start.is_like(like)));
+        let planes =
+            Planes::new(&like.ok_or("the boards must be of one kind")?, settings.territory);
         let games = settings.batch_size.min(starts.len());
         let mut batch = Self {
             settings,
-            planes: planes.ok_or("the boards must be of one kind")?,
-            turns: None,
+            evaluations: Evaluations::new(planes, games),
             waiting: starts.into_iter().enumerate(),
             playing: Vec::new(),
             episodes: Vec::new(),
             simulations: 0,
             workers: Workers::new(settings.threads.min(games / GAMES_PER_THREAD)),
         };
-        batch.fill();
+        batch.advance();
         Ok(batch)
     }
 
-    pub fn planes(&self) -> &Planes {
-        &self.planes
+    /// It wants no row only once all games are over.
+    pub fn evaluations(&self) -> &Evaluations {
+        &self.evaluations
     }
 
-    /// The logits that it takes for each leaf.
-    pub fn width(&self) -> usize {
-        self.turns.map_or(self.planes.area(), |ids| ids.size())
-    }
-
-    /// Takes logits over whole turns from now on, if there are `width` ids for enough amazons.
+    /// As [`Evaluations::take_turns`].
     pub fn take_turns(&mut self, width: usize) -> bool {
-        let block = TurnIds::new(self.planes.geometry(), 1).size();
-        let playing = self.playing.iter().map(|(_, game, _)| *game.episode.history.start());
-        let waiting = self.waiting.clone().map(|(_, (start, _))| start);
-        let fits = playing.chain(waiting).all(|start| start.most_amazons() <= width / block);
-        let fits = fits && width.is_multiple_of(block);
-        self.turns = fits.then(|| TurnIds::new(self.planes.geometry(), width / block));
+        let playing = self.playing.iter().map(|(_, game)| *game.start());
+        let starts = playing.chain(self.waiting.clone().map(|(_, (start, _))| start));
+        let amazons = starts.map(|start| start.most_amazons()).max().unwrap_or(0);
+        let fits = self.evaluations.take_turns(width, amazons);
+        self.advance();
         fits
-    }
-
-    /// The leaves that wait for [`GameBatch::apply`]. There are none once all games are over.
-    pub fn leaves(&self) -> usize {
-        self.playing.len()
     }
 
     pub fn finished(&self) -> usize {
@@ -95,91 +83,44 @@ impl GameBatch {
         self.simulations
     }
 
-    /// Starts games until the batch is full.
-    fn fill(&mut self) {
-        let Settings { algorithm, simulations, training, temperature, batch_size, .. } =
-            self.settings;
-        let style = Style { algorithm, simulations, explore: training, temperature };
-        loop {
-            for (index, game, _) in self.playing.extract_if(.., |game| !game.2) {
-                self.simulations += game.search.simulations();
-                self.episodes.push((index, game.episode));
-            }
-            let room = batch_size - self.playing.len();
-            if room == 0 || self.waiting.len() == 0 {
-                return;
-            }
-            for (index, (start, rng)) in self.waiting.by_ref().take(room) {
-                let mut game = GuidedGame::new(start, style, rng);
-                let asks = game.advance(Cpu::current(), training);
-                self.playing.push((index, game, asks));
-            }
+    /// Takes a row of logits and a value for each leaf, and plays on to the next leaves.
+    pub fn answer(&mut self, logits: &[f32], values: &[f32]) {
+        if self.evaluations.answer(logits, values) {
+            self.advance();
         }
     }
 
-    /// Writes the observation of each leaf.
-    pub fn observe(&mut self, cells: &mut [u8]) {
-        let (planes, whole, share) = (self.planes, self.turns.is_some(), self.share());
-        let jobs = self.playing.chunks(share).zip(cells.chunks_mut(share * planes.cells()));
-        self.workers.share(jobs, |(games, cells)| {
-            let mut shown = [*games[0].1.search.leaf(); LANES];
-            vectorised!(
-                |cpu| for (first, group) in (0..).step_by(LANES).zip(games.chunks(LANES)) {
-                    for (lane, (_, game, _)) in group.iter().enumerate() {
-                        if let Some((_, later, _)) = games.get(first + LANES + lane) {
-                            prefetch(later.search.leaf(), 1);
-                        }
-                        let leaf = game.search.leaf();
-                        shown[lane] = if whole { State::new(leaf.position()) } else { *leaf };
-                    }
-                    planes.write_group(
-                        cpu,
-                        &shown[..group.len()],
-                        &mut cells[first * planes.cells()..],
-                    );
-                }
-            );
-        });
-    }
-
-    /// Takes a row of logits and a value for each leaf, and plays on to the next leaves.
-    pub fn apply(&mut self, logits: &[f32], values: &[f32]) {
-        let Settings { training, simulations, temperature, .. } = self.settings;
-        let (area, turns, share) = (self.width(), self.turns, self.share());
-        // With neither search nor chance, the move should be the one with the highest logit.
-        let greedy = simulations == 0 && temperature == 0.0;
-        let jobs = self
-            .playing
-            .chunks_mut(share)
-            .zip(logits.chunks(share * area).zip(values.chunks(share)));
-        self.workers.share(jobs, |(games, (logits, values))| {
-            vectorised!(|cpu| {
-                for (row, (logits, &value)) in logits.chunks(area).zip(values).enumerate() {
-                    if let [_, next, later, ..] = &games[row..] {
-                        later.1.search.warm_early();
-                        next.1.search.warm();
-                    }
-                    let (_, game, asks) = &mut games[row];
-                    match turns {
-                        Some(ids) => game
-                            .search
-                            .apply(&marginals(&ids, game.search.leaf(), logits, greedy), value),
-                        None => game.search.apply(logits, value),
-                    }
-                    *asks = game.advance(cpu, training);
-                }
-            },);
-        });
-        self.fill();
+    /// Plays until every game waits for a leaf, with new games in place of those that end.
+    fn advance(&mut self) {
+        let Settings { style, adjudicate, batch_size, .. } = self.settings;
+        let mut ready = 0;
+        while ready < self.playing.len() || ready < batch_size && self.waiting.len() > 0 {
+            for (index, (start, rng)) in self.waiting.by_ref().take(batch_size - self.playing.len())
+            {
+                self.playing
+                    .push((index, GuidedGame::new(Episode::new(start, adjudicate), style, rng)));
+            }
+            let (games, evaluations) = (&mut self.playing[ready..], &self.evaluations);
+            let share = games.len().div_ceil(self.workers.size()).max(GAMES_PER_THREAD);
+            self.workers.share(games.chunks_mut(share), |games| {
+                vectorised!(|cpu| for (_, game) in games {
+                    game.advance(cpu, evaluations);
+                });
+            });
+            for (index, game) in
+                self.playing.extract_if(ready.., |(_, g)| g.episode.winner.is_some())
+            {
+                self.simulations += game.search.simulations();
+                self.episodes.push((index, game.episode));
+            }
+            ready = self.playing.len();
+        }
+        self.playing.iter().for_each(|(_, game)| _ = self.evaluations.want(game.search.leaf()));
     }
 
     /// The finished games, in the order of their starts.
     pub fn take_episodes(&mut self) -> Vec<Episode> {
         self.episodes.sort_by_key(|&(index, _)| index);
         self.episodes.drain(..).map(|(_, episode)| episode).collect()
-    }
-
-    fn share(&self) -> usize {
-        self.playing.len().div_ceil(self.workers.size()).max(1)
     }
 }

@@ -7,7 +7,9 @@ use crate::support::Cpu;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Episode {
     pub history: History,
-    /// Set as soon as it is proven.
+    /// Whether it ends as soon as its result is proven.
+    pub adjudicate: bool,
+    /// Set when it ends.
     pub winner: Option<Color>,
     /// Over the legal squares in ascending order. Empty where there was no search.
     pub policies: Vec<Vec<f32>>,
@@ -16,9 +18,9 @@ pub struct Episode {
 }
 
 impl Episode {
-    pub(super) fn new(start: Position) -> Self {
+    pub fn new(start: Position, adjudicate: bool) -> Self {
         let (history, winner) = (History::new(start), start.winner());
-        Self { history, winner, policies: Vec::new(), values: Vec::new() }
+        Self { history, adjudicate, winner, policies: Vec::new(), values: Vec::new() }
     }
 
     /// Chooses a legal square in `state`, the game's present one, and keeps its targets.
@@ -35,7 +37,8 @@ impl Episode {
         self.values.push(value);
         if let Some(mv) = state.choose_unchecked(cpu, square) {
             self.history.push_unchecked(mv);
-            self.winner = prove(state.pieces()).map(|proof| proof.winner);
+            let proof = self.adjudicate.then(|| prove(state.pieces())).flatten();
+            self.winner = proof.map(|proof| proof.winner).or(state.pieces().winner());
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Episode;
 use crate::rules::{Position, State};
-use crate::search::guided::{Guided, Style};
+use crate::search::guided::{Evaluations, Guided, Style};
 use crate::support::{Cpu, Rng};
 
 #[derive(Debug)]
@@ -15,30 +15,27 @@ pub(super) struct GuidedGame {
 }
 
 impl GuidedGame {
-    pub fn new(start: Position, style: Style, rng: Rng) -> Self {
-        Self {
-            search: Guided::new(style),
-            episode: Episode::new(start),
-            state: State::new(start),
-            rng,
-            searching: false,
-        }
+    pub fn new(episode: Episode, style: Style, rng: Rng) -> Self {
+        let (search, state) = (Guided::new(style), State::new(*episode.history.end()));
+        Self { search, episode, state, rng, searching: false }
     }
 
-    /// Plays on until the search needs an evaluation, and returns whether it does. A training game
-    /// goes on until its result is proven, and any other for one turn.
+    pub fn start(&self) -> &Position {
+        self.episode.history.start()
+    }
+
+    /// Plays on until the search needs an evaluation that is not known, or the game is over.
     #[inline(always)]
-    pub fn advance(&mut self, cpu: Cpu, training: bool) -> bool {
-        while self.episode.winner.is_none() && (training || self.episode.history.moves().is_empty())
-        {
+    pub fn advance(&mut self, cpu: Cpu, evaluations: &Evaluations) {
+        while self.episode.winner.is_none() {
             let (square, policy, value) = if let Some(square) = self.state.forced() {
                 (square, Vec::new(), f32::NAN)
             } else {
                 if !std::mem::replace(&mut self.searching, true) {
                     self.search.begin(&self.state);
                 }
-                if self.search.gather(cpu, &mut self.rng) {
-                    return true;
+                if !self.search.run(cpu, evaluations, &mut self.rng) {
+                    return;
                 }
                 self.searching = false;
                 let decision = self.search.decide(&mut self.rng);
@@ -46,6 +43,5 @@ impl GuidedGame {
             };
             self.episode.play(cpu, &mut self.state, square, policy, value);
         }
-        false
     }
 }

@@ -3,7 +3,6 @@
 mod batch;
 mod episode;
 mod game;
-mod marginals;
 mod replay;
 mod td;
 mod teacher;

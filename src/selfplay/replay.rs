@@ -62,7 +62,7 @@ impl Replay {
 
     /// Adds a sample for each action that was searched.
     pub fn add(&mut self, episode: Episode) -> Result<(), &'static str> {
-        let Episode { history, winner, policies, values } = episode;
+        let Episode { history, winner, policies, values, .. } = episode;
         if !history.start().is_like(&self.like) {
             return Err("its board or variant is not that of the other games");
         }

@@ -2,7 +2,7 @@
 
 use super::Episode;
 use crate::eval::{Evaluator, Place, Session};
-use crate::rules::{Phase, Position, Square, State};
+use crate::rules::{Phase, Square, State};
 use crate::search::{Engine, Opinion, Parameters, Settings};
 use crate::support::{Budget, Cpu, Interrupted, Rng, Watch};
 use std::sync::Arc;
@@ -11,15 +11,16 @@ use std::sync::Arc;
 /// engine's first few choices, so a target ranks them and the games vary.
 const TEMPERATURE: f32 = 0.025;
 
-/// Plays until the result is proven, with a search of `nodes` for each turn.
+/// Plays a new game to its end, with a search of `nodes` for each turn.
 pub fn demonstrate(
     evaluator: &Arc<dyn Evaluator>,
-    start: Position,
+    mut episode: Episode,
     nodes: u64,
     mut rng: Rng,
     watch: Watch,
 ) -> Result<Episode, Interrupted> {
-    let (mut episode, mut state) = (Episode::new(start), State::new(start));
+    let start = *episode.history.start();
+    let mut state = State::new(start);
     // The solver gives one move, where a target needs the values of them all.
     let settings = Settings { solver: false, ..Settings::new(Arc::clone(evaluator)) };
     let (mut engine, mut session) = (Engine::new(settings, rng.seed()), evaluator.session(&start));

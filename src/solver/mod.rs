@@ -10,7 +10,7 @@ mod table;
 mod values;
 
 pub use filling::{count_regions, turns_left};
-pub use solve::{Solution, Solver};
+pub use solve::{Solution, Solver, is_within_reach};
 pub use values::Valuer;
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use super::values::Valuer;
 use crate::cgt::{Dyadic, Halt, Sum};
 use crate::eval::Evaluator;
 use crate::frozen::{Proof, prove};
+use crate::regions::{Owner, regions};
 use crate::rules::{Color, Move, Position};
 use crate::support::{Budget, Interrupted, Meter, Watch, in_parallel};
 use std::sync::OnceLock;
@@ -20,6 +21,15 @@ pub struct Solution {
     pub winner: Color,
     /// A move that keeps the win, or the loser's best try. `None` if the game is over.
     pub mv: Option<Move>,
+}
+
+/// Whether shared regions have few enough empty squares for the solver to be worth a try.
+pub fn is_within_reach(position: &Position, most_squares: f32) -> bool {
+    let shared = regions(position).filter(|region| region.owner == Owner::Shared);
+    let sizes = shared.map(|region| (region.squares & position.empty()).len());
+    let (largest, all) = sizes.fold((0, 0), |(most, all), size| (size.max(most), all + size));
+    // Regions that are apart cost far less than one as large, so all but the largest count a third.
+    (2 * largest + all) as f32 <= 3.0 * most_squares
 }
 
 /// It keeps what it has proven from call to call, while the variant stays the same.

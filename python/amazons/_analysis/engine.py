@@ -8,9 +8,9 @@ from .._support import checks
 from .._support.stopping import watching
 from .._values.board import Board, unfinished
 from .._values.color import optional_color
-from .evaluators import DEFAULT, EvaluationLike, as_weights
+from .evaluators import DEFAULT, EvaluatorLike, as_evaluator
 from .results import Analysis, Line, Solution
-from .searching import Limits, Query, Search, Thinking, analysis_of
+from .searching import Limits, Query, Search, Thinking, as_analysis
 
 # Released pickles look for the results' classes here.
 __all__ = ["Analysis", "Line", "Solution", "analyse", "analysing", "solve"]
@@ -24,7 +24,7 @@ def analyse(
     lines: int = 1,
     threads: int = 1,
     seed: int = 0,
-    evaluation: EvaluationLike = None,
+    evaluation: EvaluatorLike = None,
 ) -> Analysis:
     """Search a position, and return ``best``, ``score`` and ``lines``.
 
@@ -35,13 +35,14 @@ def analyse(
         threads: With one thread and `nodes` alone, the result repeats exactly.
         seed: Chooses among equal moves.
         evaluation: ``None`` for the best that ships, ``"classic"``, the path of a saved evaluation,
-            or a `train.Evaluation`.
+            or a `train.Evaluation`. It may also be a network, as for `Neural`, or a `Neural`;
+            `nodes` then counts the rows that it evaluates.
     """
     limits = Limits.checked(nodes, seconds).or_a_second()
     search = _search(board, limits, lines, threads, seed, evaluation)
     with watching("analysing") as poll:
         search.run(poll)
-    return analysis_of(board, search)
+    return as_analysis(board, search.found())
 
 
 @contextlib.contextmanager
@@ -53,7 +54,7 @@ def analysing(
     lines: int = 1,
     threads: int = 1,
     seed: int = 0,
-    evaluation: EvaluationLike = None,
+    evaluation: EvaluatorLike = None,
 ) -> Iterator[Iterator[Analysis]]:
     """A ``with`` block in which a search runs on another thread. Leaving it stops the search.
 
@@ -66,10 +67,10 @@ def analysing(
 
 
 def _search(
-    board: Board, limits: Limits, lines: int, threads: int, seed: int, evaluation: EvaluationLike
+    board: Board, limits: Limits, lines: int, threads: int, seed: int, evaluation: EvaluatorLike
 ) -> Search:
     query, _ = Query(limits, checks.integer("lines", lines)), unfinished(board)
-    engine = as_weights(evaluation).engine(checks.threads(threads), checks.seed(seed))
+    engine = as_evaluator(evaluation).engine(checks.threads(threads), checks.seed(seed))
     return engine.search(board, query)
 
 

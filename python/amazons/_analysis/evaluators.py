@@ -5,16 +5,18 @@ from __future__ import annotations
 import dataclasses
 import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from .. import _core
+from .._networks.model import Model, model_file
 from .._support import checks
 from .._support.files import StrPath
-from .._trained import EVALUATIONS
+from .._trained import CHECKPOINTS, EVALUATIONS
 from .._values.board import Board
-from .searching import Query
+from .networks import NetworkEvaluator
+from .searching import Evaluator, Query
 
 # Ten times the largest that `train.Evaluation` writes.
 LARGEST_FILE = 32 << 20
@@ -25,6 +27,12 @@ class Module(Protocol):
     """`train.Evaluation`, which lies in a later layer."""
 
     def _evaluation_file(self) -> bytes: ...
+
+
+class Holder(Protocol):
+    """`agents.Neural`, which does too."""
+
+    def __evaluator__(self) -> Evaluator: ...
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,6 +56,22 @@ class Weights:
         """Raises if it is for another variant."""
         self.native.check(history)
         return self.native
+
+    @property
+    def most_at_once(self) -> int:
+        return _core.CORES
+
+    def check(self, board: Board) -> None:
+        self.for_position(board._history)
+
+    def as_costly(self, nodes: int) -> int:
+        return nodes
+
+    def contents(self) -> Iterator[bytes]:
+        if self.content is not None:
+            yield self.content
+        elif self.name is None:
+            yield from (path.read_bytes() for path in EVALUATIONS)
 
     def engine(self, threads: int = 1, seed: int = 0) -> NativeEngine:
         return NativeEngine(self, threads, seed)
@@ -92,14 +116,28 @@ class NativeEngine:
 
 
 EvaluationLike = StrPath | Module | Weights | None
+# The same, or whatever `Neural` takes, or a `Neural`.
+EvaluatorLike = EvaluationLike | Callable[..., Any] | Holder | Evaluator
 DEFAULT, CLASSIC = Weights(None), Weights("classic")
+
+
+def as_evaluator(evaluation: Any) -> Evaluator:
+    if hasattr(type(evaluation), "__evaluator__"):
+        evaluation = evaluation.__evaluator__()
+    if isinstance(evaluation, NetworkEvaluator):
+        return evaluation
+    if isinstance(evaluation, (str, os.PathLike)):
+        is_network = evaluation != "classic" and holds_network(os.fspath(evaluation))
+    else:
+        is_network = callable(evaluation) and not isinstance(evaluation, (Module, type))
+    return NetworkEvaluator(Model(evaluation)) if is_network else as_weights(evaluation)
 
 
 def as_weights(evaluation: EvaluationLike) -> Weights:
     if evaluation is None or isinstance(evaluation, Weights):
         return evaluation or DEFAULT
     if isinstance(evaluation, (str, os.PathLike)):
-        weights = CLASSIC if evaluation == "classic" else _read(os.fspath(evaluation))
+        weights = CLASSIC if evaluation == "classic" else _read(model_file(os.fspath(evaluation)))
     elif isinstance(evaluation, Module) and not isinstance(evaluation, type):
         weights = Weights("module", evaluation._evaluation_file())
     else:
@@ -109,6 +147,8 @@ def as_weights(evaluation: EvaluationLike) -> Weights:
 
 
 def _read(path: str) -> Weights:
+    if path in CHECKPOINTS or path.lower().endswith(".onnx"):
+        raise ValueError(f"{path} is a network, which agents.Neural plays, and not an evaluation")
     if not os.path.isfile(path):
         raise FileNotFoundError(f'there is no evaluation {path!r}: give "classic" or a saved one')
     if os.path.getsize(path) > LARGEST_FILE:
@@ -116,5 +156,9 @@ def _read(path: str) -> Weights:
     return Weights(path, Path(path).read_bytes())
 
 
-def holds_evaluation(path: str) -> bool:
-    return os.path.getsize(path) <= LARGEST_FILE and _core.is_evaluation(Path(path).read_bytes())
+def holds_network(path: str) -> bool:
+    """Whether it names a network on the planes, and not an evaluation."""
+    if path in CHECKPOINTS or (path := model_file(path)).lower().endswith(".onnx"):
+        return True
+    is_small = os.path.isfile(path) and os.path.getsize(path) <= LARGEST_FILE
+    return os.path.isfile(path) and not (is_small and _core.is_evaluation(Path(path).read_bytes()))

@@ -4,9 +4,7 @@ import contextlib
 import dataclasses
 import itertools
 import re
-import threading
 from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from .. import _core
@@ -14,16 +12,15 @@ from .._pictures import html
 from .._pictures.scores import scores
 from .._support import checks, terminal
 from .._support.pickles import Result
-from .._support.stopping import awaited, obey
+from .._support.stopping import awaited, executor
 from .._values.board import Board
 from .._values.color import Color
 from .._values.game import Game
 from .engine import Line, analyse, solve
-from .evaluators import EvaluationLike, Weights, as_weights
+from .evaluators import EvaluatorLike, as_evaluator
+from .searching import Evaluator, Limits
 
-Budget = tuple[int | None, float | None]
-
-DEFAULT_BUDGET: Budget = 60_000, None
+_NODES = 60_000
 # What the solver gets for a position next to one that is proven.
 _NODES_FOR_A_PROOF = 500_000
 # The least that a move loses for each mark, on the scale from -1 to 1.
@@ -118,21 +115,23 @@ def review(
     nodes: int | None = None,
     seconds: float | None = None,
     threads: int | None = None,
-    evaluation: EvaluationLike = None,
+    evaluation: EvaluatorLike = None,
 ) -> Review:
     """Judge each move by searching the positions before and after it.
 
     Args:
         game: Its main line is judged.
-        nodes, seconds: For each position. The default is 60,000 nodes, with which it repeats.
-        threads: The positions to search at once. The default is one for each core.
+        nodes, seconds: For each position. The default is 60,000 nodes, or a network's 400, with
+            which it repeats.
+        threads: The positions to search at once. The default is one for each core, and for a
+            network one.
         evaluation: As for `analyse`.
     """
     if not isinstance(game, Game):
         raise checks.wrong_type("game", "a Game", game)
-    budget = DEFAULT_BUDGET if nodes is None and seconds is None else checks.budget(nodes, seconds)
-    threads = _core.CORES if threads is None else checks.threads(threads)
-    with contextlib.closing(judge(game, budget, as_weights(evaluation), threads)) as judged:
+    limits, evaluator = Limits.checked(nodes, seconds), as_evaluator(evaluation)
+    threads = evaluator.most_at_once if threads is None else checks.threads(threads)
+    with contextlib.closing(judge(game, limits, evaluator, threads)) as judged:
         verdicts = list(terminal.bar(judged, total=len(game.moves), delay=2, leave=False))
     rows = [
         {"turn": one.turn, "mover": one.mover, "move": one.move, "best": one.line.moves[0]}
@@ -156,18 +155,15 @@ def _annotated(game: Game, verdicts: list[Verdict]) -> Game:
 
 
 def judge(
-    game: Game, budget: Budget, weights: Weights, threads: int
+    game: Game, limits: Limits, evaluator: Evaluator, threads: int
 ) -> Generator[Verdict, None, None]:
     """The verdicts in order, each as soon as it is known. Closing it stops the searches."""
-    weights.for_position(game.start._history)
-    boards, stop = [game.board(turn) for turn in range(len(game.moves) + 1)], threading.Event()
-    pool = ThreadPoolExecutor(threads, initializer=obey, initargs=(stop,))
-    try:
-        searches = [pool.submit(best_line, board, budget, weights) for board in boards]
+    evaluator.check(game.start)
+    limits = Limits(evaluator.as_costly(_NODES)) if limits == Limits() else limits
+    boards = [game.board(turn) for turn in range(len(game.moves) + 1)]
+    with executor(threads) as pool:
+        searches = [pool.submit(best_line, board, limits, evaluator) for board in boards]
         yield from _verdicts(game, boards, map(awaited, searches))
-    finally:
-        stop.set()
-        pool.shutdown(cancel_futures=True)
 
 
 def _verdicts(game: Game, boards: list[Board], lines: Iterator[Line]) -> Iterator[Verdict]:
@@ -180,11 +176,11 @@ def _verdicts(game: Game, boards: list[Board], lines: Iterator[Line]) -> Iterato
         yield Verdict(turn + 1, boards[turn].turn, game.moves[turn], before, after.score)
 
 
-def best_line(board: Board, budget: Budget, weights: Weights) -> Line:
+def best_line(board: Board, limits: Limits, evaluator: Evaluator) -> Line:
     """It has no moves if the game is over."""
     if board.winner is not None:
         return Line((), 1.0 - 2 * board.winner, True)
-    return analyse(board, nodes=budget[0], seconds=budget[1], evaluation=weights).lines[0]
+    return analyse(board, nodes=limits.nodes, seconds=limits.seconds, evaluation=evaluator).lines[0]
 
 
 def _proven(board: Board) -> Line | None:

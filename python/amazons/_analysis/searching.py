@@ -53,12 +53,16 @@ class Limits(NamedTuple):
 
 
 class Query(NamedTuple):
-    """`limits` come on top of an agent's own, unless the search is `endless`."""
+    """`limits` come on top of an agent's own, unless the search is `endless`.
+
+    A `strict` time is kept even if a network is too slow to choose a move in it.
+    """
 
     limits: Limits = Limits()
     lines: int = 1
     only: Sequence[Move] = ()
     endless: bool = False
+    strict: bool = False
 
 
 class Search(Protocol):
@@ -80,8 +84,27 @@ class Engine(Protocol):
     def search(self, board: Board, query: Query) -> Search: ...
 
 
-def analysis_of(board: Board, search: Search) -> Analysis:
-    (found, nodes), sign = search.found(), 1 if board.turn is Color.WHITE else -1
+class Evaluator(Protocol):
+    """What ``evaluation=`` becomes: the engine's weights, or a network."""
+
+    @property
+    def most_at_once(self) -> int:
+        """The searches that are worth running at a time."""
+
+    def check(self, board: Board) -> None:
+        """Raises if it cannot play there."""
+
+    def engine(self, threads: int = 1, seed: int = 0) -> Engine: ...
+
+    def as_costly(self, nodes: int) -> int:
+        """Its nodes that take about as long as so many of the default engine's."""
+
+    def contents(self) -> Iterator[bytes]:
+        """Its weights, to tell it from another of the same name."""
+
+
+def as_analysis(board: Board, result: Found) -> Analysis:
+    (found, nodes), sign = result, 1 if board.turn is Color.WHITE else -1
     lines = (Line(tuple(moves), sign * score, *rest) for moves, score, *rest in found)  # type: ignore[arg-type]
     return Analysis(board.copy(), tuple(lines), nodes)
 
@@ -118,5 +141,5 @@ class Thinking:
             check_stop()
             if self._error:
                 raise self._error
-            if (analysis := analysis_of(self._board, self._search)).lines:
+            if (analysis := as_analysis(self._board, self._search.found())).lines:
                 yield analysis

@@ -4,17 +4,16 @@ import contextlib
 import time
 from collections.abc import Callable
 
-from .. import _core
-from .._analysis.evaluators import Weights
 from .._analysis.results import Analysis
-from .._analysis.review import DEFAULT_BUDGET, Verdict, best_line, judge
-from .._analysis.searching import Limits, Query, Thinking
+from .._analysis.review import Verdict, best_line, judge
+from .._analysis.searching import Evaluator, Limits, Query, Thinking
 from .._support.stopping import check_stop
 from .._values.board import Board
 from .._values.game import Game
 from .jobs import Changing, Job
 
-_QUERY = Query(Limits(nodes=500_000), lines=3)
+_LINES = 3
+_NODES = 500_000
 _GRAPH_NODES = 10_000
 _SECONDS_BETWEEN_GRAPHS = 0.25
 
@@ -29,11 +28,11 @@ class Analyst:
         reviewing: How far a review has come, in turns.
     """
 
-    def __init__(self, changing: Changing, weights: Weights) -> None:
+    def __init__(self, changing: Changing, evaluator: Evaluator) -> None:
         self.analysis: Analysis | None = None
         self.is_thinking = False
         self.reviewing: tuple[int, int] | None = None
-        self._changing, self._weights = changing, weights
+        self._changing, self._evaluator = changing, evaluator
         self._board: Board | None = None
         self._game: Game | None = None
         self._positions: dict[str, Board] = {}
@@ -71,8 +70,10 @@ class Analyst:
         self.reviewing = self._review = None
 
     def _work(self, board: Board | None, unknown: dict[str, Board]) -> None:
+        evaluator = self._evaluator
         if board:
-            with Thinking(board, self._weights.engine().search(board, _QUERY)) as search:
+            query = Query(Limits(evaluator.as_costly(_NODES)), _LINES)
+            with Thinking(board, evaluator.engine().search(board, query)) as search:
                 for analysis in search.improving():
                     with self._changing():
                         self.analysis = analysis
@@ -81,7 +82,7 @@ class Analyst:
             check_stop()
             # A review's scores are better.
             self._known.setdefault(
-                key, best_line(position, (_GRAPH_NODES, None), self._weights).score
+                key, best_line(position, Limits(evaluator.as_costly(_GRAPH_NODES)), evaluator).score
             )
             if time.monotonic() - shown > _SECONDS_BETWEEN_GRAPHS:
                 with self._changing():
@@ -91,7 +92,7 @@ class Analyst:
 
     def _judge(self, game: Game, note: Callable[[Verdict], None]) -> None:
         with contextlib.closing(
-            judge(game, DEFAULT_BUDGET, self._weights, _core.CORES)
+            judge(game, Limits(), self._evaluator, self._evaluator.most_at_once)
         ) as verdicts:
             for verdict in verdicts:
                 with self._changing():

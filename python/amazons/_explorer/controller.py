@@ -8,8 +8,8 @@ import io
 import threading
 from collections.abc import Callable, Iterator
 
-from .._analysis.evaluators import Weights
 from .._analysis.review import Verdict
+from .._analysis.searching import Evaluator
 from .._core import Move
 from .._records.files import guessing, parsed, unpacked
 from .._support.stopping import check_stop
@@ -41,14 +41,14 @@ class Controller(Playing):
         side: Color,
         clock: Clock | None,
         seed: int | None,
-        weights: Weights,
+        evaluator: Evaluator,
         redraw: Callable[[], None],
     ) -> None:
-        super().__init__(study, menus.opponents(weights, opponent, network), side, clock, seed)
-        self.shown, self.network, self._weights = shown, network, weights
+        super().__init__(study, menus.opponents(evaluator, opponent, network), side, clock, seed)
+        self.shown, self.network, self._evaluator = shown, network, evaluator
         self.mode = "explore" if opponent is None and clock is None else "play"
         self.brush, self.games = "*", menus.games([])
-        self.analyst = Analyst(self.changing, weights)
+        self.analyst = Analyst(self.changing, evaluator)
         self._redraw, self._lock = redraw, threading.RLock()
 
     @contextlib.contextmanager
@@ -92,7 +92,7 @@ class Controller(Playing):
             self.analyst.ask(None, None)
 
     def _replace(self, study: Study) -> None:
-        self._weights.for_position(study.start._history)
+        self._evaluator.check(study.start)
         self.on_stop()
         self.analyst.stop_review()
         self._change(study)

@@ -5,7 +5,7 @@ import contextlib
 import threading
 from collections.abc import Callable
 
-from .._support.stopping import Stopped, obey
+from .._support.stopping import Stopped, stop_when
 
 # Wraps each change that a job makes to what is on show. It raises `Stopped` in a stopped job.
 Changing = Callable[[], contextlib.AbstractContextManager[None]]
@@ -22,7 +22,7 @@ class Job(threading.Thread):
         self.start()
 
     def run(self) -> None:
-        obey(self._unwanted)
+        stop_when(self._unwanted)
         with contextlib.suppress(Stopped):
             self._work()
 

@@ -3,11 +3,12 @@
 import dataclasses
 from typing import Generic, TypeVar
 
-from .._analysis.evaluators import Weights
+from .._analysis.searching import Evaluator
 from .._values.clock import Clock
 from .._values.game import Game
-from ..agents import Agent, Greedy, Random, Search
+from ..agents import Agent, Greedy, Random
 from ..agents._protocol import name_of
+from ..agents._resolve import engine_agent
 
 T = TypeVar("T")
 
@@ -28,10 +29,10 @@ class Menu(Generic[T]):
         return self.options[self.label]
 
 
-def opponents(weights: Weights, *own: Agent | None) -> Menu[Agent]:
+def opponents(evaluator: Evaluator, *own: Agent | None) -> Menu[Agent]:
     given = (agent for agent in own if agent is not None)
     options: dict[str, Agent] = {}
-    for agent in [*given, Search(evaluation=weights), Greedy(), Random()]:
+    for agent in [*given, engine_agent(evaluator), Greedy(), Random()]:
         options.setdefault(name_of(agent), agent)
     return Menu(options)
 

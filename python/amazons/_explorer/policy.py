@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._envs import Env
+from .._networks.driving import answer_of
 from .._values.board import Board
 from ..agents import Neural
-from ..selfplay._guided import answer_of
 
 
 def policy(agent: Neural, board: Board, chosen: Sequence[str]) -> NDArray[np.float64]:
     """The chance of each square, ``(height, width)``, in a turn that has begun with `chosen`."""
-    evaluate, territory = agent._evaluator(board)
+    evaluate, territory = agent.__evaluator__().model.for_board(board)
     env, squares = Env(board, territory=territory), list(dict(board._history.letters()))
     obs, info = env.reset(seed=0)
     for square in chosen:

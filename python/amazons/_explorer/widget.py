@@ -12,7 +12,8 @@ import traitlets
 from IPython.display import display
 
 from .. import _core
-from .._analysis.evaluators import EvaluationLike, as_weights
+from .._analysis.evaluators import EvaluatorLike, as_evaluator
+from .._networks.driving import Evaluate
 from .._pictures.board import draw
 from .._pictures.svg import Svg, as_svg
 from .._support import checks
@@ -23,8 +24,7 @@ from .._values.clock import Clock, optional_clock
 from .._values.color import Color, as_color
 from .._values.game import Game
 from ..agents import Neural
-from ..agents._resolve import AgentLike, as_agent
-from ..selfplay._guided import Evaluate
+from ..agents._resolve import AgentLike, as_agent, engine_agent
 from . import drawings
 from .controller import OVERLAYS, Controller
 from .policy import policy
@@ -32,7 +32,7 @@ from .study import Study
 from .view import move_list, scene, view
 
 if TYPE_CHECKING:
-    from .._nn.network import Network
+    from .._networks.network import Network
 
 
 def _asset(name: str) -> str:
@@ -49,12 +49,12 @@ class Explorer(anywidget.AnyWidget):
         show: What is on at first, among ``territory``, ``regions``, ``values``, ``lines`` and
             ``policy``.
         network: Whose policy can be shown: a `Neural` agent, or what `Neural` takes. The default
-            is the opponent, if that is one.
+            is the opponent or the evaluation, if that is one.
         opponent: An agent to play against, as for `play`.
         side: Yours, against the opponent.
         clock: Makes that game Blitz. It starts when you do.
         seed: Decides the opponent's play.
-        evaluation: For the engine's lines, the graph and the opponent ``search``, as for `analyse`.
+        evaluation: For the engine's lines, the graph, reviews and an opponent, as for `analyse`.
     """
 
     _esm = _asset("explorer.js")
@@ -79,7 +79,7 @@ class Explorer(anywidget.AnyWidget):
         side: Color | str = "white",
         clock: Clock | None = None,
         seed: int | None = None,
-        evaluation: EvaluationLike = None,
+        evaluation: EvaluatorLike = None,
     ) -> None:
         study = Study.of(_subject(setup, misere=misere, teams=teams, first=first))
         agent = None if opponent is None else as_agent(opponent)
@@ -87,8 +87,10 @@ class Explorer(anywidget.AnyWidget):
             network = agent if isinstance(agent, Neural) else None
         elif not isinstance(network, Neural):
             network = Neural(network)
-        shown, weights = _overlays(show), as_weights(evaluation)
-        weights.for_position(study.board._history)
+        shown, evaluator = _overlays(show), as_evaluator(evaluation)
+        if network is None and isinstance(own := engine_agent(evaluator), Neural):
+            network = own
+        evaluator.check(study.board)
         if network is None and "policy" in shown:
             raise ValueError('show="policy" needs network=')
         if network is not None and not study.board.is_over:
@@ -101,7 +103,7 @@ class Explorer(anywidget.AnyWidget):
             side=as_color("side", side),
             clock=optional_clock(clock),
             seed=None if seed is None else checks.seed(seed),
-            weights=weights,
+            evaluator=evaluator,
             redraw=self._redraw,
         )
         super().__init__()

@@ -12,7 +12,7 @@ from .._support import checks
 from .._values.clock import Clock, optional_clock
 from .._values.game import Game
 from ..agents import Agent
-from ..agents._fingerprint import fingerprint
+from ..agents._protocol import Contract, fingerprint
 from .openings import Opener
 from .referee import Referee, as_side, side_name
 
@@ -96,7 +96,10 @@ class Plan:
 
     @functools.cached_property
     def _digests(self) -> list[str]:
-        sides = (repr([side_name(side), *map(fingerprint, side)]) for side in self.sides)
+        sides = (
+            repr([side_name(side), *(fingerprint(Contract.of(agent).contents()) for agent in side)])
+            for side in self.sides
+        )
         return [hashlib.sha256(side.encode()).hexdigest()[:12] for side in sides]
 
     def begin(self, index: int) -> Referee:

@@ -1,1 +1,1 @@
-"""The networks and their files. Only the modules inside import PyTorch."""
+"""The evaluations that PyTorch learns, and the engine runs."""

@@ -18,11 +18,11 @@ from torch import Tensor, nn
 from .. import _core
 from .._analysis.evaluators import as_weights
 from .._analysis.positions import Positions
+from .._networks.network import seeded
 from .._support import checks
 from .._support.files import StrPath, replacing
 from .._support.pickles import exported
 from .._values.board import Board
-from .network import seeded
 from .whitening import whitening, whitening_with_arrow
 
 _FEATURES = len(Positions.FEATURES)
@@ -39,8 +39,8 @@ class _Fixed(nn.Module):
 
     def __init__(self, weight: ArrayLike, bias: ArrayLike) -> None:
         super().__init__()
-        self.register_buffer("weight", torch.tensor(np.asarray(weight), dtype=torch.float32))
-        self.register_buffer("bias", torch.tensor(np.asarray(bias), dtype=torch.float32))
+        self.register_buffer("weight", torch.tensor(weight, dtype=torch.float32))
+        self.register_buffer("bias", torch.tensor(bias, dtype=torch.float32))
 
     def forward(self, inputs: Tensor) -> Tensor:
         return nn.functional.linear(inputs, self.weight, self.bias)
@@ -72,8 +72,8 @@ class _Arrow(_Lead):
         super().__init__()
         self.input = _Fixed(*whitening_with_arrow())
         inputs = len(self.input.bias)
-        first = nn.Linear(inputs, _ARROW_UNITS).requires_grad_(False)
-        self.hidden = nn.ModuleList([_Fixed(first.weight, first.bias)])
+        first = nn.Linear(inputs, _ARROW_UNITS, device="cpu").requires_grad_(False)
+        self.hidden = nn.ModuleList([_Fixed(first.weight.numpy(), first.bias.numpy())])
         self.output, self.linear = (_Fixed(np.zeros((1, n)), [0]) for n in (_ARROW_UNITS, inputs))
 
     def learnable(self) -> list[Tensor]:

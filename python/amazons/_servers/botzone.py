@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .._analysis.searching import Limits, Query, analysis_of
+from .._analysis.searching import Limits, Query, as_analysis
 from .._core import Move
 from .._support.stopping import check_stop
 from .._values.board import Board
@@ -54,7 +54,7 @@ def _choose(player: Agent, board: Board) -> Move | Resign:
     if not (has_no_limit and (begin := Contract.of(player).search)):
         return player.select(board.copy(), None)
     (search := begin(board, Query(Limits(seconds=_SECONDS)))).run(check_stop)
-    return analysis_of(board, search).best
+    return as_analysis(board, search.found()).best
 
 
 def _request(turn: str, lines: Iterator[str]) -> Iterator[str]:

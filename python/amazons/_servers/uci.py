@@ -9,9 +9,9 @@ from collections.abc import Iterable
 
 from .. import _core
 from .._analysis.results import Analysis
-from .._analysis.searching import Query, Thinking, analysis_of
+from .._analysis.searching import Query, Thinking, as_analysis
 from .._support import checks
-from .._support.stopping import Stopped, check_stop, obey
+from .._support.stopping import Stopped, check_stop, stop_when
 from .._support.terminal import printable
 from .._values.board import Board
 from ..agents import RESIGN, Agent, Search
@@ -46,7 +46,9 @@ class _Answer(threading.Thread):
         self._ponders, self._thinking = ponders, None
         if (search := Contract.of(player).search) and not go.board.is_over:
             try:
-                query = Query(go.limits, lines, go.only, endless=go.infinite or go.ponder)
+                query = Query(
+                    go.limits, lines, go.only, endless=go.infinite or go.ponder, strict=True
+                )
                 self._thinking = Thinking(go.board, search(go.board, query))
             except Exception as error:
                 _complain(error)
@@ -86,11 +88,11 @@ class _Answer(threading.Thread):
 
     def _select(self) -> bool:
         """Asks an agent that has only ``select``. Returns whether it plays on."""
-        obey(self._stopped)
+        stop_when(self._stopped)
         try:
             choice = self._player.select(self.go.board.copy(), self.go.clock)
         finally:
-            obey(threading.Event())
+            stop_when(threading.Event())
         if choice is not RESIGN:
             move = self.go.board._history.after(choice).moves()[-1]
             self._score([move] if move in self.go.only or not self.go.only else self.go.only)
@@ -100,7 +102,7 @@ class _Answer(threading.Thread):
         """Reports the best of some moves, or of all, by a short search."""
         board, scorer = self.go.board, Search(nodes=_NODES_FOR_A_SCORE, seed=0)
         (search := scorer._search(board, Query(only=tuple(moves)))).run(check_stop)
-        self._report(analysis_of(board, search))
+        self._report(as_analysis(board, search.found()))
 
     def _report(self, analysis: Analysis) -> None:
         _say(*uci_text.info(analysis, time.monotonic() - self._began))

@@ -74,16 +74,6 @@ def seed(value: Any) -> int:
     return secrets.randbits(64) if value is None else integer("seed", value, 0, 2**64 - 1)
 
 
-def budget(nodes: Any, seconds: Any) -> tuple[int | None, float | None]:
-    """The limits of a search, which are one second if neither is given."""
-    if nodes is None and seconds is None:
-        return None, 1.0
-    return (
-        None if nodes is None else integer("nodes", nodes),
-        None if seconds is None else positive("seconds", seconds),
-    )
-
-
 def threads(value: Any, name: str = "threads") -> int:
     return integer(name, value, most=1024)
 
@@ -96,3 +86,7 @@ def cells(dtype: Any, packed: Any) -> np.dtype[Any]:
     if flag("packed", packed) and checked != np.uint8:
         raise ValueError("packed observations are uint8: leave out dtype=")
     return checked
+
+
+def territory(value: Any) -> bool:
+    return flag("territory", value)

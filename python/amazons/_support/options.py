@@ -12,7 +12,7 @@ def parse_options(text: str, known: Collection[str], owner: str) -> dict[str, ob
     for option in filter(None, text.split(",")):
         key, _, value = (part.strip() for part in option.partition("="))
         if key not in known:
-            raise ValueError(f"{owner} has no option {key!r}; it has {', '.join(known)}")
+            raise ValueError(f"{owner} has no option {key!r}; it has {', '.join(known) or 'none'}")
         options[key] = value if key in _WORDS else _number_or_word(value)
     return options
 

@@ -5,6 +5,7 @@ Python gives Ctrl-C to the main thread alone. It passes that on to its workers t
 
 import contextlib
 import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -16,14 +17,14 @@ T = TypeVar("T")
 
 _this_thread = threading.local()
 
-_POLLS_BEFORE_PROGRESS = 20
+_SECONDS_BEFORE_PROGRESS = 2
 
 
 class Stopped(BaseException):
     """Unwinds a worker whose work is no longer wanted."""
 
 
-def obey(stop: threading.Event) -> None:
+def stop_when(stop: threading.Event) -> None:
     """From now on, `check_stop` on this thread raises once `stop` is set."""
     _this_thread.stop = stop
 
@@ -50,7 +51,7 @@ def uninterrupted() -> Iterator[None]:
 def executor(threads: int) -> Iterator[ThreadPoolExecutor]:
     """Threads whose work is stopped, and whose queue is dropped, when the block ends."""
     stop = threading.Event()
-    pool = ThreadPoolExecutor(threads, initializer=obey, initargs=(stop,))
+    pool = ThreadPoolExecutor(threads, initializer=stop_when, initargs=(stop,))
     try:
         yield pool
     finally:
@@ -68,15 +69,14 @@ def awaited(future: Future[T]) -> T:
 @contextlib.contextmanager
 def watching(task: str, detail: Callable[[], str] = str) -> Iterator[Callable[[], None]]:
     """A function for the core to poll. After two seconds it shows that the work goes on."""
-    polls = 0
+    due = time.monotonic() + _SECONDS_BEFORE_PROGRESS
     bars: list[Any] = []
 
     def poll() -> None:
-        nonlocal polls
         check_stop()
-        polls += 1
         if (
-            polls == _POLLS_BEFORE_PROGRESS
+            not bars
+            and time.monotonic() >= due
             and threading.current_thread() is threading.main_thread()
         ):
             bars.append(

@@ -14,7 +14,7 @@ from .._support.pickles import check_version, exported, versioned
 from .._values.board import Board, unfinished
 from .._values.clock import Clock, optional_clock
 from ._dialects import Botzone, Dialect, Uci
-from ._protocol import ForfeitError
+from ._protocol import Contract, ForfeitError
 
 _DIALECTS: dict[str, type[Dialect]] = {"uci": Uci, "botzone": Botzone}
 
@@ -80,6 +80,11 @@ class External:
     def close(self) -> None:
         """End the program. The next `select` starts it again."""
         self._dialect.close()
+
+    def __agent__(self) -> Contract:
+        command, protocol, seconds, _ = self._options.values()
+        terms = repr((command[1:], protocol, seconds)).encode()
+        return Contract.inferred(self)._replace(contents=lambda: [terms])
 
     def __repr__(self) -> str:
         return str(os.path.basename(self._options["command"][0]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from .. import _core
@@ -10,7 +10,17 @@ from .._support import checks
 from .._support.pickles import check_version, exported, versioned
 from .._values.board import Board
 from .._values.clock import Clock
-from ._protocol import Agent, Contract, Policy, Resign, dismiss, for_game, is_policy, name_of
+from ._protocol import (
+    Agent,
+    Contract,
+    Policy,
+    Resign,
+    dismiss,
+    fingerprint,
+    for_game,
+    is_policy,
+    name_of,
+)
 from ._resolve import AgentLike, as_agent
 
 
@@ -80,7 +90,13 @@ class Pool:
         return player.select(board, clock)
 
     def __agent__(self) -> Contract:
-        return Contract.inferred(self)._replace(members=self.agents)
+        return Contract.inferred(self)._replace(members=self.agents, contents=self._contents)
+
+    def _contents(self) -> Iterator[bytes]:
+        for member, weight in zip(self._pooled, self._weights, strict=True):
+            yield repr(
+                (name_of(member), weight, fingerprint(Contract.of(member).contents()))
+            ).encode()
 
     def __repr__(self) -> str:
         return f"pool({', '.join(map(name_of, self._pooled))})"

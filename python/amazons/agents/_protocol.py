@@ -3,6 +3,7 @@
 import dataclasses
 import enum
 import functools
+import hashlib
 import inspect
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Final, NamedTuple, Protocol, TypeGuard, runtime_checkable
@@ -81,6 +82,7 @@ class Contract(NamedTuple):
         together: Asks some players, each for its board, on so many threads. Players whose
             contracts have an equal one are asked in one call.
         search: Begins a search that can be watched and stopped, and that ends in its move.
+        contents: Gives whatever decides its play and is not in its name, such as its weights.
     """
 
     per_game: bool
@@ -90,6 +92,7 @@ class Contract(NamedTuple):
     members: tuple[Any, ...] = ()
     together: Callable[[Sequence[Any], Sequence[Board], int], Any] | None = None
     search: Callable[[Board, Query], Search] | None = None
+    contents: Callable[[], Iterable[bytes]] = tuple
 
     @staticmethod
     def of(agent: Any) -> "Contract":
@@ -182,6 +185,12 @@ def dismiss(player: Agent, agent: Agent) -> None:
     """End a player that `for_game` made."""
     if hasattr(player, "close") and all(player is not kept for kept in members(agent)):
         player.close()
+
+
+def fingerprint(contents: Iterable[bytes]) -> str | None:
+    """A digest of an agent's or an evaluator's contents, or ``None`` if it has none to show."""
+    parts = [hashlib.sha256(part).digest() for part in contents]
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16] if parts else None
 
 
 def name_of(agent: object) -> str:

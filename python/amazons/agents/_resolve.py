@@ -4,19 +4,22 @@ import dataclasses
 import functools
 import inspect
 import os
+import pkgutil
 import re
 import shlex
 from collections.abc import Callable
 from typing import Any, cast
 
-from .._analysis.evaluators import Module, holds_evaluation
+from .._analysis.evaluators import Module, Weights, as_evaluator, holds_network
+from .._analysis.networks import NetworkEvaluator
+from .._analysis.searching import Evaluator
 from .._core import Move
+from .._networks.modules import is_module
 from .._support import checks
 from .._support.options import parse_options
 from .._trained import CHECKPOINTS
 from .._values.board import Board
 from .._values.clock import Clock
-from ..selfplay._modules import is_module
 from ._external import External
 from ._neural import Neural
 from ._protocol import Agent, Resign
@@ -64,20 +67,23 @@ def as_agent(agent: AgentLike) -> Agent:
 
 def _from_text(text: str) -> Agent:
     name, _, rest = text.strip().partition(":")
-    if name in _NAMED:
+    if name == "python":
+        name, _, rest = rest.partition(":")
+        make = _imported(name)
+    elif name in _NAMED:
         make = _NAMED[name]
     else:
         # A path may have colons of its own, and so may an option, such as device=cuda:0.
         ends = [len(text), *(end for end in reversed(range(len(text))) if text[end] == ":")]
-        name = next((text[:end] for end in ends if os.path.isfile(text[:end])), "")
+        name = next((text[:end] for end in ends if os.path.exists(text[:end])), "")
         rest = text[len(name) + 1 :]
         if not name:
-            names = ", ".join(_NAMED)
+            names = ", ".join([*_NAMED, "python"])
             raise ValueError(f"unknown agent {text!r}: it is none of {names}, and no checkpoint")
-        if holds_evaluation(name):
-            make = functools.partial(Search, evaluation=name)
-        else:
+        if holds_network(name):
             make = functools.partial(Neural, name)
+        else:
+            make = functools.partial(Search, evaluation=name)
     known = inspect.signature(make).parameters
     # A command takes the rest of the text, commas and all.
     rest, has_command, command = rest.partition("command=")
@@ -88,6 +94,57 @@ def _from_text(text: str) -> Agent:
         return make(**options)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{text!r}: {error}") from None
+
+
+def _imported(name: str) -> Callable[..., Agent]:
+    """What makes the agent of ``python:package.module.name`` from its options.
+
+    This runs the module's code, so its text must never come from a file or from a protocol.
+    """
+    try:
+        found = pkgutil.resolve_name(name)
+        is_made = is_module(found) or (hasattr(found, "select") and not isinstance(found, type))
+        if callable(found) and not is_made and _takes_nothing(found):
+            found = found()
+    except Exception as error:
+        raise ValueError(f"cannot get the agent python:{name}: {error!r}") from error
+    if isinstance(found, Module):
+        return functools.partial(Search, evaluation=found)
+    if is_module(found):
+        return functools.partial(Neural, found)
+    try:
+        agent = as_agent(found)
+    except TypeError as error:
+        raise ValueError(f"python:{name} is no agent, and makes none: {error}") from None
+    return lambda: agent
+
+
+def _takes_nothing(function: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(function).bind()
+    except TypeError:
+        return False
+    return True
+
+
+def evaluator_named(text: str | None) -> Evaluator:
+    """From the command line: what ``evaluation=`` takes, or the text of a network's agent."""
+    if text is None or ":" not in text or os.path.exists(text):
+        return as_evaluator(text)
+    if isinstance(agent := _from_text(text), Search):
+        return agent._weights
+    if not isinstance(agent, Neural):
+        raise ValueError(f"{text!r} names no evaluation and no network")
+    return agent.__evaluator__()
+
+
+def engine_agent(evaluator: Evaluator) -> Agent:
+    """The agent that searches with it, for a second a turn."""
+    if isinstance(evaluator, NetworkEvaluator):
+        agent = Neural(evaluator.model.network, seconds=1)
+        agent._model = evaluator.model
+        return agent
+    return Search(evaluation=cast(Weights, evaluator))
 
 
 def _words(command: str) -> list[str]:

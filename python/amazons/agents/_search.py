@@ -88,9 +88,10 @@ class Search:
         return player
 
     def __agent__(self) -> Contract:
-        if not inherits(self, Search, "select"):
-            return Contract.inferred(self)
-        return Contract.inferred(self)._replace(together=_select_for, search=self._search)
+        contract = Contract.inferred(self)._replace(contents=self._weights.contents)
+        if inherits(self, Search, "select"):
+            return contract._replace(together=_select_for, search=self._search)
+        return contract
 
     def _options(self) -> dict[str, Any]:
         return {name: vars(self)[name] for name in ("nodes", "seconds", "threads", "solver")}

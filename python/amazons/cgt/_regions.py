@@ -1,6 +1,7 @@
 """The values of a board and of its regions."""
 
 from .. import _core
+from .._analysis.searching import Limits
 from .._support import checks
 from .._support.stopping import watching
 from .._values.board import Board
@@ -13,7 +14,7 @@ def value(board: Board, *, seconds: float = 1) -> Value | None:
 
     It is ``None`` if the time or the memory runs out. Misère and teams are a `ValueError`.
     """
-    history, budget = _history(board), checks.budget(None, seconds)
+    history, budget = _history(board), Limits.checked(None, seconds).or_a_second()
     with watching("valuing") as poll:
         found = _core.board_value(history, budget, poll)
     return found and Value._of(found)
@@ -24,7 +25,7 @@ def values(board: Board, *, seconds: float = 1) -> list[tuple[Region, Value | No
 
     The regions share the time, and the smallest go first.
     """
-    history, budget = _history(board), checks.budget(None, seconds)
+    history, budget = _history(board), Limits.checked(None, seconds).or_a_second()
     with watching("valuing") as poll:
         found = _core.region_values(history, board.width * board.height, budget, poll)
     pairs = zip(board.territory().regions, found, strict=True)

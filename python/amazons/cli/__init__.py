@@ -1,6 +1,7 @@
 """The ``amazons`` command. Each module here is one subcommand."""
 
 import argparse
+import sys
 import warnings
 from collections.abc import Sequence
 
@@ -47,6 +48,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.configure(command)
         command.add_argument("--quiet", action="store_true", help="show no progress")
     args = parser.parse_args(argv)
+    # As under `python -m`, a ``python:`` agent may be in the current folder.
+    if any("python:" in word for word in (sys.argv if argv is None else argv)):
+        sys.path.append("")
     try:
         with unattended(vars(args).pop("quiet")), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _complain(str(message))

@@ -9,13 +9,13 @@ import time
 from typing import Any
 
 from .._analysis.engine import analysing, solve
-from .._analysis.evaluators import as_weights
 from .._analysis.review import Review, review
 from .._records.output import Output
 from .._support import terminal
 from .._values.board import Board
 from .._values.game import Game
-from ..agents._fingerprint import fingerprint
+from ..agents._protocol import fingerprint
+from ..agents._resolve import evaluator_named
 from . import _options
 
 _WORST_SHOWN = 3
@@ -50,13 +50,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--resume", action="store_true", help="make only the reviews that --out lacks"
     )
     parser.add_argument(
-        "--evaluation", help="classic, or a saved one (default: the best that ships)"
+        "--evaluation",
+        help="classic, a saved one, or a network's text (default: the best that ships)",
     )
 
 
 def run(args: argparse.Namespace) -> None:
     limits = {"nodes": args.nodes, "seconds": args.seconds}
-    limits["evaluation"] = as_weights(args.evaluation)
+    limits["evaluation"] = evaluator_named(args.evaluation)
     if args.out and (args.solve or not args.file):
         raise ValueError("--out is for the games of a FILE, without --solve")
     if args.resume and not args.out:
@@ -94,8 +95,11 @@ class _Reviews:
         self, output: Output | None, games: list[Game], limits: dict[str, Any], resume: bool
     ) -> None:
         self._output, self._games, self._due = output, games, 0.0
-        weights = limits["evaluation"]
-        self._terms = limits["nodes"], limits["seconds"], fingerprint(weights)
+        self._terms = (
+            limits["nodes"],
+            limits["seconds"],
+            fingerprint(limits["evaluation"].contents()),
+        )
         self.saved = self.unsaved = False
         if output and resume:
             earlier = output.read()

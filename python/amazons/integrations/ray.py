@@ -19,10 +19,10 @@ from typing import Any, cast
 
 from .. import selfplay
 from .._core import __version__
+from .._networks.driving import Evaluate
 from .._support import checks
 from .._support.extras import needs
 from .._support.stopping import Stopped, check_stop
-from ..selfplay._guided import Evaluate
 from ..selfplay._plan import Job
 
 with needs("ray"):

@@ -1,20 +1,22 @@
 """Playing games for training."""
 
 import dataclasses
+import os
 from pathlib import Path
 from typing import Any
 
 from .. import _core
 from .._analysis.evaluators import Weights, as_weights
 from .._analysis.starts import Starts, as_starts
+from .._networks.driving import Evaluate, simulation_count
+from .._networks.model import load
+from .._networks.modules import evaluator_for
 from .._support import checks
 from .._support.files import StrPath
 from .._support.options import parse_options
 from .._values.board import Board, playable
 from .._values.color import Color
-from ._guided import Evaluate, Settings, simulation_count
-from ._modules import evaluator_for
-from ._plan import EnginePlan, Plan, Runner, begun, carry_out, run_here
+from ._plan import EnginePlan, Plan, Runner, Settings, begun, carry_out, run_here
 
 
 def generate(
@@ -47,7 +49,7 @@ def generate(
     Args:
         evaluate: Takes ``uint8`` observations ``(batch, planes, height, width)``. Returns logits
             ``(batch, height * width)``, which need no mask, and values ``(batch,)`` from -1 to 1
-            for the side to act. It may also be a PyTorch module, as for `Neural`. Or the engine
+            for the side to act. It may also be a module or a file, as for `Neural`. Or the engine
             plays, given ``"search:nodes=2000"`` or such a `Search`.
         games: How many.
         out: A new or empty folder.
@@ -71,7 +73,6 @@ def generate(
         simulations=simulation_count(simulations, least=1),
         algorithm=checks.choice("algorithm", algorithm, ("gumbel", "puct")),
         territory=checks.flag("territory", territory),
-        training=True,
         batch_size=checks.integer("batch_size", batch_size),
         threads=_core.CORES if threads is None else checks.threads(threads),
         pad=checks.flag("pad", pad),
@@ -82,6 +83,8 @@ def generate(
         seed = begun(out).get("seed")
     openings = checks.integer("opening_turns", opening_turns, 0, 128), as_starts(starts, start)
     job, model = (start, count, per_shard, checks.seed(seed)), evaluate
+    if isinstance(evaluate, (str, os.PathLike)) and str(evaluate).partition(":")[0] != "search":
+        evaluate = load(os.fspath(evaluate))
     if callable(evaluate):
         model, territory = evaluator_for(evaluate, start, territory)
         plan = Plan(*job, dataclasses.replace(settings, territory=territory), *openings)
@@ -103,7 +106,9 @@ def _engine(search: Any) -> tuple[int, Weights]:
             search.partition(":")[2], ["nodes", "evaluation"], "for self-play, search"
         )
     else:
-        raise checks.wrong_type("evaluate", 'a function, a module or "search:nodes=..."', search)
+        raise checks.wrong_type(
+            "evaluate", 'a function, a module, a file or "search:nodes=..."', search
+        )
     if options.get("nodes") is None:
         raise ValueError("the engine needs nodes= for self-play, so that its games repeat")
     return checks.integer("nodes", options["nodes"], most=10**7), as_weights(

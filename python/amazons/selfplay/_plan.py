@@ -8,15 +8,30 @@ from typing import Any, Protocol
 from .. import _core
 from .._analysis.positions import Positions
 from .._analysis.starts import fingerprint
+from .._networks.driving import Evaluate, drive
 from .._support import terminal
 from .._support.files import StrPath, own_folder, replacing
 from .._support.stopping import check_stop
 from .._values.board import Board
 from . import _shards
-from ._guided import Evaluate, Settings, drive
 
 # A start, and the seed and number of its game's random stream.
 Seeded = tuple[_core.History, int, int]
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """How to search, as the core reads it."""
+
+    simulations: int
+    _: dataclasses.KW_ONLY
+    territory: bool
+    batch_size: int
+    algorithm: str = "gumbel"
+    threads: int = 1
+    adjudicate: bool = True
+    # Whether each batch is filled up to `batch_size` rows.
+    pad: bool = False
 
 
 @dataclasses.dataclass(frozen=True)
@@ -69,14 +84,14 @@ class Plan:
     def _games(
         self, games: list[Seeded], evaluate: Evaluate, report: Callable[[int], object]
     ) -> list[_shards.Played]:
-        pool = _core.GameBatch(games, self.settings)
+        batch = _core.GameBatch(games, self.settings)
 
         def tick() -> None:
             check_stop()
-            report(pool.finished)
+            report(batch.finished)
 
-        drive(pool, evaluate, tick, self.settings.batch_size * self.settings.pad)
-        return pool.take()
+        drive(batch, evaluate, tick, self.settings.batch_size * self.settings.pad)
+        return batch.take()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -101,7 +116,11 @@ class EnginePlan(Plan):
         nodes, threads = self.settings.simulations, self.settings.threads
         for first in range(0, len(games), some := 32 * threads):
             played += _core.demonstrate(
-                evaluate.native, games[first:][:some], nodes, (threads, poll)
+                evaluate.native,
+                games[first:][:some],
+                nodes,
+                self.settings.adjudicate,
+                (threads, poll),
             )
             poll()
         return played

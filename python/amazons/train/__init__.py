@@ -7,18 +7,20 @@ from .._support.extras import needs
 from ._advantages import advantages
 
 if TYPE_CHECKING:
+    from .._networks.export import export
+    from .._networks.network import Network
     from .._nn.evaluation import Evaluation
-    from .._nn.network import Network
     from ._alphazero import alphazero
     from ._ppo import ppo
     from ._td import td
 
-__all__ = ["Evaluation", "Network", "advantages", "alphazero", "ppo", "td"]
+__all__ = ["Evaluation", "Network", "advantages", "alphazero", "export", "ppo", "td"]
 
 _NEED_TORCH = {
     "Evaluation": ".._nn.evaluation",
-    "Network": ".._nn.network",
+    "Network": ".._networks.network",
     "alphazero": "._alphazero",
+    "export": ".._networks.export",
     "ppo": "._ppo",
     "td": "._td",
 }

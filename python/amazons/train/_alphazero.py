@@ -13,17 +13,16 @@ from torch import Tensor, nn
 
 from .. import _core, selfplay
 from .._analysis.evaluators import DEFAULT
-from .._nn.network import masked
+from .._networks.network import masked
 from .._support.files import StrPath
 from .._values.board import Board
-from ..selfplay._guided import Settings
 from ..selfplay._load import Batch
-from ..selfplay._plan import EnginePlan, Plan, Runner, begun, carry_out
+from ..selfplay._plan import EnginePlan, Plan, Runner, Settings, begun, carry_out
 from ..selfplay._shards import Shard
 from . import _arguments
 from ._cluster import players
 from ._folder import Folder
-from ._learner import NetworkLearner, learner_for, reproducibly, restored
+from ._learner import NetworkLearner, learner_for, leave_export, reproducibly, restored
 from ._monitor import Monitor
 from ._settings import AlphaZeroRun
 
@@ -63,6 +62,7 @@ def alphazero(
             _train(run, store, monitor, learner, runner, shards)
     if folder and folder.rows:
         restored(learner.module, folder.checkpoint(len(folder.rows)))
+    leave_export(learner, folder, options.progress)
     return learner.module
 
 
@@ -110,7 +110,6 @@ def _plan(run: AlphaZeroRun, out: Path, seed: int, shards: int, imitating: bool)
     settings = Settings(
         run.nodes if imitating else run.simulations,
         territory=run.territory,
-        training=True,
         batch_size=run.games,
         threads=_core.CORES,
     )

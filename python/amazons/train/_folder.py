@@ -99,7 +99,7 @@ class Folder:
     def __init__(self, path: StrPath, algorithm: str, resume: bool) -> None:
         self.path, self._algorithm = Path(path), algorithm
         self.model, self.curve = self.path / "model.safetensors", self.path / "curve.csv"
-        self.picture = self.curve.with_suffix(".svg")
+        self.picture, self.export = self.curve.with_suffix(".svg"), self.path / "model.onnx"
         self.settings: dict[str, Any] | None = None
         self.rows: list[Row] = []
         if resume:
@@ -151,6 +151,7 @@ class Folder:
         checkpoint.parent.mkdir(exist_ok=True)
         _write(checkpoint, model)
         save_optimiser(self.optimiser(number))
+        self.export.unlink(missing_ok=True)
         _write(self.model, model)
         row = row | {"checkpoint": checkpoint.relative_to(self.path).as_posix()}
         # JSON has no infinity.

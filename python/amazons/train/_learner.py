@@ -10,11 +10,13 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor, nn
 
-from .._nn.checkpoints import as_checkpoint, read_checkpoint
-from .._nn.network import Network, as_device, seeded
+from .._networks.checkpoints import as_checkpoint, plain_name, read_checkpoint, weights_of
+from .._networks.export import as_onnx
+from .._networks.modules import ModuleEvaluator, unwrapped
+from .._networks.network import Network, as_device, has_bfloat16, seeded
 from .._support import checks
+from .._support.files import replacing
 from ..agents import Neural
-from ..selfplay._modules import ModuleEvaluator
 from ._folder import Folder
 from ._optimiser import Optimiser
 from ._settings import NetworkRun
@@ -29,6 +31,7 @@ class NetworkLearner:
         self, module: nn.Module, run: NetworkRun, device: torch.device, simulations: int
     ) -> None:
         self.module, self.device, self._run = module.to(device), device, run
+        self.inner: nn.Module = unwrapped(module)
         self._simulations, self.evaluate = simulations, ModuleEvaluator(module)
         self.search = f"{simulations} simulations" if simulations else "no search"
         if not any(tensor.requires_grad for tensor in module.parameters()):
@@ -38,14 +41,17 @@ class NetworkLearner:
 
     def heads(self, obs: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
         """The logits, the value, and who will own each square if the module says."""
-        module: Any = self.module
-        is_plain = type(module).forward is Network.forward
-        logits, value, *rest = module._heads(obs) if is_plain else module(obs.float())
+        own = vars(self.inner) if type(self.inner).forward is Network.forward else {}
+        own["_with_ownership"] = True
+        try:
+            logits, value, *rest = self.module(obs.float())
+        finally:
+            del own["_with_ownership"]
         return logits, value.flatten(), rest[0].flatten(1) if rest else None
 
     def _check_shapes(self) -> None:
         obs = torch.from_numpy(self._run.board.observation(self._run.territory))
-        obs, name = obs.expand(2, -1, -1, -1).float().to(self.device), type(self.module).__name__
+        obs, name = obs.expand(2, -1, -1, -1).float().to(self.device), type(self.inner).__name__
         was_training, area = self.module.training, obs[0, 0].numel()
         try:
             with torch.no_grad():
@@ -77,10 +83,26 @@ class NetworkLearner:
         return Neural(self.evaluate, simulations=self._simulations, territory=self._run.territory)
 
     def checkpoint(self, steps: int) -> bytes:
-        if isinstance(self.module, Network):
-            return self.module._file(steps=steps)
+        if isinstance(self.inner, Network):
+            return self.inner._file(steps=steps)
         about = {"module": self._run.module, "misere": self._run.misere, "steps": steps}
         return as_checkpoint(self.module, about)
+
+
+def leave_export(learner: NetworkLearner, folder: Folder | None, progress: bool) -> None:
+    """A checkpoint of the user's module plays only with its class, so a run ends with ONNX too."""
+    if not folder or not folder.rows or type(learner.inner) is Network:
+        return
+    try:
+        content = as_onnx(learner.inner, learner._run.board, learner._run.territory)
+    except (ModuleNotFoundError, ValueError) as error:
+        said = f"There is no {folder.export.name}: {error}"
+    else:
+        with replacing(folder.export) as file:
+            file.write(content)
+        said = f"Saved {folder.export}, which plays without its class"
+    if progress:
+        print(said)
 
 
 def learner_for(
@@ -98,8 +120,9 @@ def learner_for(
         network = Network.load(network)
     elif network is not None and not isinstance(network, nn.Module):
         raise checks.wrong_type("network", "a PyTorch module or a checkpoint's path", network)
-    name = "Network" if network is None else type(network).__name__
-    if resumed and name != run.module:
+    name = "Network" if network is None else type(unwrapped(network)).__name__
+    # Earlier releases kept the name of a module's wrapper.
+    if resumed and run.module not in (name, type(network).__name__):
         raise ValueError(
             f"the run trains a {run.module}: to resume it, pass such a module as network="
         )
@@ -115,8 +138,8 @@ def learner_for(
         with seeded(run.seed):
             network = Network(shape, channels=run.channels, blocks=blocks)
     run = dataclasses.replace(run, module=name)
-    if isinstance(network, Network):
-        territory = network._wants_territory(run.board)
+    if isinstance(inner := unwrapped(network), Network):
+        territory = inner._territory_for(run.board)
         if given.get("territory") is None:
             run = dataclasses.replace(run, territory=territory)
     return run, NetworkLearner(network, run, device, simulations)
@@ -126,9 +149,9 @@ def learner_for(
 def reproducibly(seed: int, learner: NetworkLearner) -> Iterator[None]:
     """A block for training, in which a module's own chance, such as dropout, is seeded."""
     module, was_training = learner.module, learner.module.training
-    own = vars(module) if isinstance(module, Network) else {}
+    own = vars(learner.inner) if isinstance(learner.inner, Network) else {}
     # With instructions for it, bfloat16 trains about 1.7 times as fast.
-    own.update(_misere=learner._run.misere, _bfloat16=True)
+    own.update(_misere=learner._run.misere, _bfloat16=has_bfloat16(learner.device))
     try:
         with seeded(seed % 2**64):
             yield
@@ -139,11 +162,14 @@ def reproducibly(seed: int, learner: NetworkLearner) -> Iterator[None]:
 
 def restored(module: nn.Module, path: Path) -> nn.Module:
     """The module, with the weights of a checkpoint. If they do not fit, it is left as it was."""
-    _, tensors = read_checkpoint(path)
+    about, tensors = read_checkpoint(path)
+    if about.get("module") in ("DataParallel", "DistributedDataParallel"):
+        tensors = {name.removeprefix("module."): tensor for name, tensor in tensors.items()}
     ours, theirs = (
-        {name: t.shape for name, t in own.items()} for own in (module.state_dict(), tensors)
+        {name: t.shape for name, t in own.items()} for own in (weights_of(module), tensors)
     )
     if odd := [name for name in ours | theirs if ours.get(name) != theirs.get(name)]:
         raise ValueError(f"the network given is not the one in {path}: they differ in {odd[0]}")
-    module.load_state_dict(tensors)
+    inner = unwrapped(module)
+    inner.load_state_dict({name: tensors[plain_name(name)] for name in inner.state_dict()})
     return module

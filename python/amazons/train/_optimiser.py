@@ -6,8 +6,9 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from .._nn.checkpoints import as_file
-from .._nn.network import Network
+from .._networks.checkpoints import as_file
+from .._networks.modules import unwrapped
+from .._networks.network import Network
 from .._support.files import replacing
 
 _MOMENTUM = 0.9
@@ -19,6 +20,11 @@ _POLYNOMIAL = 3.4445, -4.775, 2.0315
 _STEP_SIZE = 0.2
 
 
+def foreach(module: nn.Module) -> bool | None:
+    """It is quicker on a CPU too, where PyTorch would not choose it. Elsewhere PyTorch decides."""
+    return all(tensor.is_cpu for tensor in module.parameters()) or None
+
+
 class Optimiser(torch.optim.AdamW):
     """Muon for the residual blocks of a `Network`, and AdamW for the rest, or for another module.
 
@@ -27,16 +33,18 @@ class Optimiser(torch.optim.AdamW):
 
     def __init__(self, module: nn.Module) -> None:
         self._tensors = [tensor for tensor in module.parameters() if tensor.requires_grad]
-        blocks = module.blocks.parameters() if type(module) is Network else []
+        blocks = inner.blocks.parameters() if type(inner := unwrapped(module)) is Network else []
         kernels = [tensor for tensor in blocks if tensor.ndim == 4 and tensor.requires_grad]
         rest = [tensor for tensor in self._tensors if all(tensor is not k for k in kernels)]
         groups = [{"params": rest}, {"params": kernels}]
-        super().__init__(groups, betas=(0.9, 0.99), weight_decay=_WEIGHT_DECAY, foreach=True)
+        super().__init__(
+            groups, betas=(0.9, 0.99), weight_decay=_WEIGHT_DECAY, foreach=foreach(module)
+        )
 
     def descend(self, loss: Tensor, rate: float) -> None:
         self.zero_grad()
         torch.autograd.backward(loss)
-        nn.utils.clip_grad_norm_(self._tensors, 1.0, foreach=True)
+        nn.utils.clip_grad_norm_(self._tensors, 1.0, foreach=self.defaults["foreach"])
         if kernels := self.param_groups[1]["params"]:
             self._muon_step(kernels, rate)
         self.param_groups[0]["lr"] = rate

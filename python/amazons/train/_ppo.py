@@ -8,7 +8,7 @@ from .._support import checks
 from .._support.files import StrPath
 from .._values.board import Board
 from . import _arguments
-from ._learner import NetworkLearner, learner_for, reproducibly
+from ._learner import NetworkLearner, learner_for, leave_export, reproducibly
 from ._monitor import Monitor
 from ._ppo_learner import LOSSES, Rollouts
 from ._settings import PpoRun
@@ -50,6 +50,7 @@ def ppo(
                 _record(learner, run, monitor)
             if is_point:
                 rollouts.add_opponent()
+    leave_export(learner, folder, options.progress)
     return learner.module
 
 

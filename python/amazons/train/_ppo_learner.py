@@ -11,9 +11,9 @@ from torch import Tensor, nn
 
 from .. import _core
 from .._envs import VectorEnv
-from .._nn.network import masked, sample
+from .._networks.modules import ModuleEvaluator
+from .._networks.network import masked, sample
 from ..agents import Pool
-from ..selfplay._modules import ModuleEvaluator
 from ._advantages import advantages
 from ._learner import NetworkLearner, restored
 from ._settings import PpoRun

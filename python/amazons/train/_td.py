@@ -11,8 +11,8 @@ import torch
 from .. import _core
 from .._analysis.evaluators import Weights, as_weights
 from .._games.matches import match
+from .._networks.network import as_device
 from .._nn.evaluation import Evaluation
-from .._nn.network import as_device
 from .._support.files import StrPath
 from .._support.stopping import awaited, executor
 from .._values.board import Board

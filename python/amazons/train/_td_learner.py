@@ -10,6 +10,7 @@ from torch import Tensor
 
 from .._nn.evaluation import Evaluation
 from ..agents import Search
+from ._optimiser import foreach
 from ._td_games import Samples
 
 _WEIGHT_DECAY = 0.05
@@ -28,7 +29,7 @@ class TdLearner:
         self._recent: collections.deque[list[list[Samples]]] = collections.deque()
         tensors = [*model.parameters(), *model._arrow.learnable()]
         self.optimiser = torch.optim.AdamW(
-            tensors, betas=(0.9, 0.99), weight_decay=_WEIGHT_DECAY, foreach=True
+            tensors, betas=(0.9, 0.99), weight_decay=_WEIGHT_DECAY, foreach=foreach(model)
         )
         self.optimiser.zero_grad()
 

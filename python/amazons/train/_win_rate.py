@@ -4,9 +4,9 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from .._envs import VectorEnv
+from .._networks.driving import Evaluate, answer_of
 from .._values.board import Board
 from .._values.color import Color
-from ..selfplay._guided import Evaluate, answer_of
 
 
 def win_rate(evaluate: Evaluate, start: Board, territory: bool, games: int, seed: int) -> float:

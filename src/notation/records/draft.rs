@@ -1,6 +1,6 @@
 //! A game as a file tells it, before anything is checked.
 
-use super::tokens::take_result;
+use super::results::{Claim, Who, take_result};
 use super::{Notation, VERSION};
 use crate::notation::typography::printable;
 use crate::notation::{check_version, parse_position, plain, quoted};
@@ -116,20 +116,6 @@ impl Step {
         position.check(self.named(position.geometry())?).map_err(illegal)
     }
 }
-
-/// A side, in a file's own terms.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Who {
-    First,
-    Second,
-    /// Files disagree about which side is White.
-    Called(Color),
-    /// The side that is not to move at the end.
-    LastMover,
-}
-
-/// A result: the winner and the reason, as far as it gives them.
-pub(super) type Claim = (Option<Who>, Option<Reason>);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Draft {

@@ -4,23 +4,15 @@
 //! reading in which fewer of them misfit is the likelier.
 
 use super::draft::Step;
-use super::lists::Starts;
+use super::lists::{CONVINCING, Starts, pieces};
 use crate::rules::{Bitboard, Color, Move, Position, Square};
 use crate::support::Cpu;
-
-/// A list of fewer moves than this is often legal from the start by chance.
-pub(super) const CONVINCING: usize = 3;
 
 /// Gaps wider than this are not told apart.
 const WIDEST: u32 = 8;
 
 /// How many gaps of one width show what that width means.
 const SAMPLE: usize = 200;
-
-/// The steps between gaps of at least this width.
-pub(super) fn pieces(steps: &[Step], gap: u32) -> impl Iterator<Item = &[Step]> {
-    steps.chunk_by(move |_, next| next.gap < gap)
-}
 
 fn longest(steps: &[Step], gap: u32) -> usize {
     pieces(steps, gap).map(<[Step]>::len).max().unwrap_or(0)

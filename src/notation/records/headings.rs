@@ -1,7 +1,8 @@
 //! The lines, other than tags, that describe the game below them.
 
 use super::causes::{is_grid, numbers_in};
-use super::draft::{Draft, Who};
+use super::draft::Draft;
+use super::results::Who;
 use super::shapes::BESIDE_A_POSITION;
 use crate::notation::move_text::take_move;
 use crate::notation::plain;

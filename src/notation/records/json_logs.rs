@@ -2,9 +2,10 @@
 //! match logs and Kaggle's replays. Only moves, names and results are looked at.
 
 use super::causes::{GRID, is_grid, numbers_in};
-use super::draft::{Draft, Result, Spelling, Step, Who, botzone_move, botzone_start, read_version};
+use super::draft::{Draft, Result, Spelling, Step, botzone_move, botzone_start, read_version};
 use super::lists::Starts;
 use super::replay::Reader;
+use super::results::Who;
 use super::shapes::resembles_a_record;
 use crate::notation::json::{GameJson, VERSION};
 use crate::notation::quoted;

@@ -1,10 +1,17 @@
 //! Playing a list of moves from the start that suits it.
 
 use super::draft::{Problem, Result, Step};
-use super::gaps::{CONVINCING, pieces};
 use crate::notation::PRESETS;
 use crate::notation::positions::presets;
 use crate::rules::{History, Position, Variant};
+
+/// A list of fewer moves than this is often legal from the start by chance.
+pub(super) const CONVINCING: usize = 3;
+
+/// The steps between gaps of at least this width.
+pub(super) fn pieces(steps: &[Step], gap: u32) -> impl Iterator<Item = &[Step]> {
+    steps.chunk_by(move |_, next| next.gap < gap)
+}
 
 /// The starts that a list may have.
 pub(super) struct Starts {

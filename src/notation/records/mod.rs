@@ -12,6 +12,7 @@ mod json_logs;
 mod lines;
 mod lists;
 mod replay;
+mod results;
 mod sections;
 mod semicolons;
 mod sgf;

@@ -1,7 +1,8 @@
 //! From drafts to games: every move is replayed, and names and results are put on our colours.
 
-use super::draft::{Draft, Options, Problem, Result, Step, Who};
+use super::draft::{Draft, Options, Problem, Result, Step};
 use super::lists::Starts;
+use super::results::Who;
 use super::splits::{Part, split};
 use super::{Reading, causes, variations};
 use crate::notation::positions::presets;

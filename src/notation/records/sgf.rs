@@ -3,8 +3,9 @@
 //!
 //! They disagree about colours. A draft keeps the file's own, and its first move settles them.
 
-use super::draft::{Draft, Options, Problem, Result, Spelling, Step, Who, is_misere};
+use super::draft::{Draft, Options, Problem, Result, Spelling, Step, is_misere};
 use super::replay::Reader;
+use super::results::Who;
 use super::sgf_tree::{Branch, Property, Scanner};
 use super::shapes::resembles_a_record;
 use crate::notation::json::GameJson;

@@ -1,8 +1,8 @@
 //! Where the games of a list end, when only white space parts them.
 
 use super::draft::{Layout, Problem, Result, Step};
-use super::gaps::{self, CONVINCING, could_part_games, pieces};
-use super::lists::{Starts, widest_gap};
+use super::gaps::{self, could_part_games};
+use super::lists::{CONVINCING, Starts, pieces, widest_gap};
 use crate::rules::History;
 use std::cell::LazyCell;
 

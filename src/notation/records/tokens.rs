@@ -1,10 +1,11 @@
 //! The words of one line of a plain list.
 
-use super::draft::{Claim, Spelling, Who, botzone_move};
+use super::draft::{Spelling, botzone_move};
+use super::results::{COLORS, Claim, take, take_result};
 use super::shapes::{resembles_a_move, resembles_a_record};
 use crate::notation::move_text::take_move;
 use crate::notation::plain;
-use crate::rules::{Color, Mark, Reason};
+use crate::rules::{Color, Mark};
 
 #[derive(Clone, Debug)]
 pub(super) enum Token {
@@ -107,18 +108,6 @@ fn take_number<T: std::str::FromStr>(text: &str) -> Option<(T, &str)> {
     Some((text[..text.len() - rest.len()].parse().ok()?, rest))
 }
 
-/// The value for the first phrase that begins the text, as whole words, and the rest.
-fn take<'t, T: Copy>(text: &'t str, phrases: &[(&str, T)]) -> Option<(T, &'t str)> {
-    phrases.iter().find_map(|&(phrase, value)| {
-        let rest = text.trim_start().strip_prefix(phrase)?;
-        let is_word = |mark: char| mark.is_ascii_alphanumeric();
-        (!(phrase.ends_with(is_word) && rest.starts_with(is_word))).then_some((value, rest))
-    })
-}
-
-const COLORS: [(&str, Color); 4] =
-    [("white", Color::White), ("black", Color::Black), ("w", Color::White), ("b", Color::Black)];
-
 fn take_label(text: &str) -> Option<(Token, &str)> {
     let (inner, closer) = text.strip_prefix('[').map_or((text, ':'), |inner| (inner, ']'));
     let (color, rest) = take(inner, &COLORS)?;
@@ -159,48 +148,6 @@ fn disowns_a_move(text: &str) -> bool {
         let forfeit = after.is_none_or(|after| take_result(after).is_some());
         (rest.is_empty() || rest.starts_with([')', ']', '}', ':'])) && (certain || !forfeit)
     })
-}
-
-/// A result, as lists, PGN and SGF write them.
-pub(super) fn take_result(text: &str) -> Option<(Claim, &str)> {
-    use Reason::{Agreement, IllegalMove, Resignation, Time};
-    let (white, black) = (Some(Who::Called(Color::White)), Some(Who::Called(Color::Black)));
-    let text = take(text, &[("result:", ()), ("result", ())]).map_or(text, |((), rest)| rest);
-    let fixed = [
-        ("1-0", (white, None)),
-        ("1:0", (white, None)),
-        ("0-1", (black, None)),
-        ("0:1", (black, None)),
-        ("*", (None, None)),
-        ("先手胜", (Some(Who::First), None)),
-        ("后手胜", (Some(Who::Second), None)),
-        ("resign", (Some(Who::LastMover), Some(Resignation))),
-        ("resigns", (Some(Who::LastMover), Some(Resignation))),
-    ];
-    if let Some(found) = take(text, &fixed) {
-        return Some(found);
-    }
-    let named = take(text, &[("winner:", ())]);
-    let (color, rest) = take(named.map_or(text, |((), rest)| rest), &COLORS)?;
-    if let Some(((), rest)) = take(rest, &[("resigns", ()), ("resigned", ())]) {
-        return Some(((Some(Who::Called(!color)), Some(Resignation)), rest));
-    }
-    let ((), rest) =
-        take(rest, &[("wins", ()), ("won", ()), ("+", ())]).or(named.map(|_| ((), rest)))?;
-    let reasons = [
-        ("r", Resignation),
-        ("resign", Resignation),
-        ("by resignation", Resignation),
-        ("t", Time),
-        ("time", Time),
-        ("on time", Time),
-        ("f", IllegalMove),
-        ("forfeit", IllegalMove),
-        ("by agreement", Agreement),
-    ];
-    let (reason, rest) =
-        take(rest, &reasons).map_or((None, rest), |(reason, rest)| (Some(reason), rest));
-    Some(((Some(Who::Called(color)), reason), rest))
 }
 
 /// Botzone's six numbers, or the number of a move.

@@ -1,6 +1,7 @@
 //! The arithmetic of Gumbel AlphaZero (Danihelka and others, 2022).
 
 use super::edge::{Edge, best};
+use crate::support::Rng;
 
 /// The most actions that the root considers.
 pub(super) const CONSIDERED: usize = 16;
@@ -57,6 +58,11 @@ impl Sigma {
         let total: f32 = policy.iter().sum();
         policy.iter_mut().for_each(|chance| *chance /= total);
     }
+}
+
+/// A draw from the standard Gumbel distribution.
+pub(super) fn noise(rng: &mut Rng) -> f32 {
+    -libm::logf(-libm::logf(rng.fraction()))
 }
 
 /// Below the root: the action whose visits lag furthest behind the improved policy.

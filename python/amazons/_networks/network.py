@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import functools
+import re
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,7 +20,8 @@ from .._support.files import StrPath, replacing
 from .._support.pickles import exported
 from .._trained import CHECKPOINTS
 from .._values.board import Board
-from .checkpoints import as_checkpoint, read_checkpoint
+from .checkpoints import as_checkpoint, read_checkpoint, weights_of
+from .modules import unwrapped
 
 N = TypeVar("N", bound="Network")
 
@@ -35,8 +36,10 @@ class Network(nn.Module):
         blocks: Residual blocks, of two 3x3 convolutions each.
     """
 
-    # Whether the trunk runs in bfloat16 on devices that have instructions for it.
+    # Whether the trunk runs in bfloat16.
     _bfloat16 = False
+    # Whether `forward` gives the ownership too. A trainer may have to call it through a wrapper.
+    _with_ownership = False
     # The rule of winning that it was trained for, if that is known.
     _misere: bool | None = None
 
@@ -63,18 +66,19 @@ class Network(nn.Module):
         # An untrained network then plays uniformly.
         nn.init.zeros_(self.policy.weight)
 
-    def forward(self, obs: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, obs: Tensor) -> tuple[Tensor, ...]:
         """From ``(batch, *shape)`` to unmasked logits ``(batch, squares)`` and values ``(batch,)``.
 
         A value is the expected result for the side to act, from -1 to 1.
         """
-        return self._heads(obs)[:2]
+        return self._heads(obs)[: 3 if self._with_ownership else 2]
 
     def _heads(self, obs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The logits, the value, and who will own each square."""
-        narrow = self._bfloat16 and _has_bfloat16(obs.device)
         with (
-            torch.autocast(obs.device.type, torch.bfloat16) if narrow else contextlib.nullcontext()
+            torch.autocast(obs.device.type, torch.bfloat16)
+            if self._bfloat16
+            else contextlib.nullcontext()
         ):
             x = self._trunk(obs)
         squares = x.permute(0, 2, 3, 1).flatten(1, 2).to(self.policy.weight.dtype)
@@ -82,8 +86,10 @@ class Network(nn.Module):
         return logits.squeeze(2), self.value(squares.mean(1)).squeeze(1), ownership.squeeze(2)
 
     def _trunk(self, obs: Tensor) -> Tensor:
-        # With channels last, small convolutions run much faster on a CPU.
-        x = obs.to(self.policy.weight.dtype, memory_format=torch.channels_last)
+        x = obs.to(self.policy.weight.dtype)
+        if x.device.type in ("cpu", "cuda"):
+            # Small convolutions then run much faster.
+            x = x.contiguous(memory_format=torch.channels_last)
         x = functional.relu(self.stem(x), inplace=True)
         for index, block in enumerate(self.blocks, 1):
             if index == len(self.blocks) > 1:
@@ -97,7 +103,7 @@ class Network(nn.Module):
             logits, value = self(torch.from_numpy(obs).to(self.policy.weight.device))
         return logits.float().cpu().numpy(), value.float().cpu().numpy()
 
-    def _wants_territory(self, board: Board) -> bool:
+    def _territory_for(self, board: Board) -> bool:
         """Whether it reads a board with the territory planes. Raises if it cannot read it."""
         shapes = [board.observation(territory).shape for territory in (False, True)]
         if self.shape not in shapes:
@@ -111,6 +117,15 @@ class Network(nn.Module):
                 f"the network was trained for {ours}, and this game is {theirs}", stacklevel=2
             )
         return self.shape == shapes[1]
+
+    def _example(self) -> Board:
+        """A board of its size and variant."""
+        planes, height, width = self.shape
+        has_teams = planes in (10, 14)
+        cells = ("QTqt" if has_teams else "Qq").center(height * width, "1")
+        rows = (cells[row * width :][:width] for row in range(height))
+        fen = "/".join(re.sub("1+", lambda run: str(len(run[0])), row) for row in rows)
+        return Board(f"{fen} w", misere=self._misere)
 
     def save(self, path: StrPath) -> None:
         """Write a safetensors checkpoint, replacing any file there in one step."""
@@ -127,8 +142,8 @@ class Network(nn.Module):
             plain = Network(**sizes)  # type: ignore[arg-type]
         methods = ("forward", "evaluate", "_heads", "_trunk")
         is_plain = all(getattr(type(self), name) is getattr(Network, name) for name in methods)
-        is_plain &= repr([*self.children()]) == repr([*plain.children()])
-        is_plain &= self.state_dict().keys() == plain.state_dict().keys()
+        is_plain &= repr([*map(unwrapped, self.children())]) == repr([*plain.children()])
+        is_plain &= weights_of(self).keys() == plain.state_dict().keys()
         own = {} if is_plain else {"module": type(self).__name__}
         return as_checkpoint(self, {"network": sizes, "misere": self._misere, **own, **about})
 
@@ -145,7 +160,7 @@ class Network(nn.Module):
                 raise ValueError(
                     f"it holds the weights of {name!r}, your own module, and needs that module "
                     "again: call module.load_state_dict(safetensors.torch.load_file(path)), and "
-                    "pass the module"
+                    "pass the module. Or play its export, which a trainer leaves as model.onnx"
                 )
             kind = cls if "module" in about else Network
             with torch.device("meta") if kind is Network else contextlib.nullcontext():
@@ -157,8 +172,7 @@ class Network(nn.Module):
         return cast(N, network.to(as_device(device)))
 
 
-@functools.cache
-def _has_bfloat16(device: torch.device) -> bool:
+def has_bfloat16(device: torch.device) -> bool:
     """Elsewhere PyTorch emulates it, which is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8

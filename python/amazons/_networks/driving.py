@@ -1,16 +1,14 @@
 """Driving native searches with a Python evaluator."""
 
-import dataclasses
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import _core
 from .._support import checks
 from .._support.stopping import check_stop
-from ._modules import as_array
+from .modules import as_array
 
 # From observations (batch, planes, height, width) to logits (batch, squares) and values (batch,).
 Evaluate = Callable[[NDArray[np.uint8]], tuple[ArrayLike, ArrayLike]]
@@ -18,21 +16,16 @@ Evaluate = Callable[[NDArray[np.uint8]], tuple[ArrayLike, ArrayLike]]
 _MOST_SIMULATIONS = 1_000_000
 
 
-@dataclasses.dataclass(frozen=True)
-class Settings:
-    """How to search, as the core reads it."""
+class Asker(Protocol):
+    """Native searches that wait for the evaluations of so many `rows`, each of `width` logits."""
 
-    simulations: int
-    _: dataclasses.KW_ONLY
-    territory: bool
-    # Whole games with noise, or else one turn without.
-    training: bool
-    batch_size: int
-    algorithm: str = "gumbel"
-    threads: int = 1
-    temperature: float = 0.0
-    # Whether each batch is filled up to `batch_size` rows.
-    pad: bool = False
+    @property
+    def rows(self) -> int: ...
+    @property
+    def width(self) -> int: ...
+    def take_turns(self, width: int) -> bool: ...
+    def observe(self) -> NDArray[np.uint8]: ...
+    def answer(self, answer: tuple[NDArray[np.float32], NDArray[np.float32]]) -> None: ...
 
 
 def simulation_count(simulations: Any, least: int) -> int:
@@ -40,17 +33,17 @@ def simulation_count(simulations: Any, least: int) -> int:
 
 
 def drive(
-    pool: _core.GameBatch, evaluate: Evaluate, tick: Callable[[], object] = check_stop, pad: int = 0
+    searches: Asker, evaluate: Evaluate, tick: Callable[[], object] = check_stop, pad: int = 0
 ) -> None:
-    """Evaluate leaves until every game of the pool is over, in batches of at least `pad` rows."""
-    while count := pool.leaves:
-        obs = pool.observe()
+    """Evaluate leaves until every search is over, in batches of at least `pad` rows."""
+    while count := searches.rows:
+        obs = searches.observe()
         if count < pad:
             obs = np.pad(obs, [(0, pad - count), (0, 0), (0, 0), (0, 0)], mode="edge")
         logits, value = answer_of(evaluate, obs)
-        if logits.shape[1] == pool.width:
-            pool.apply(logits[:count].ravel(), value[:count])
-        elif not pool.take_turns(logits.shape[1]):
+        if logits.shape[1] == searches.width:
+            searches.answer((logits[:count].ravel(), value[:count]))
+        elif not searches.take_turns(logits.shape[1]):
             raise ValueError(
                 f"the evaluator's logits must be {(len(obs), obs[0, 0].size)}, or have one for "
                 f"each whole turn, not {logits.shape}"

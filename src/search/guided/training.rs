@@ -1,11 +1,12 @@
-//! The search for one sub-action, and the tree that it shares with the rest of the turn.
+//! The search for one action of a training game, with noise at its root.
 
+use super::Evaluations;
 use super::edge::{Edge, best, softmax};
 use super::gumbel::{self, Sigma};
 use super::puct;
 use crate::frozen::prove;
 use crate::rules::{Color, Phase, Square, State};
-use crate::support::{Cpu, Rng, prefetch};
+use crate::support::{Cpu, Rng};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
@@ -20,10 +21,6 @@ pub struct Style {
     pub algorithm: Algorithm,
     /// For the destination and for the arrow. Picking the amazon, with its few choices, gets half.
     pub simulations: u32,
-    /// Whether the root has noise, as it needs for training.
-    pub explore: bool,
-    /// Above 0, an action is drawn from the policy to the power of its inverse.
-    pub temperature: f32,
 }
 
 /// The result of a search.
@@ -35,6 +32,8 @@ pub struct Decision {
     /// For the side that chooses.
     pub value: f32,
 }
+
+const ROOT: usize = 0;
 
 #[derive(Clone, Debug)]
 struct Node {
@@ -62,7 +61,7 @@ impl Node {
 #[derive(Clone, Copy, Debug)]
 struct Contender {
     index: usize,
-    /// With any Gumbel noise.
+    /// With Gumbel noise, unless the algorithm is PUCT.
     logit: f32,
     score: f32,
 }
@@ -72,7 +71,6 @@ pub struct Guided {
     style: Style,
     nodes: Vec<Node>,
     edges: Vec<Edge>,
-    root: usize,
     /// The best first. Empty until the root has been evaluated.
     contenders: Vec<Contender>,
     /// The passes still to run, the next one last. See [`gumbel::schedule`].
@@ -81,6 +79,9 @@ pub struct Guided {
     pass: Range<usize>,
     /// The way to the leaf that is out for evaluation: each edge, and who chose it.
     trail: Vec<(usize, Color)>,
+    /// Whether the last node waits for its evaluation.
+    waiting: bool,
+    /// Room for a node's logits, or its policy.
     policy: Vec<f32>,
     simulations: u64,
 }
@@ -92,7 +93,7 @@ impl Guided {
             style,
             nodes,
             edges,
-            root: 0,
+            waiting: false,
             contenders,
             schedule,
             pass,
@@ -107,40 +108,39 @@ impl Guided {
         self.simulations
     }
 
-    /// Begins a search of a state with several legal actions. Inside a turn, it keeps what the
-    /// last search found below that state.
+    /// Begins a search of a state with several legal actions.
     pub fn begin(&mut self, state: &State) {
-        let below = self.nodes.get(self.root).map_or(&[][..], |root| &self.edges[root.edges()]);
-        let kept = below
-            .iter()
-            .map(|edge| edge.child as usize)
-            .find(|&child| child != 0 && self.nodes[child].state == *state);
-        self.root = kept.filter(|_| state.phase() != Phase::Pick).unwrap_or(0);
-        if self.root == 0 {
-            self.nodes.clear();
-            self.edges.clear();
-        }
+        self.nodes.clear();
+        self.edges.clear();
         self.contenders.clear();
         self.trail.clear();
-        if self.nodes.is_empty() {
-            self.nodes.push(Node::new(*state, 0.0));
-        }
+        self.nodes.push(Node::new(*state, 0.0));
+        self.waiting = true;
     }
 
-    /// Runs simulations until one needs an evaluation. Returns whether one does; if not, the
-    /// search is done.
+    /// Runs simulations until the search is done, or until its [`Guided::leaf`] is not among the
+    /// evaluations. Returns whether it is done.
     #[inline(always)]
-    pub fn gather(&mut self, cpu: Cpu, rng: &mut Rng) -> bool {
-        if self.nodes[self.root].edges.is_empty() {
-            return true;
+    pub fn run(&mut self, cpu: Cpu, evaluations: &Evaluations, rng: &mut Rng) -> bool {
+        while self.waiting {
+            let leaf = &self.nodes[self.nodes.len() - 1].state;
+            let Some(value) = evaluations.get(leaf, false, &mut self.policy) else { return false };
+            self.apply(value);
+            self.waiting = self.gather(cpu, rng);
         }
+        true
+    }
+
+    /// Runs simulations until one needs an evaluation. Returns whether one does.
+    #[inline(always)]
+    fn gather(&mut self, cpu: Cpu, rng: &mut Rng) -> bool {
         if self.contenders.is_empty() {
             self.prepare_root(rng);
         }
         while let Some(mut index) = self.select_at_root() {
             self.simulations += 1;
             self.trail.clear();
-            let mut id = self.root;
+            let mut id = ROOT;
             loop {
                 let at = self.nodes[id].edges().start + index;
                 self.trail.push((at, self.nodes[id].state.turn()));
@@ -175,67 +175,41 @@ impl Guided {
         }
     }
 
-    /// The state that [`Guided::gather`] wants evaluated.
+    /// The state that it wants evaluated.
     pub fn leaf(&self) -> &State {
         &self.nodes[self.nodes.len() - 1].state
     }
 
-    /// Prefetches what [`Guided::apply`] and the next simulation will touch. Hundreds of searches
-    /// take turns, so it has left the cache.
+    /// Takes the leaf's value for the side to act. Its logits are in `policy`.
     #[inline(always)]
-    pub fn warm(&self) {
-        const USUAL_EDGES: usize = 20;
-        prefetch(self.edges.as_ptr_range().end, USUAL_EDGES);
-        prefetch(self.nodes.as_ptr_range().end.wrapping_sub(1), 2);
-        if let Some(next) = self.contenders.get(self.pass.start) {
-            let first = self.nodes[self.root].edges().start;
-            prefetch(self.edges.as_ptr().wrapping_add(first + next.index), 1);
-        }
-        self.trail.iter().for_each(|&(at, _)| prefetch(&self.edges[at], 1));
-    }
-
-    /// Prefetches what [`Guided::warm`] reads.
-    #[inline(always)]
-    pub fn warm_early(&self) {
-        prefetch(self.nodes.as_ptr().wrapping_add(self.root), 1);
-        prefetch(self.contenders.as_ptr().wrapping_add(self.pass.start), 1);
-        prefetch(self.trail.as_ptr(), 1);
-    }
-
-    /// Takes the leaf's logit for each square, and its value for the side to act.
-    #[inline(always)]
-    pub fn apply(&mut self, logits: &[f32], value: f32) {
+    fn apply(&mut self, value: f32) {
         let (id, first) = (self.nodes.len() - 1, self.edges.len());
         let node = &mut self.nodes[id];
-        for square in node.state.legal() {
-            self.edges.push(Edge { square, prior: logits[square.index()], ..Edge::default() });
-        }
+        let edge = |(square, &prior)| Edge { square, prior, ..Edge::default() };
+        self.edges.extend(node.state.legal().into_iter().zip(&self.policy).map(edge));
         node.edges = first as u32..self.edges.len() as u32;
-        node.value = value.clamp(-1.0, 1.0) * f32::from(node.state.turn().sign(Color::White));
+        node.value = value * f32::from(node.state.turn().sign(Color::White));
         self.back_up(self.nodes[id].value);
     }
 
     /// What a finished search chooses.
     pub fn decide(&mut self, rng: &mut Rng) -> Decision {
         self.rank();
-        let (edges, own) = (&self.edges[self.nodes[self.root].edges()], self.own_value(self.root));
+        let (edges, own) = (&self.edges[self.nodes[ROOT].edges()], self.own_value(ROOT));
         let visits: u32 = edges.iter().map(|edge| edge.visits).sum();
-        let mut temperature = self.style.temperature;
-        let favourite = if self.style.algorithm == Algorithm::Gumbel || visits == 0 {
+        let index = if self.style.algorithm == Algorithm::Gumbel {
             Sigma::new(edges, own).improve(edges, &mut self.policy);
             self.contenders[0].index
         } else {
             self.policy.clear();
             self.policy.extend(edges.iter().map(|edge| edge.visits as f32 / visits as f32));
             // In the first third of a game, moves are drawn in proportion to their visits.
-            let pieces = self.nodes[self.root].state.pieces();
-            if self.style.explore && 4 * pieces.arrows().len() < pieces.geometry().area() as u32 {
-                temperature = 1.0;
-            }
-            best(self.policy.iter().copied())
+            let pieces = self.nodes[ROOT].state.pieces();
+            let is_early = 4 * pieces.arrows().len() < pieces.geometry().area() as u32;
+            let drawn =
+                |&chance| libm::logf(chance) + if is_early { gumbel::noise(rng) } else { 0.0 };
+            best(self.policy.iter().map(drawn))
         };
-        let drawn = |&chance| libm::logf(chance) + temperature * gumbel_noise(rng);
-        let index = if temperature > 0.0 { best(self.policy.iter().map(drawn)) } else { favourite };
         let value = edges
             .iter()
             .zip(&self.policy)
@@ -249,21 +223,14 @@ impl Guided {
     }
 
     fn prepare_root(&mut self, rng: &mut Rng) {
-        let (root, Style { algorithm, simulations, explore, .. }) =
-            (&mut self.nodes[self.root], self.style);
+        let (root, Style { algorithm, simulations }) = (&mut self.nodes[ROOT], self.style);
         let edges = &mut self.edges[root.edges()];
-        let noisy = explore && algorithm == Algorithm::Gumbel;
-        let logits = edges
-            .iter()
-            .map(|c| if root.passes < 2 { c.prior.max(-1e30) } else { libm::logf(c.prior) });
-        self.contenders.extend(logits.enumerate().map(|(index, logit)| {
-            let logit = if noisy { logit + gumbel_noise(rng) } else { logit };
-            Contender { index, logit, score: logit }
+        self.contenders.extend(edges.iter().enumerate().map(|(index, edge)| {
+            let noise = if algorithm == Algorithm::Gumbel { gumbel::noise(rng) } else { 0.0 };
+            Contender { index, logit: edge.prior + noise, score: 0.0 }
         }));
-        if std::mem::replace(&mut root.passes, 2) < 2 {
-            softmax(edges);
-        }
-        if explore && algorithm == Algorithm::Puct {
+        softmax(edges);
+        if algorithm == Algorithm::Puct {
             puct::add_noise(edges, rng);
         }
         let budget =
@@ -287,15 +254,15 @@ impl Guided {
         Some(match self.style.algorithm {
             Algorithm::Gumbel => self.contenders[turn].index,
             Algorithm::Puct => {
-                puct::select(&self.edges[self.nodes[self.root].edges()], self.own_value(self.root))
+                puct::select(&self.edges[self.nodes[ROOT].edges()], self.own_value(ROOT))
             }
         })
     }
 
     /// Sorts the contenders by their logits and what the search has found.
     fn rank(&mut self) {
-        let edges = &self.edges[self.nodes[self.root].edges()];
-        let sigma = Sigma::new(edges, self.own_value(self.root));
+        let edges = &self.edges[self.nodes[ROOT].edges()];
+        let sigma = Sigma::new(edges, self.own_value(ROOT));
         for contender in &mut self.contenders {
             contender.score = contender.logit + sigma.of(&edges[contender.index]);
         }
@@ -328,8 +295,4 @@ impl Guided {
             self.edges[at].total += white_value * f32::from(chooser.sign(Color::White));
         }
     }
-}
-
-fn gumbel_noise(rng: &mut Rng) -> f32 {
-    -libm::logf(-libm::logf(rng.fraction()))
 }

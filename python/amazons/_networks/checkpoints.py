@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from .._core import ENCODING_VERSION
 from .._support.files import StrPath
+from .modules import unwrapped
 
 CHECKPOINT_VERSION = 1
 
@@ -20,9 +21,18 @@ def as_file(tensors: dict[str, Tensor], about: dict[str, Any]) -> bytes:
     return safetensors.torch.save(copies, {"amazons": json.dumps(about)})
 
 
+def plain_name(name: str) -> str:
+    """A tensor's name as it would be had no part of its module been compiled."""
+    return name.replace("_orig_mod.", "")
+
+
+def weights_of(module: nn.Module) -> dict[str, Tensor]:
+    return {plain_name(name): tensor for name, tensor in unwrapped(module).state_dict().items()}
+
+
 def as_checkpoint(module: nn.Module, about: dict[str, Any]) -> bytes:
     versions = {"version": CHECKPOINT_VERSION, "encoding": ENCODING_VERSION}
-    return as_file(module.state_dict(), versions | about)
+    return as_file(weights_of(module), versions | about)
 
 
 def read_checkpoint(path: StrPath) -> tuple[dict[str, Any], dict[str, Tensor]]:
@@ -34,7 +44,8 @@ def read_checkpoint(path: StrPath) -> tuple[dict[str, Any], dict[str, Tensor]]:
             raise ValueError("it is an evaluation, for Search(evaluation=...) or Evaluation.load")
         if about["version"] > CHECKPOINT_VERSION or about["encoding"] != ENCODING_VERSION:
             raise ValueError("a later release wrote it, so upgrade amazons")
-        return about, safetensors.torch.load(Path(path).read_bytes())
+        tensors = safetensors.torch.load(Path(path).read_bytes())
+        return about, {plain_name(name): tensor for name, tensor in tensors.items()}
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError, AttributeError) as error:
         why = "it is not from amazons" if isinstance(error, KeyError) else error
         raise ValueError(f"cannot load the checkpoint {path}: {why}") from error
