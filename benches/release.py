@@ -22,7 +22,7 @@ from unittest import mock
 from tqdm import trange
 
 ROOT = Path(__file__).resolve().parent.parent
-RELEASE = "ae86f58"
+RELEASE = "6e2d36e"
 
 
 def built(commit: str) -> Path:
@@ -80,9 +80,14 @@ def _rows() -> dict[str, Callable[[], Any]]:
     workloads = importlib.import_module("checkout.workloads")
     # This row calls the private core, so each build runs its own, on the checkout's positions.
     workloads.evaluations, own._middle_games = own.evaluations, workloads._middle_games
-    # A build without packed masks writes plain ones in those rows.
-    if "packed_mask" not in inspect.signature(make := workloads.VectorEnv).parameters:
-        workloads.VectorEnv = lambda *args, packed_mask=False, **options: make(*args, **options)
+    # A build that lacks an option runs those rows without it, and copies in place of `out=`.
+    make, rollout = workloads.VectorEnv, workloads.rollout
+    known = inspect.signature(make).parameters
+    workloads.VectorEnv = lambda *args, **options: make(
+        *args, **{name: value for name, value in options.items() if name in known}
+    )
+    if "out" not in inspect.signature(make.step).parameters:
+        workloads.rollout = lambda boards, direct: rollout(boards, False)
     return importlib.import_module("checkout.rows").rows() | {"perft(2)": workloads.perft}
 
 

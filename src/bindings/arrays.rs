@@ -3,10 +3,10 @@
 use super::buffers::{empty, filled};
 use super::game::PyGame;
 use super::signals::interruptible;
-use crate::encoding::{Examples, TurnImages};
+use crate::encoding::{Examples, Planes, Territory, TurnImages};
 use crate::rules::{Geometry, Square, Symmetry};
 use ndarray::Array2;
-use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2};
+use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2, PyReadonlyArray4};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -58,13 +58,32 @@ impl PyTurnImages {
     }
 }
 
+/// The observations with the lookahead planes that begin as these do.
+#[pyfunction]
+pub fn with_lookahead<'py>(
+    observations: PyReadonlyArray4<'py, u8>,
+    teams: bool,
+    misere: bool,
+) -> PyResult<Bound<'py, PyAny>> {
+    let (py, (rows, count, height, width)) = (observations.py(), observations.as_array().dim());
+    let planes = Planes::of(Geometry::of(width, height)?, teams, Territory::Lookahead);
+    let given = observations.as_slice()?;
+    if count * planes.area() < planes.piece_cells() {
+        return Err(PyValueError::new_err(format!("{count} planes are too few for this variant")));
+    }
+    filled(py, &[rows, planes.count(), height, width], |cells| {
+        let pairs = given.chunks(count * planes.area()).zip(cells.chunks_mut(planes.cells()));
+        py.detach(|| pairs.for_each(|(pieces, cells)| planes.complete(pieces, misere, cells)));
+    })
+}
+
 /// Observations, masks, actions and outcomes.
 #[pyfunction]
 pub fn examples<'py>(
     py: Python<'py>,
     games: Vec<Bound<'py, PyGame>>,
     whole_turns: bool,
-    territory: bool,
+    territory: Territory,
     poll: Py<PyAny>,
 ) -> PyResult<Bound<'py, PyTuple>> {
     let games: Vec<_> = games.iter().map(|game| &game.get().0).collect();

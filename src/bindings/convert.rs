@@ -1,5 +1,6 @@
 //! Enums, to and from Python.
 
+use crate::encoding::Territory;
 use crate::env::{Autoreset, OpponentKind};
 use crate::notation::records::{Format, Layout, Notation};
 use crate::regions::Metric;
@@ -26,6 +27,18 @@ macro_rules! by_name {
 }
 
 by_name!(Algorithm, Autoreset, Format, Layout, Metric, Notation, OpponentKind);
+
+/// `False`, `True` or `"lookahead"`.
+impl FromPyObject<'_, '_> for Territory {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
+        if object.extract::<&str>().is_ok_and(|word| word == "lookahead") {
+            return Ok(Self::Lookahead);
+        }
+        Ok(if object.extract()? { Self::On } else { Self::Off })
+    }
+}
 
 /// A colour crosses as 0 or 1.
 impl FromPyObject<'_, '_> for Color {

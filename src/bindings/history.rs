@@ -4,7 +4,7 @@ use super::buffers::filled;
 use super::errors::IllegalMoveError;
 use super::moves::PyMove;
 use super::signals::interruptible;
-use crate::encoding::Planes;
+use crate::encoding::{Planes, Territory};
 use crate::notation::{caption, fen, letter, parse_name, parse_position, picture};
 use crate::rules::{Bitboard, Color, Fault, History, NamedMove, Position, State, Variant};
 use crate::support::Cpu;
@@ -152,7 +152,11 @@ impl PyHistory {
         interruptible(py, &poll, |watch| self.0.end().perft(depth, watch))
     }
 
-    fn observation<'py>(&self, py: Python<'py>, territory: bool) -> PyResult<Bound<'py, PyAny>> {
+    fn observation<'py>(
+        &self,
+        py: Python<'py>,
+        territory: Territory,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let (planes, state) = (Planes::new(self.0.end(), territory), State::new(*self.0.end()));
         filled::<u8>(py, &planes.shape(), |cells| planes.write_one(&state, cells))
     }

@@ -3,25 +3,23 @@
 //! A binding converts, calls and converts back. `python/amazons/_core.pyi` describes each one.
 
 mod arrays;
-mod batch;
 mod buffers;
+mod cells;
 mod cgt;
 mod clock;
 mod convert;
 mod engine;
+mod env;
 mod errors;
 mod evaluators;
-mod finals;
 mod game;
 mod history;
 mod moves;
 mod networks;
-mod opponent;
 mod players;
 mod positions;
 mod records;
 mod regions;
-mod results;
 mod selfplay;
 mod signals;
 mod solver;
@@ -36,11 +34,11 @@ mod _core {
 
     #[pymodule_export]
     use super::{
-        arrays::{PyTurnImages, examples, symmetry_squares},
-        batch::{PyBatch, PySaved},
+        arrays::{PyTurnImages, examples, symmetry_squares, with_lookahead},
         cgt::{PyValue, board_value, region_values},
         clock::PyClocks,
         engine::{PyEngine, PySearch, best_moves, seconds_on_clock},
+        env::{PyBatch, PySaved},
         errors::{IllegalActionError, IllegalMoveError, InvalidPositionError, NotationError},
         evaluators::{PyEvaluator, is_evaluation},
         game::PyGame,

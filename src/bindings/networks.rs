@@ -4,7 +4,7 @@ use super::buffers::filled;
 use super::engine::{Line, legal, lines};
 use super::history::PyHistory;
 use super::selfplay::{Game, Played, played, starts};
-use crate::encoding::Planes;
+use crate::encoding::{Planes, Territory};
 use crate::rules::NamedMove;
 use crate::search::guided::{Effort, Evaluations, NetworkEngine, Style};
 use crate::selfplay::{GameBatch, Settings};
@@ -39,7 +39,7 @@ impl FromPyObject<'_, '_> for Settings {
                 algorithm: object.getattr("algorithm")?.extract()?,
             },
             territory: object.getattr("territory")?.extract()?,
-            adjudicate: object.getattr("adjudicate")?.extract()?,
+            endings: object.getattr("endings")?.extract()?,
             batch_size: object.getattr("batch_size")?.extract()?,
             threads: object.getattr("threads")?.extract()?,
         })
@@ -101,7 +101,7 @@ pub struct PyNetworkEngine(NetworkEngine);
 #[pymethods]
 impl PyNetworkEngine {
     #[new]
-    fn new(like: &PyHistory, territory: bool, leaves: usize) -> Self {
+    fn new(like: &PyHistory, territory: Territory, leaves: usize) -> Self {
         Self(NetworkEngine::new(Planes::new(like.0.end(), territory), leaves))
     }
 

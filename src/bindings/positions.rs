@@ -4,8 +4,9 @@ use super::buffers::{empty, filled};
 use super::evaluators::PyEvaluator;
 use super::history::PyHistory;
 use super::signals::{PyCounter, Work, interruptible};
-use crate::encoding::Planes;
+use crate::encoding::{Planes, Territory};
 use crate::frozen::Features;
+use crate::notation::fen;
 use crate::positions::{Children, Positions, Starts, kind};
 use crate::rules::{Color, Position, Variant};
 use crate::support::{Budget, Interrupted, Watch};
@@ -148,13 +149,13 @@ impl PyPositions {
     fn observations<'py>(
         &self,
         py: Python<'py>,
-        territory: bool,
+        territory: Territory,
         floats: bool,
         packed: bool,
         work: Work,
     ) -> PyResult<Array<'py>> {
         let planes = Planes::new(self.0.like(), territory);
-        let planes = if packed { planes.packed() } else { planes };
+        let planes = planes.with_packing(packed);
         let shape = [&[self.0.len()], &planes.shape()[..]].concat();
         if floats {
             computed::<f32>(py, &shape, work, |cells, n, watch| {
@@ -224,6 +225,15 @@ impl PyPositions {
         computed(py, &[self.0.len()], work, |keys, threads, watch| {
             self.0.keys(symmetric, keys, threads, watch)
         })
+    }
+
+    fn fens(&self, py: Python) -> Vec<String> {
+        py.detach(|| self.0.iter().map(|position| fen(&position)).collect())
+    }
+
+    #[staticmethod]
+    fn parse(py: Python, like: &PyHistory, fens: Vec<String>) -> PyResult<Self> {
+        Ok(Self(py.detach(|| Positions::parse(*like.0.end(), &fens))?))
     }
 
     fn save(&self) -> Vec<u8> {

@@ -6,6 +6,7 @@ use super::history::PyHistory;
 use super::moves::PyMove;
 use super::positions::Part;
 use super::signals::{Work, interruptible};
+use crate::encoding::Territory;
 use crate::notation::NotationError;
 use crate::positions::Starts;
 use crate::rules::{Color, NamedMove, Position};
@@ -50,20 +51,20 @@ pub fn demonstrate(
     evaluator: &PyEvaluator,
     games: Vec<Game>,
     nodes: u64,
-    adjudicate: bool,
+    endings: f64,
     work: Work,
 ) -> PyResult<Vec<Played>> {
     let ((threads, poll), starts) = (work, starts(&games));
     let mut episodes = vec![None; starts.len()];
     interruptible(py, &poll, |watch| {
         in_parallel(
-            starts.into_iter().zip(&mut episodes),
+            starts.into_iter().enumerate().zip(&mut episodes),
             threads,
             watch,
-            |((start, rng), episode), watch| {
+            |((number, (start, rng)), episode), watch| {
                 selfplay::demonstrate(
                     &evaluator.0,
-                    Episode::new(start, adjudicate),
+                    Episode::new(start, number, endings),
                     nodes,
                     rng,
                     watch,
@@ -109,7 +110,7 @@ pub struct PyReplay(Replay);
 #[pymethods]
 impl PyReplay {
     #[new]
-    fn new(like: &PyHistory, territory: bool, augment: bool, seed: u64) -> Self {
+    fn new(like: &PyHistory, territory: Territory, augment: bool, seed: u64) -> Self {
         Self(Replay::new(*like.0.end(), territory, augment, Rng::new(seed, 0)))
     }
 

@@ -14,9 +14,8 @@ mod value;
 
 pub use dyadic::Dyadic;
 pub use print::Style;
-pub use store::{Halt, Id, Store};
+pub use store::{Halt, Id, Store, Thermograph};
 pub use sum::Sum;
-pub use thermograph::Thermograph;
 pub use value::{Form, Value};
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Canonical forms, each kept once, so that equal values have equal ids.
 
-use super::{Dyadic, Thermograph};
+use super::Dyadic;
 use crate::rules::{ByColor, Color};
 use crate::support::{Memo, Spent, fingerprint};
 use rustc_hash::FxHashMap;
@@ -10,6 +10,14 @@ use std::sync::Arc;
 pub(super) const MOST_DEPTH: u32 = 255;
 /// With their options and thermographs, about 400 MB.
 const MOST_FORMS: usize = 1_000_000;
+
+#[derive(Debug)]
+pub struct Thermograph {
+    /// Corners as `(tax, stop)`, from a tax of 0 to the foot of the mast.
+    pub walls: ByColor<Vec<(Dyadic, Dyadic)>>,
+    pub mean: Dyadic,
+    pub temperature: Dyadic,
+}
 
 /// Why there is no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,16 +1,8 @@
 //! How a value's stops close in on its mean as each move is taxed more.
 
-use super::{Dyadic, Halt, Id, Store};
+use super::{Dyadic, Halt, Id, Store, Thermograph};
 use crate::rules::{ByColor, Color};
 use std::sync::Arc;
-
-#[derive(Debug)]
-pub struct Thermograph {
-    /// Corners as `(tax, stop)`, from a tax of 0 to the foot of the mast.
-    pub walls: ByColor<Vec<(Dyadic, Dyadic)>>,
-    pub mean: Dyadic,
-    pub temperature: Dyadic,
-}
 
 /// Straight between its corners, and with `slope` beyond the last. Every slope is −1, 0 or 1.
 struct Line {

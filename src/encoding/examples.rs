@@ -1,6 +1,6 @@
 //! Recorded games as examples to imitate.
 
-use super::{ActionSpace, Masks, Planes};
+use super::{ActionSpace, Masks, Planes, Territory};
 use crate::rules::{Game, State};
 use crate::support::vectorised;
 
@@ -19,7 +19,7 @@ impl Examples<'_> {
     pub fn layout(
         games: &[&Game],
         whole_turns: bool,
-        territory: bool,
+        territory: Territory,
     ) -> Result<(Planes, ActionSpace, usize), &'static str> {
         let mut starts = games.iter().map(|game| game.history.start());
         let start =

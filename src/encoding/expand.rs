@@ -3,54 +3,49 @@
 #![allow(unsafe_code)]
 
 use crate::rules::{Bitboard, Square};
-use crate::support::{Cpu, LINE, Level, prefetch};
+use crate::support::{Cpu, Level};
 use bytemuck::Pod;
-
-/// How many bytes ahead of its stores a kernel prefetches. Most stores straddle two cache lines,
-/// and on Ice Lake they take nearly twice as long if those lines are not there yet.
-const AHEAD: usize = 1024;
 
 /// A number type in which planes can be written.
 pub trait Cell: Pod + Default + From<u8> + Send + Sync {
-    /// Writes one plane of `area` cells for each set: 1 for a square in the set, and 0 for the
-    /// rest.
-    ///
-    /// Cells after the planes may be overwritten, and it is faster if there are some. So pass all
-    /// that remains of a buffer, and fill buffers from front to back.
+    /// Writes a plane of `area` cells for each set, at the front of `cells`: 1 for a square in the
+    /// set, and 0 for the rest. It touches no other cell.
     fn expand<const P: usize>(cpu: Cpu, sets: [Bitboard; P], area: usize, cells: &mut [Self]);
 }
 
-/// Writes the low `length` bytes of each set. It spills as [`Cell::expand`] does.
+/// Writes the low `length` bytes of each set, at the front of `bytes`.
 #[inline(always)]
 pub(super) fn pack<const P: usize>(sets: [Bitboard; P], length: usize, bytes: &mut [u8]) {
-    const WHOLE: usize = size_of::<Bitboard>();
-    match bytes.get_mut(..P * WHOLE) {
-        Some(room) if length <= WHOLE => {
-            for (plane, set) in sets.into_iter().enumerate() {
-                room[plane * length..][..WHOLE].copy_from_slice(&set.0.to_le_bytes());
-            }
+    let mut rest = &mut bytes[..P * length];
+    for set in sets {
+        // What spills into the next set's bytes is overwritten.
+        match rest.first_chunk_mut() {
+            Some(room) => *room = set.0.to_le_bytes(),
+            None => pack_exactly([set], length, rest),
         }
-        _ => {
-            for (set, plane) in sets.into_iter().zip(bytes.chunks_mut(length)) {
-                put_some(set.0.to_le_bytes(), plane);
-            }
-        }
+        rest = &mut rest[length..];
     }
 }
 
-/// Fills `room` with the front of a block. Inlined, its loop would replace the whole-block stores.
-#[cold]
-#[inline(never)]
-pub(super) fn put_some<const N: usize>(block: [u8; N], room: &mut [u8]) {
-    room.iter_mut().zip(block).for_each(|(cell, byte)| *cell = byte);
+#[inline(always)]
+fn pack_exactly(sets: [Bitboard; 1], length: usize, bytes: &mut [u8]) {
+    match length {
+        8..=16 => in_blocks::<u8, 8, 1, 16>(sets, length, bytes, |set, at| {
+            (bits_from(set, 8 * at)).to_le_bytes()
+        }),
+        4..8 => in_blocks::<u8, 4, 1, 8>(sets, length, bytes, |set, at| {
+            ((set.0 as u64 >> (8 * at)) as u32).to_le_bytes()
+        }),
+        _ => in_blocks::<u8, 1, 1, 4>(sets, length, bytes, |set, at| [(set.0 >> (8 * at)) as u8]),
+    }
 }
 
 /// A cell for each bit of a word.
 #[inline(always)]
 pub(super) fn expand_word(cpu: Cpu, word: u64) -> [u8; 64] {
-    let mut cells = [0; Square::LIMIT];
+    let mut cells = [0; 64];
     u8::expand(cpu, [Bitboard(word.into())], 64, &mut cells);
-    cells.as_chunks().0[0]
+    cells
 }
 
 /// For each byte, its eight bits as cells.
@@ -72,28 +67,28 @@ static FLOATS: [[f32; 8]; 256] = bit_table!(f32);
 impl Cell for u8 {
     #[inline(always)]
     fn expand<const P: usize>(cpu: Cpu, sets: [Bitboard; P], area: usize, cells: &mut [u8]) {
-        match cpu.level() {
-            Level::Portable => {
-                in_blocks(sets, area, cells, |set, first| by_table(&BYTES, set.0 >> first))
-            }
-            // SAFETY: a `Cpu` of this level proves that the machine has the kernel's features.
+        match (cpu.level(), area) {
             #[cfg(target_arch = "x86_64")]
-            Level::Avx2 => in_blocks(
+            (Level::Avx512, 64..=128) => in_blocks::<_, _, P, 128>(
                 sets,
                 area,
                 cells,
                 #[inline(always)]
-                |set, first| unsafe { x86::bytes_avx2(set.0, first) },
+                // SAFETY: a `Cpu` of this level proves that the machine has the kernel's features.
+                |set, first| unsafe { x86::bytes_avx512(set, first) },
             ),
-            // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => in_blocks(
+            (Level::Avx2 | Level::Avx512, 32..=128) => in_blocks::<_, _, P, 128>(
                 sets,
                 area,
                 cells,
                 #[inline(always)]
-                |set, first| unsafe { x86::bytes_avx512((set.0 >> first) as u64) },
+                // SAFETY: either level proves that the machine has AVX2.
+                |set, first| unsafe { x86::bytes_avx2(set, first) },
             ),
+            (Level::Portable, _) => by_table(&BYTES, sets, area, cells),
+            #[cfg(target_arch = "x86_64")]
+            _ => by_table_apart(&BYTES, sets, area, cells),
         }
     }
 }
@@ -101,111 +96,120 @@ impl Cell for u8 {
 impl Cell for f32 {
     #[inline(always)]
     fn expand<const P: usize>(cpu: Cpu, sets: [Bitboard; P], area: usize, cells: &mut [f32]) {
-        match cpu.level() {
-            // SAFETY: a `Cpu` of this level proves that the machine has the kernel's features.
+        match (cpu.level(), area) {
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => in_blocks(
+            (Level::Avx512, 16..=128) => in_blocks::<_, _, P, 128>(
                 sets,
                 area,
                 cells,
                 #[inline(always)]
-                |set, first| unsafe { x86::floats_avx512((set.0 >> first) as u64) },
+                // SAFETY: a `Cpu` of this level proves that the machine has the kernel's features.
+                |set, first| unsafe { x86::floats_avx512(bits_from(set, first) as u16) },
             ),
             // With AVX2 a row of the table is already one load and one store.
-            _ => in_blocks(
-                sets,
-                area,
-                cells,
-                #[inline(always)]
-                |set, first| by_table(&FLOATS, set.0 >> first),
-            ),
+            _ => by_table(&FLOATS, sets, area, cells),
         }
     }
 }
 
-/// Writes each plane in whole blocks of `N` cells, each made from a set and a first square. A
-/// plane's last block spills into the next plane, which then overwrites it.
 #[inline(always)]
-fn in_blocks<T: Cell, const N: usize, const P: usize>(
+fn bits_from(set: Bitboard, first: usize) -> u64 {
+    (set.0 >> (first % Square::LIMIT)) as u64
+}
+
+/// Writes planes of from `N` to `MOST` cells in whole blocks, each made from a set and the block's
+/// first cell. A plane's last block overlaps the one before it, so as to end with the plane.
+#[inline(always)]
+fn in_blocks<T: Cell, const N: usize, const P: usize, const MOST: usize>(
     sets: [Bitboard; P],
-    area: usize,
+    length: usize,
     cells: &mut [T],
     block: impl Fn(Bitboard, usize) -> [T; N],
 ) {
-    match cells.get_mut(..P * Square::LIMIT) {
-        Some(room) if area <= 64 => write_planes::<T, N, P, 0>(sets, area, room, block),
-        Some(room) if area <= Square::LIMIT => write_planes::<T, N, P, 64>(sets, area, room, block),
-        _ => {
-            let mut spare = [T::default(); Square::LIMIT];
-            for (set, plane) in sets.into_iter().zip(cells.chunks_exact_mut(area)) {
-                write_planes::<T, N, 1, 0>([set], area, &mut spare, &block);
-                plane.copy_from_slice(&spare[..area]);
+    assert!(N <= length && length <= MOST);
+    let (cells, last) = (&mut cells[..P * length], length - N);
+    for (index, set) in sets.into_iter().enumerate() {
+        let plane = &mut cells[index * length..][..length];
+        for first in (0..MOST / N - 1).map(|number| number * N) {
+            if first == 0 || first < last {
+                plane[first..][..N].copy_from_slice(&block(set, first));
             }
         }
-    }
-}
-
-/// `area` is known to exceed `ABOVE`, which spares the first blocks their test.
-#[inline(always)]
-fn write_planes<T: Cell, const N: usize, const P: usize, const ABOVE: usize>(
-    sets: [Bitboard; P],
-    area: usize,
-    room: &mut [T],
-    block: impl Fn(Bitboard, usize) -> [T; N],
-) {
-    for (plane, set) in sets.into_iter().enumerate() {
-        let room = &mut room[plane * area..][..Square::LIMIT];
-        for index in 0..Square::LIMIT / N {
-            if index * N <= ABOVE || index * N < area {
-                let cells = &mut room[index * N..][..N];
-                if (index * size_of_val(cells)).is_multiple_of(LINE) {
-                    prefetch(cells.as_ptr().wrapping_byte_add(AHEAD), 1);
-                }
-                cells.copy_from_slice(&block(set, index * N));
-            }
-        }
+        plane[last..][..N].copy_from_slice(&block(set, last));
     }
 }
 
 /// The portable kernel, and the safe twin of the others.
 #[inline(always)]
-fn by_table<T: Cell>(table: &[[T; 8]; 256], bits: u128) -> [T; 16] {
-    let mut block = [T::default(); 16];
-    block[..8].copy_from_slice(&table[bits as usize % 256]);
-    block[8..].copy_from_slice(&table[(bits >> 8) as usize % 256]);
-    block
+fn by_table<T: Cell, const P: usize>(
+    table: &[[T; 8]; 256],
+    sets: [Bitboard; P],
+    area: usize,
+    cells: &mut [T],
+) {
+    let row = |set, first| table[bits_from(set, first) as usize % 256];
+    if area >= 8 {
+        in_blocks::<_, _, P, 128>(sets, area, cells, row);
+    } else {
+        in_blocks::<_, _, P, 8>(sets, area, cells, |set, first| [row(set, first)[0]]);
+    }
 }
 
-/// These touch no memory: each turns some bits into one vector.
+/// For tiny boards, out of the way of the other kernels' loops.
+#[cfg(target_arch = "x86_64")]
+#[inline(never)]
+fn by_table_apart<T: Cell, const P: usize>(
+    table: &[[T; 8]; 256],
+    sets: [Bitboard; P],
+    area: usize,
+    cells: &mut [T],
+) {
+    by_table(table, sets, area, cells);
+}
+
+/// These use no pointers: each turns some bits into one vector.
 #[cfg(target_arch = "x86_64")]
 mod x86 {
-    use bytemuck::must_cast;
+    use crate::rules::{Bitboard, Square};
+    use bytemuck::{Pod, must_cast, pod_read_unaligned};
     use std::arch::x86_64::*;
+
+    /// For each square: the byte of a set that holds it, and its bit in that byte.
+    const PLACES: &[[u8; 2 * Square::LIMIT]; 2] = &{
+        let (mut places, mut square) = ([[0; _]; 2], 0);
+        while square < Square::LIMIT {
+            (places[0][square], places[1][square]) = (square as u8 / 8, 1 << (square % 8));
+            square += 1;
+        }
+        places
+    };
+
+    #[inline(always)]
+    fn places<V: Pod>(first: usize) -> (V, V) {
+        let from = |row: &[u8]| pod_read_unaligned(&row[first % Square::LIMIT..][..size_of::<V>()]);
+        (from(&PLACES[0]), from(&PLACES[1]))
+    }
 
     #[target_feature(enable = "avx2")]
     #[inline]
-    pub fn bytes_avx2(set: u128, first: usize) -> [u8; 32] {
-        const ONES: i64 = 0x0101_0101_0101_0101;
-        const OWN_BITS: i64 = i64::from_le_bytes([1, 2, 4, 8, 16, 32, 64, 128]);
-        // The four blocks of a plane share this broadcast.
-        let (whole, byte) =
-            (_mm256_broadcastsi128_si256(must_cast(set)), (first / 8) as i64 * ONES);
-        let sources = _mm256_setr_epi64x(byte, byte + ONES, byte + 2 * ONES, byte + 3 * ONES);
-        let copies = _mm256_shuffle_epi8(whole, sources);
-        let own = _mm256_and_si256(copies, _mm256_set1_epi64x(OWN_BITS));
-        must_cast(_mm256_min_epu8(own, _mm256_set1_epi8(1)))
+    pub fn bytes_avx2(set: Bitboard, first: usize) -> [u8; 32] {
+        let (bytes, bits) = places(first);
+        let copies = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(must_cast(set)), bytes);
+        must_cast(_mm256_min_epu8(_mm256_and_si256(copies, bits), _mm256_set1_epi8(1)))
     }
 
     #[target_feature(enable = "avx512f,avx512bw")]
     #[inline]
-    pub fn bytes_avx512(bits: u64) -> [u8; 64] {
-        must_cast(_mm512_maskz_set1_epi8(bits, 1))
+    pub fn bytes_avx512(set: Bitboard, first: usize) -> [u8; 64] {
+        let (bytes, bits) = places(first);
+        let copies = _mm512_shuffle_epi8(_mm512_broadcast_i32x4(must_cast(set)), bytes);
+        must_cast(_mm512_min_epu8(_mm512_and_si512(copies, bits), _mm512_set1_epi8(1)))
     }
 
     #[target_feature(enable = "avx512f")]
     #[inline]
-    pub fn floats_avx512(bits: u64) -> [f32; 16] {
-        must_cast(_mm512_maskz_mov_ps(bits as u16, _mm512_set1_ps(1.0)))
+    pub fn floats_avx512(bits: u16) -> [f32; 16] {
+        must_cast(_mm512_maskz_mov_ps(bits, _mm512_set1_ps(1.0)))
     }
 }
 
@@ -222,17 +226,18 @@ mod tests {
                 for (offset, spare) in [(0, 0), (1, 400), (7, 33), (33, 3 * (128 - area))] {
                     let sets = [(); 3].map(|()| random_bits(&mut rng));
                     let planes = sets.iter().flat_map(|set| (0..area).map(|i| set.0 >> i & 1));
-                    let expected: Vec<_> = planes.map(|bit| T::from(bit as u8)).collect();
+                    let mut expected: Vec<_> = planes.map(|bit| T::from(bit as u8)).collect();
+                    expected.extend(vec![T::from(9); spare]);
                     let mut buffer = vec![T::from(9); offset + 3 * area + spare];
                     T::expand(cpu, sets, area, &mut buffer[offset..]);
-                    assert_eq!(buffer[offset..][..3 * area], expected, "{cpu:?}, area {area}");
+                    assert_eq!(buffer[offset..], expected, "{cpu:?}, area {area}");
                 }
             }
         }
     }
 
     #[test]
-    fn every_kernel_writes_the_right_cells_at_any_size_and_alignment() {
+    fn every_kernel_writes_the_right_cells_and_no_others_at_any_size_and_alignment() {
         check_every_area::<u8>();
         check_every_area::<f32>();
     }

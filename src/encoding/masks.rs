@@ -1,6 +1,6 @@
 //! The masks of legal actions, with a byte or a bit for each action.
 
-use super::expand::{expand_word, pack, put_some};
+use super::expand::{expand_word, pack};
 use super::lines::each_block;
 use super::{ActionSpace, Cell};
 use crate::rules::State;
@@ -20,7 +20,7 @@ impl Masks {
         if self.packed { self.actions.size().div_ceil(8) } else { self.actions.size() }
     }
 
-    /// Writes one at the front of `mask`. It may spill, as [`Cell::expand`] does.
+    /// Writes one at the front of `mask`.
     #[inline(always)]
     pub fn write(&self, cpu: Cpu, state: &State, mask: &mut [u8]) {
         match (self.actions, self.packed) {
@@ -34,7 +34,8 @@ impl Masks {
     #[inline(never)]
     fn write_turns(self, cpu: Cpu, state: &State, mask: &mut [u8]) {
         let ActionSpace::Turns(ids) = self.actions else { return };
-        mask[..self.bytes()].fill(0);
+        let mask = &mut mask[..self.bytes()];
+        mask.fill(0);
         if self.packed {
             vectorised!(cpu, |_| each_block(
                 &ids,
@@ -75,6 +76,13 @@ fn put<const N: usize>(block: [u8; N], room: &mut [u8]) {
         Some(whole) => *whole = block,
         None => put_some(block, room),
     }
+}
+
+/// Inlined, its loop would replace the whole-block stores.
+#[cold]
+#[inline(never)]
+fn put_some<const N: usize>(block: [u8; N], room: &mut [u8]) {
+    room.iter_mut().zip(block).for_each(|(cell, byte)| *cell = byte);
 }
 
 #[cfg(test)]

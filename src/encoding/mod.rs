@@ -5,6 +5,7 @@ mod examples;
 mod expand;
 mod images;
 mod lines;
+mod lookahead;
 mod masks;
 mod planes;
 mod turns;
@@ -14,7 +15,7 @@ pub use examples::Examples;
 pub use expand::Cell;
 pub use images::TurnImages;
 pub use masks::Masks;
-pub use planes::Planes;
+pub use planes::{Planes, Territory};
 pub use turns::TurnIds;
 
 /// Changes whenever a plane or an id changes its meaning. Checkpoints and stored data record it.

@@ -1,15 +1,13 @@
 //! Many boards, stepped in one call.
 
-use super::chunk::{Chunk, FinishedGames, first_refusal};
-use super::{
-    Config, EnvError, Failure, FinishedGame, Opponent, OpponentKind, Outputs, Report, Slot,
-};
-use crate::encoding::{Cell, Masks};
+use super::boards::Boards;
+use super::shard::Shard;
+use super::{Config, EnvError, Failure, FinishedGame, Opponent, OpponentKind, Outputs, Reports};
+use crate::encoding::Cell;
 use crate::positions::Starts;
-use crate::regions::Nearer;
-use crate::rules::{Game, History, InvalidPosition, Position};
-use crate::support::{Cpu, Workers, vectorised};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use crate::rules::{Game, History, InvalidPosition, Position, State};
+use crate::support::Workers;
+use std::sync::Mutex;
 
 /// Far above any real use, and low enough that a mistaken count fails at once.
 const MOST_BOARDS: usize = 1 << 22;
@@ -38,24 +36,17 @@ pub enum Setups {
 
 /// Every board as it was between two calls, with its random streams.
 #[derive(Clone, Debug)]
-pub struct Saved(pub(super) Vec<Slot>);
+pub struct Saved(pub(super) Boards);
 
 #[derive(Debug)]
 pub struct Batch {
     pub(super) config: Config,
-    pub(super) slots: Vec<Slot>,
+    /// All but the last have the same number of boards.
+    shards: Vec<Shard>,
+    count: usize,
     pub(super) games: Vec<Game>,
     pub(super) started: bool,
     starts: Starts,
-    /// Those of this step, once they are accepted. The caller's could change meanwhile.
-    actions: Vec<u32>,
-    reports: Vec<Report>,
-    /// For each board, if the planes or the rewards need it.
-    territory: Vec<Nearer>,
-    /// For each board, if the opponent is a pool: its member in the last call.
-    members: Vec<u32>,
-    /// One list for each chunk.
-    finished: Vec<FinishedGames>,
     workers: Workers,
 }
 
@@ -74,47 +65,55 @@ impl Batch {
         if !(1..=MOST_BOARDS).contains(&count) {
             return Err(EnvError::Count { count, limit: MOST_BOARDS });
         }
-        let mut slots = Vec::new();
-        slots.try_reserve_exact(count).map_err(|_| EnvError::Memory(count))?;
-        slots.resize(count, Slot::new(&config));
         let bytes = count * (config.planes.cells() + config.masks().bytes());
-        let surveyed = config.planes.has_territory() || config.shaping.is_some();
-        let chunks = (bytes / BYTES_PER_THREAD).clamp(1, threads.clamp(1, count));
-        Ok(Self {
-            config,
-            slots,
-            games: Vec::new(),
-            started: false,
-            starts,
-            actions: vec![0; count],
-            reports: vec![Report::QUIET; count],
-            territory: vec![Nearer::default(); if surveyed { count } else { 0 }],
-            members: Vec::new(),
-            finished: vec![FinishedGames::new(); chunks],
-            workers: Workers::new(chunks),
-        })
+        let length = count.div_ceil((bytes / BYTES_PER_THREAD).clamp(1, threads.max(1)));
+        let shard = |first| Shard::new(&config, first, length.min(count - first));
+        let shards: Result<Vec<_>, _> = (0..count).step_by(length).map(shard).collect();
+        let shards = shards.map_err(|_| EnvError::Memory(count))?;
+        let workers = Workers::new(shards.len());
+        Ok(Self { config, shards, count, games: Vec::new(), started: false, starts, workers })
     }
 
     pub fn config(&self) -> &Config {
         &self.config
     }
 
-    pub fn slots(&self) -> &[Slot] {
-        &self.slots
+    pub fn count(&self) -> usize {
+        self.count
     }
 
-    /// What the last call said of each board.
-    pub fn reports(&self) -> &[Report] {
-        &self.reports
+    pub fn states(&self) -> impl Iterator<Item = State> {
+        let like = &self.config.start;
+        let own = move |shard: &'_ Shard| {
+            (0..shard.boards.len()).map(|b| shard.boards.state(like, b)).collect::<Vec<_>>()
+        };
+        self.shards.iter().flat_map(own)
     }
 
-    pub fn members(&self) -> &[u32] {
-        &self.members
+    pub fn state(&self, board: usize) -> Option<State> {
+        let (shard, own) = self.place(board);
+        (board < self.count).then(|| self.shards[shard].boards.state(&self.config.start, own))
+    }
+
+    /// A board's shard, and its index there.
+    fn place(&self, board: usize) -> (usize, usize) {
+        let length = self.shards[0].boards.len();
+        (board / length, board % length)
+    }
+
+    /// What the last call said of the boards, in their order.
+    pub fn reports(&self) -> impl Iterator<Item = Reports<'_>> {
+        self.shards.iter().map(|Shard { boards, rewards, members, .. }| Reports {
+            headers: &boards.headers,
+            rewards,
+            clocks: &boards.clocks,
+            members,
+        })
     }
 
     /// The boards whose games the last step ended.
     pub fn finals(&self) -> impl Iterator<Item = (usize, &FinishedGame)> {
-        self.finished.iter().flatten().map(|(board, game)| (*board, game))
+        self.shards.iter().flat_map(|shard| &shard.finished).map(|(board, game)| (*board, game))
     }
 
     /// Hands over the recorded games, in the order in which they ended.
@@ -138,21 +137,20 @@ impl Batch {
         if let Seeds::Each(seeds) = seeds {
             self.check_length("seeds", seeds.len())?;
         }
-        let all = 0..self.slots.len();
-        let boards: Vec<_> =
-            all.filter(|&board| chosen.is_none_or(|chosen| chosen[board])).collect();
+        let is_chosen = |&board: &usize| chosen.is_none_or(|chosen| chosen[board]);
+        let boards: Vec<_> = (0..self.count).filter(is_chosen).collect();
         let starts = self.starts_of(&boards, setups)?;
         for (index, &board) in boards.iter().enumerate() {
-            let slot = &mut self.slots[board];
+            let (shard, own) = self.place(board);
+            let shard = &mut self.shards[shard];
             match seeds {
-                Seeds::Shared(seed) => seed.map(|seed| slot.seed(seed, board as u64)),
-                Seeds::Each(seeds) => seeds[board].map(|seed| slot.seed(seed, 0)),
+                Seeds::Shared(seed) => seed.map(|seed| shard.seed(own, seed, board as u64)),
+                Seeds::Each(seeds) => seeds[board].map(|seed| shard.seed(own, seed, 0)),
             };
             match starts.get(index) {
-                Some(&start) => slot.start(&self.config, History::new(start)),
-                None => slot.restart(&self.config, &self.starts),
+                Some(&start) => shard.start(&self.config, own, History::new(start)),
+                None => shard.restart(&self.config, &self.starts, own),
             }
-            slot.reply_at_random(Cpu::current(), &self.config);
         }
         self.started = true;
         if let Some(opponent) = opponent {
@@ -183,36 +181,57 @@ impl Batch {
     }
 
     pub fn save(&self) -> Result<Saved, EnvError> {
-        self.check_started().map(|()| Saved(self.slots.clone()))
+        self.check_started().map(|()| self.boards())
+    }
+
+    pub(super) fn boards(&self) -> Saved {
+        let mut all = Boards::default();
+        self.shards.iter().for_each(|shard| all.extend(&shard.boards, 0..shard.boards.len()));
+        Saved(all)
     }
 
     /// Goes back to what a batch with the same configuration saved.
     pub fn load<T: Cell>(&mut self, saved: &Saved, outputs: Outputs<T>) -> Result<(), EnvError> {
         self.check_length("saved boards", saved.0.len())?;
-        self.slots.clone_from(&saved.0);
+        self.put_in_place(saved);
         self.started = true;
         self.show_afresh(outputs);
         Ok(())
     }
 
-    /// The outputs of a call that is no step.
-    fn show_afresh<T: Cell>(&mut self, outputs: Outputs<T>) {
-        self.finished.iter_mut().for_each(Vec::clear);
-        self.reports.fill(Report::QUIET);
-        self.note_members();
-        self.show_after(outputs, |chunk, config| chunk.survey(config, true));
-    }
-
-    fn note_members(&mut self) {
-        if self.config.opponent == OpponentKind::Pool {
-            self.members = self.slots.iter().map(Slot::member).collect();
+    pub(super) fn put_in_place(&mut self, saved: &Saved) {
+        for shard in &mut self.shards {
+            let own = shard.first..shard.first + shard.boards.len();
+            shard.boards.clear();
+            shard.boards.extend(&saved.0, own);
         }
     }
 
-    /// Finds the territory of boards that were put in place without a call.
-    pub(super) fn resurvey(&mut self) {
-        for (slot, territory) in self.slots.iter().zip(&mut self.territory) {
-            *territory = Nearer::of(slot.state.pieces());
+    /// Forgets the last step, and finds the territory of boards that have not come from one.
+    pub(super) fn survey_afresh(&mut self) {
+        self.note_members();
+        let config = &self.config;
+        self.workers.share(self.shards.iter_mut(), |shard| {
+            shard.finished.clear();
+            shard.rewards.fill(0.0);
+            shard.boards.headers.iter_mut().for_each(|header| header.discount = 0);
+            shard.eventful =
+                (0..shard.boards.len()).filter(|&b| shard.is_idle(config, b)).collect();
+            shard.survey(config, true);
+        });
+    }
+
+    /// The outputs of a call that is no step.
+    fn show_afresh<T: Cell>(&mut self, outputs: Outputs<T>) {
+        self.survey_afresh();
+        let (config, outputs) = (&self.config, Outputs { are_current: false, ..outputs });
+        let jobs = with_outputs(&mut self.shards, config, outputs);
+        self.workers.share(jobs, |(shard, mut outputs)| shard.show(config, true, &mut outputs));
+    }
+
+    fn note_members(&mut self) {
+        for shard in self.shards.iter_mut().filter(|_| self.config.opponent == OpponentKind::Pool) {
+            shard.members = shard.boards.rivals.iter().map(|r| r.member.unwrap_or(0)).collect();
         }
     }
 
@@ -225,129 +244,127 @@ impl Batch {
         opponent: Option<&mut dyn Opponent>,
         outputs: Outputs<T>,
     ) -> Result<(), EnvError> {
-        self.check_started()?;
-        self.check_costs(costs)?;
-        self.check_actions(actions)?;
-        self.finished.iter_mut().for_each(Vec::clear);
-        if let Some(opponent) = opponent {
-            self.advance_in_stages(costs, opponent)?;
-            self.show_after(outputs, |chunk, config| chunk.survey(config, false));
-        } else {
-            self.show_after(outputs, |chunk, config| {
-                chunk.advance(config, costs);
-                chunk.survey(config, false);
-            });
-            self.collect_games();
+        if opponent.is_some() {
+            self.accept(actions, costs)?;
+            return self.advance(costs, opponent, outputs);
         }
-        Ok(())
+        self.check_call(actions, costs)?;
+        let (config, starts) = (&self.config, &self.starts);
+        if let [shard] = &mut self.shards[..] {
+            shard
+                .check(config, actions)
+                .map_err(|(board, failure)| EnvError::Board { board, failure })?;
+            advance_alone(shard, config, starts, costs, outputs);
+            self.collect_games();
+            return Ok(());
+        }
+        let refusal = Refusal::default();
+        self.workers.share_if_all(
+            with_outputs(&mut self.shards, config, outputs),
+            |(shard, _)| refusal.note(shard.check(config, &actions[shard.first..])),
+            |(shard, outputs)| advance_alone(shard, config, starts, costs, outputs),
+        );
+        refusal.into_result().map(|()| self.collect_games())
     }
 
-    /// A batched opponent sees all its boards together, so each stage covers the whole batch.
-    fn advance_in_stages(
+    /// The first half of [`Batch::step`], which moves no board.
+    pub fn accept(&mut self, actions: &[i64], costs: Option<&[f64]>) -> Result<(), EnvError> {
+        self.check_call(actions, costs)?;
+        let (config, refusal) = (&self.config, Refusal::default());
+        self.workers.share(self.shards.iter_mut(), |shard| {
+            refusal.note(shard.check(config, &actions[shard.first..]));
+        });
+        refusal.into_result()
+    }
+
+    /// The second half, for the actions and the `costs` that have just been accepted.
+    pub fn advance<T: Cell>(
         &mut self,
         costs: Option<&[f64]>,
-        opponent: &mut dyn Opponent,
+        opponent: Option<&mut dyn Opponent>,
+        outputs: Outputs<T>,
     ) -> Result<(), EnvError> {
-        for (board, slot) in self.slots.iter_mut().enumerate() {
-            slot.act(
-                Cpu::current(),
-                &self.config,
-                self.actions[board].into(),
-                costs.map(|c| c[board]),
+        let Some(opponent) = opponent else {
+            let (config, starts) = (&self.config, &self.starts);
+            self.workers.share(
+                with_outputs(&mut self.shards, config, outputs),
+                |(shard, outputs)| {
+                    advance_alone(shard, config, starts, costs, outputs);
+                },
             );
+            self.collect_games();
+            return Ok(());
+        };
+        // A batched opponent sees all its boards together, so each stage covers the whole batch.
+        let again = Outputs {
+            observations: &mut *outputs.observations,
+            masks: &mut *outputs.masks,
+            ..outputs
+        };
+        for (shard, mut outputs) in with_outputs(&mut self.shards, &self.config, again) {
+            shard.act(&self.config, costs, &mut outputs);
         }
         self.consult(opponent)?;
         self.note_members();
-        for (board, (slot, report)) in self.slots.iter_mut().zip(&mut self.reports).enumerate() {
-            if slot.score(&self.config, report, |game| self.finished[0].push((board, game))) {
-                slot.restart(&self.config, &self.starts);
-            }
-        }
+        self.shards.iter_mut().for_each(|shard| shard.score(&self.config, &self.starts));
         self.collect_games();
-        self.consult(opponent)
+        if self.shards.iter().any(|shard| !shard.eventful.is_empty()) {
+            self.consult(opponent)?;
+        }
+        let config = &self.config;
+        self.workers.share(
+            with_outputs(&mut self.shards, config, outputs),
+            |(shard, mut outputs)| {
+                shard.survey(config, false);
+                shard.show(config, false, &mut outputs);
+            },
+        );
+        Ok(())
     }
 
     /// Plays the opponent's turn on every board that waits for it.
     fn consult(&mut self, opponent: &mut dyn Opponent) -> Result<(), EnvError> {
-        self.slots.iter_mut().for_each(|slot| slot.meet(opponent));
-        let waiting = (0..).zip(&self.slots).filter_map(|(board, slot)| slot.request(board));
-        let requests: Vec<_> = waiting.collect();
-        if !requests.is_empty() {
-            let replies = opponent.reply(&requests).inspect_err(|_| self.started = false)?;
-            let waiting = self.slots.iter_mut().filter(|slot| slot.awaits_opponent());
-            waiting.zip(replies).for_each(|(slot, reply)| slot.take_reply(&self.config, reply));
+        if self.config.opponent == OpponentKind::Pool {
+            self.shards.iter_mut().for_each(|shard| shard.meet(opponent));
+        }
+        let requests: Vec<_> = self.shards.iter().flat_map(Shard::requests).collect();
+        if requests.is_empty() {
+            return Ok(());
+        }
+        let replies = opponent.reply(&requests).inspect_err(|_| self.started = false)?;
+        let boards: Vec<_> = requests.iter().map(|request| request.board).collect();
+        let (mut answers, config) = (boards.into_iter().zip(replies).peekable(), &self.config);
+        for shard in &mut self.shards {
+            let own = shard.first..shard.first + shard.boards.len();
+            while let Some((board, reply)) = answers.next_if(|(board, _)| own.contains(board)) {
+                let state = shard.boards.state(&config.start, board - own.start);
+                shard.take_reply(config, board - own.start, state, reply);
+            }
         }
         Ok(())
     }
 
     fn collect_games(&mut self) {
-        let records = self.finished.iter_mut().flatten().filter_map(|(_, r)| r.record.take());
-        self.games.extend(records.map(|game| *game));
+        if self.config.record {
+            let finished = self.shards.iter_mut().flat_map(|shard| &mut shard.finished);
+            self.games.extend(finished.filter_map(|(_, game)| Some(*game.record.take()?)));
+        }
     }
 
     /// Draws a legal action for every board.
     pub fn sample(&mut self, actions: &mut [i64]) -> Result<(), EnvError> {
         self.check_started()?;
-        vectorised!(|cpu| {
-            for (slot, action) in self.slots.iter_mut().zip(actions) {
-                *action = slot.sample(cpu, &self.config) as i64;
-            }
-        },);
+        let rows = actions.chunks_mut(self.shards[0].boards.len());
+        self.shards.iter_mut().zip(rows).for_each(|(shard, own)| shard.sample(&self.config, own));
         Ok(())
     }
 
     /// Writes the masks of the last call again, with a byte for each action.
     pub fn write_masks(&self, masks: &mut [u8]) -> Result<(), EnvError> {
         self.check_started()?;
-        let unpacked = Masks { packed: false, ..self.config.masks() };
-        vectorised!(|cpu| {
-            for (board, slot) in self.slots.iter().enumerate() {
-                slot.write_mask(
-                    cpu,
-                    &self.config,
-                    unpacked,
-                    &mut masks[board * unpacked.bytes()..],
-                );
-            }
-        },);
+        let rows = masks.chunks_mut(self.shards[0].boards.len() * self.config.actions.size());
+        self.shards.iter().zip(rows).for_each(|(shard, own)| shard.write_masks(&self.config, own));
         Ok(())
-    }
-
-    fn chunk_length(&self) -> usize {
-        self.slots.len().div_ceil(self.workers.size())
-    }
-
-    /// Each thread does `work` on its chunk, and then writes that chunk's outputs.
-    fn show_after<T: Cell>(
-        &mut self,
-        outputs: Outputs<T>,
-        work: impl Fn(&mut Chunk, &Config) + Sync,
-    ) {
-        let (length, config) = (self.chunk_length(), &self.config);
-        let observations = outputs.observations.chunks_mut(length * config.planes.cells());
-        let masks = outputs.masks.chunks_mut(length * config.masks().bytes());
-        let (starts, actions, mut territory) =
-            (&self.starts, &self.actions, self.territory.chunks_mut(length));
-        let boards = self.slots.chunks_mut(length).zip(self.reports.chunks_mut(length));
-        let chunks = boards.zip(observations.zip(masks)).zip(&mut self.finished).enumerate().map(
-            |(index, (((slots, reports), (observations, masks)), finished))| {
-                let (first, territory) = (index * length, territory.next().unwrap_or_default());
-                let chunk = Chunk {
-                    first,
-                    starts,
-                    actions: &actions[first..],
-                    slots,
-                    reports,
-                    territory,
-                    finished,
-                };
-                (chunk, Outputs { observations, masks })
-            },
-        );
-        self.workers.share(chunks, |(mut chunk, outputs)| {
-            work(&mut chunk, config);
-            chunk.show(config, outputs);
-        });
     }
 
     fn check_started(&self) -> Result<(), EnvError> {
@@ -355,71 +372,100 @@ impl Batch {
     }
 
     fn check_length(&self, what: &'static str, given: usize) -> Result<(), EnvError> {
-        let expected = self.slots.len();
+        let expected = self.count;
         if given == expected { Ok(()) } else { Err(EnvError::Length { what, expected, given }) }
     }
 
-    fn check_costs(&self, costs: Option<&[f64]>) -> Result<(), EnvError> {
-        let Some(costs) = costs else { return Ok(()) };
-        self.check_length("costs", costs.len())?;
-        match costs.iter().position(|cost| !(cost.is_finite() && *cost >= 0.0)) {
-            Some(board) => Err(EnvError::Board { board, failure: Failure::Cost(costs[board]) }),
-            None => Ok(()),
+    fn check_call(&self, actions: &[i64], costs: Option<&[f64]>) -> Result<(), EnvError> {
+        self.check_started()?;
+        if let Some(costs) = costs {
+            self.check_length("costs", costs.len())?;
+            if let Some(board) = costs.iter().position(|cost| !(cost.is_finite() && *cost >= 0.0)) {
+                return Err(EnvError::Board { board, failure: Failure::Cost(costs[board]) });
+            }
         }
+        self.check_length("actions", actions.len())
+    }
+}
+
+/// Each shard, with its own rows of the outputs.
+fn with_outputs<'a, T>(
+    shards: &'a mut [Shard],
+    config: &Config,
+    Outputs { observations, masks, are_current }: Outputs<'a, T>,
+) -> impl Iterator<Item = (&'a mut Shard, Outputs<'a, T>)> + use<'a, T> {
+    let length = shards[0].boards.len();
+    let observations = observations.chunks_mut(length * config.planes.cells());
+    let rows = observations.zip(masks.chunks_mut(length * config.masks().bytes()));
+    shards.iter_mut().zip(rows.map(move |(observations, masks)| Outputs {
+        observations,
+        masks,
+        are_current,
+    }))
+}
+
+/// Every stage after the check, where no opponent has to be consulted.
+fn advance_alone<T: Cell>(
+    shard: &mut Shard,
+    config: &Config,
+    starts: &Starts,
+    costs: Option<&[f64]>,
+    mut outputs: Outputs<T>,
+) {
+    shard.act(config, costs, &mut outputs);
+    shard.score(config, starts);
+    shard.survey(config, false);
+    shard.show(config, false, &mut outputs);
+}
+
+/// The first board whose action any thread has refused.
+#[derive(Default)]
+struct Refusal(Mutex<Vec<(usize, Failure)>>);
+
+impl Refusal {
+    /// Returns whether the check passed.
+    fn note(&self, checked: Result<(), (usize, Failure)>) -> bool {
+        checked.map_err(|refused| self.0.lock().map(|mut all| all.push(refused))).is_ok()
     }
 
-    /// Each thread checks the boards that it will step, which keeps them in its own cache.
-    fn check_actions(&mut self, actions: &[i64]) -> Result<(), EnvError> {
-        self.check_length("actions", actions.len())?;
-        let (length, config) = (self.chunk_length(), &self.config);
-        let refused = AtomicUsize::new(usize::MAX);
-        let chunks = self.slots.chunks(length).zip(actions.chunks(length));
-        let chunks = chunks.zip(self.actions.chunks_mut(length)).enumerate();
-        self.workers.share(chunks, |(chunk, ((slots, actions), accepted))| {
-            if let Some(index) = first_refusal(config, slots, actions, accepted) {
-                refused.fetch_min(chunk * length + index, Ordering::Relaxed);
-            }
-        });
-        let board = refused.into_inner();
-        match self.slots.get(board) {
-            Some(slot) => {
-                Err(EnvError::Board { board, failure: slot.refusal(config, actions[board]) })
-            }
-            None => Ok(()),
-        }
+    fn into_result(self) -> Result<(), EnvError> {
+        let first = self.0.into_inner().into_iter().flatten().min_by_key(|&(board, _)| board);
+        first.map_or(Ok(()), |(board, failure)| Err(EnvError::Board { board, failure }))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::env::Header;
     use crate::notation::parse_position;
+    use crate::rules::StateSets;
 
     #[test]
-    fn a_board_takes_three_cache_lines() {
-        assert_eq!(size_of::<Slot>(), 192);
+    fn a_step_reads_one_cache_line_and_one_word_of_a_board() {
+        assert_eq!((size_of::<StateSets>(), size_of::<Header>()), (64, 8));
     }
 
     #[test]
-    fn threads_change_nothing() {
-        let run = |threads| {
+    fn neither_threads_nor_writing_only_the_changes_make_a_difference() {
+        let run = |threads, are_current| {
             let (config, count) = (Config::new(parse_position("standard").unwrap()), 6001);
             let starts = Starts { positions: vec![config.start], opening_turns: 3 };
             let mut batch = Batch::new(config, starts, count, threads).unwrap();
             assert_eq!(batch.workers.size(), threads);
             let (mut cells, mut masks) = (vec![0_u8; count * 700], vec![0; count * 100]);
             let mut actions = vec![0; count];
-            let outputs = Outputs { observations: &mut cells, masks: &mut masks };
+            let outputs = Outputs { observations: &mut cells, masks: &mut masks, are_current };
             batch.reset(&Seeds::Shared(Some(1)), &Setups::Drawn, None, None, outputs).unwrap();
             let mut finals = vec![];
             for _ in 0..240 {
                 batch.sample(&mut actions).unwrap();
-                let outputs = Outputs { observations: &mut cells, masks: &mut masks };
+                let outputs = Outputs { observations: &mut cells, masks: &mut masks, are_current };
                 batch.step(&actions, None, None, outputs).unwrap();
                 finals.extend(batch.finals().map(|(board, game)| (board, game.state)));
             }
-            (cells, masks, batch.reports, finals)
+            (cells, masks, finals)
         };
-        assert!(run(1) == run(3));
+        assert!(run(1, false) == run(3, true));
     }
 }

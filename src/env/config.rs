@@ -62,7 +62,7 @@ impl Config {
         Self {
             start,
             actions: ActionSpace::Phases(start.geometry()),
-            planes: Planes::new(&start, false),
+            planes: Planes::new(&start, crate::encoding::Territory::Off),
             packed_mask: false,
             illegal_loses: false,
             autoreset: Autoreset::SameStep,
@@ -76,50 +76,16 @@ impl Config {
         }
     }
 
-    /// Whether this is three-phase play with none of the options that slow a step.
-    pub(super) fn is_plain(&self) -> bool {
-        matches!(self.actions, ActionSpace::Phases(_))
-            && !self.illegal_loses
-            && self.clock.is_none()
-            && !self.adjudicate
-            && self.shaping.is_none()
-            && self.last_step.is_none()
-    }
-
-    /// This configuration without those options. Inlined code sees them and the opponent as
-    /// constants, and drops its tests of them.
+    /// Whether there is more to do after a turn than to see if the game is over.
     #[inline(always)]
-    pub(super) fn plain(&self, opponent: OpponentKind) -> Self {
-        let actions = ActionSpace::Phases(self.start.geometry());
-        Self {
-            actions,
-            illegal_loses: false,
-            opponent,
-            clock: None,
-            adjudicate: false,
-            shaping: None,
-            last_step: None,
-            ..*self
-        }
+    pub(super) fn keeps_books(&self) -> bool {
+        let is_batched = matches!(self.opponent, OpponentKind::Batched | OpponentKind::Pool);
+        self.record || is_batched || self.clock.is_some() || self.adjudicate
     }
 
     #[inline(always)]
     pub fn masks(&self) -> Masks {
         Masks { actions: self.actions, packed: self.packed_mask }
-    }
-
-    /// Whether a step shows just the common planes and a mask over the squares, both `packed` or
-    /// both not.
-    pub(super) fn shows_basics(&self, packed: bool) -> bool {
-        matches!(self.actions, ActionSpace::Phases(_))
-            && (self.planes, self.packed_mask) == (self.planes.basic(packed), packed)
-    }
-
-    /// This configuration with that as a constant, as in [`Config::plain`].
-    #[inline(always)]
-    pub(super) fn basics(&self, packed: bool) -> Self {
-        let actions = ActionSpace::Phases(self.planes.geometry());
-        Self { actions, planes: self.planes.basic(packed), packed_mask: packed, ..*self }
     }
 
     /// A position under this environment's variant, if it fits the spaces.

@@ -1,16 +1,23 @@
-//! The training environment. A [`Slot`] is one board; a [`Batch`] steps many.
+//! The training environment. A [`Batch`] steps many boards, in a shard for each thread.
+//!
+//! A step has stages: it checks every action and plays and shows them (`shard`), scores and restarts the
+//! games that end (`games`), and finds territory and writes what is left of the arrays (`show`).
 
 mod batch;
-mod chunk;
+mod boards;
 mod config;
 mod error;
+mod games;
 mod opponent;
-mod slot;
+mod report;
+mod shard;
+mod show;
 mod snapshot;
 
 pub use batch::{Batch, Saved, Seeds, Setups};
-pub use chunk::Outputs;
+pub use boards::Header;
 pub use config::{Autoreset, Config, OpponentKind, Shaping};
 pub use error::{EnvError, Failure};
 pub use opponent::{Opponent, Request, replies};
-pub use slot::{FinishedGame, Report, Slot};
+pub use report::{FinishedGame, Reports};
+pub use show::Outputs;

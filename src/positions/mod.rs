@@ -7,8 +7,10 @@ mod starts;
 pub use children::Children;
 pub use starts::Starts;
 
+use crate::notation::parse_position;
 use crate::rules::{
     Bitboard, ByColor, Color, IllegalMove, InvalidPosition, Move, Position, Seat, Setup, Square,
+    Variant,
 };
 use std::sync::Arc;
 
@@ -105,6 +107,20 @@ impl Positions {
             self.like,
             self.iter().zip(moves).enumerate().map(after).collect::<Result<Vec<_>, _>>()?,
         ))
+    }
+
+    /// From FENs, which do not say whether play is misère.
+    pub fn parse(like: Position, fens: &[String]) -> Result<Self, InvalidPosition> {
+        let variant = Variant { misere: Some(like.is_misere()), ..Variant::default() };
+        let parse = |(row, text): (usize, &String)| {
+            let why = match parse_position(text).and_then(|position| position.vary(variant)) {
+                Ok(position) if position.is_like(&like) => return Ok(position),
+                Ok(other) => format!("it is {}, and not {}", kind(&other), kind(&like)),
+                Err(why) => why.to_string(),
+            };
+            Err(InvalidPosition::Malformed(format!("row {row}: {why}")))
+        };
+        Ok(Self::new(like, fens.iter().enumerate().map(parse).collect::<Result<Vec<_>, _>>()?))
     }
 
     /// For each position: White, Black, the arrows and the second seats as 128 bits each, the

@@ -82,7 +82,7 @@ impl<S: Sets> Nearer<S> {
 impl Nearer<Lanes> {
     /// Of up to [`LANES`] positions of one size.
     #[inline(always)]
-    pub fn of_each<'a>(geometry: &Geometry, positions: impl Iterator<Item = &'a Position>) -> Self {
+    pub fn of_each(geometry: &Geometry, positions: impl Iterator<Item = Position>) -> Self {
         let [mut empty, mut ours, mut theirs] = [Lanes::default(); 3];
         for (lane, position) in (0..LANES).zip(positions) {
             empty.set(lane, position.empty());
@@ -123,8 +123,10 @@ mod tests {
                 let expected = Nearer { queen: both(Metric::Queen), king: both(Metric::King) };
                 assert_eq!(Nearer::of(position), expected);
                 for cpu in Cpu::available() {
-                    let all =
-                        vectorised!(cpu, |_| Nearer::of_each(parent.geometry(), group.iter()));
+                    let all = vectorised!(cpu, |_| Nearer::of_each(
+                        parent.geometry(),
+                        group.iter().copied()
+                    ));
                     assert_eq!(all.get(lane), expected);
                 }
             }

@@ -44,6 +44,13 @@ impl Bitboard {
         self.meets(Self::of(square))
     }
 
+    /// Whether a number, which may be any, is that of a member.
+    #[inline(always)]
+    pub fn holds(self, number: u64) -> bool {
+        let word = if number < 64 { self.0 as u64 } else { (self.0 >> 64) as u64 };
+        (number < Square::LIMIT as u64) & (word >> (number % 64) & 1 == 1)
+    }
+
     #[inline(always)]
     pub fn len(self) -> u32 {
         self.0.count_ones()

@@ -3,9 +3,9 @@
 use super::reach::Rays;
 use super::{Bitboard, InvalidPosition, Name, Square};
 use crate::support::Cpu;
+use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
-use std::{array, fmt};
 
 /// The four lines along which a queen travels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,18 @@ pub enum Line {
 
 impl Line {
     pub const ALL: [Self; 4] = [Self::Row, Self::Column, Self::Diagonal, Self::Antidiagonal];
+
+    /// That of a square so many rows and columns away.
+    const fn of(down: isize, right: isize) -> Option<Self> {
+        match (down, right) {
+            (0, 0) => None,
+            (0, _) => Some(Self::Row),
+            (_, 0) => Some(Self::Column),
+            _ if down == right => Some(Self::Diagonal),
+            _ if down == -right => Some(Self::Antidiagonal),
+            _ => None,
+        }
+    }
 
     /// One step towards higher square numbers, as rows and columns.
     pub fn step(self) -> (isize, isize) {
@@ -46,6 +58,9 @@ impl Geometry {
     /// Above the [`Geometry::number`] of every size.
     pub const SIZES: usize = Name::LIMIT * Name::LIMIT;
 
+    /// For a hot loop that is compiled for this size too, with its shifts and strides as constants.
+    pub const STANDARD: &'static Self = &Self::build(10, 10);
+
     pub fn of(width: usize, height: usize) -> Result<&'static Self, InvalidPosition> {
         static BUILT: [[OnceLock<Box<Geometry>>; Name::LIMIT]; Name::LIMIT] =
             [const { [const { OnceLock::new() }; Name::LIMIT] }; Name::LIMIT];
@@ -56,33 +71,40 @@ impl Geometry {
         Ok(BUILT[width - 1][height - 1].get_or_init(|| Box::new(Self::build(width, height))))
     }
 
-    fn build(width: usize, height: usize) -> Self {
-        let squares = || (0..width * height).map(Square::new);
-        let outside = |column| squares().filter(|s| s.index() % width != column).collect();
+    /// Traits cannot be used in a constant, so this spells out its loops and its sets.
+    const fn build(width: usize, height: usize) -> Self {
+        let (area, none) = (width * height, [Bitboard::EMPTY; 4]);
+        let all = Bitboard(u128::MAX >> (Square::LIMIT - area));
         let mut geometry = Self {
             width,
             height,
-            area: width * height,
-            all: squares().collect(),
-            without_left: outside(0),
-            without_right: outside(width - 1),
-            places: array::from_fn(|index| ((index / width) as u8, (index % width) as u8)),
-            rays: [Rays::default(); Square::LIMIT],
+            area,
+            all,
+            without_left: all,
+            without_right: all,
+            places: [(0, 0); Square::LIMIT],
+            rays: [Rays { before: none, after: none }; Square::LIMIT],
             pair_numbers: [[0; Square::LIMIT]; Square::LIMIT],
             pairs: 0,
         };
-        for square in squares() {
-            let ray = |line, way: isize| -> Bitboard {
-                (1..).map_while(|steps| geometry.along(square, line, way * steps)).collect()
-            };
-            geometry.rays[square.index()] = Rays {
-                before: Line::ALL.map(|line| ray(line, -1)),
-                after: Line::ALL.map(|line| ray(line, 1)),
-            };
-            for to in geometry.reach(Cpu::PORTABLE, square, geometry.all) {
-                geometry.pair_numbers[square.index()][to.index()] = geometry.pairs as u16;
-                geometry.pairs += 1;
+        let mut from = 0;
+        while from < area {
+            let (row, column) = (from / width, from % width);
+            geometry.places[from] = (row as u8, column as u8);
+            geometry.without_left.0 ^= ((column == 0) as u128) << from;
+            geometry.without_right.0 ^= ((column == width - 1) as u128) << from;
+            let mut to = 0;
+            while to < area {
+                let down = (to / width) as isize - row as isize;
+                if let Some(line) = Line::of(down, (to % width) as isize - column as isize) {
+                    let Rays { before, after } = &mut geometry.rays[from];
+                    (if to < from { before } else { after })[line as usize].0 |= 1 << to;
+                    geometry.pair_numbers[from][to] = geometry.pairs as u16;
+                    geometry.pairs += 1;
+                }
+                to += 1;
             }
+            from += 1;
         }
         geometry
     }

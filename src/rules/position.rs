@@ -68,6 +68,29 @@ impl Position {
         self.teams
     }
 
+    /// The same position, with what is known of its size and its teams as constants.
+    #[inline(always)]
+    pub fn as_standard(self, teams: bool) -> Self {
+        debug_assert_eq!((self.geometry, self.teams), (Geometry::STANDARD, teams));
+        Self { geometry: Geometry::STANDARD, teams, ..self }
+    }
+
+    /// The amazons of the side to move and of the other, the empty squares, and the second seats'.
+    #[inline(always)]
+    pub(super) fn sets(&self) -> [Bitboard; 4] {
+        [self.ours, self.theirs, self.empty, self.seconds]
+    }
+
+    /// A position of this size and variant, from the parts of a valid one.
+    #[inline(always)]
+    pub(super) fn with_sets(
+        self,
+        [ours, theirs, empty, seconds]: [Bitboard; 4],
+        due: Seat,
+    ) -> Self {
+        Self { ours, theirs, empty, seconds, due, ..self }
+    }
+
     /// Whether another position has this size and variant.
     pub fn is_like(&self, other: &Self) -> bool {
         (self.geometry, self.teams, self.misere) == (other.geometry, other.teams, other.misere)

@@ -1,6 +1,6 @@
 //! A turn in three phases: the amazon, its destination, the arrow.
 
-use super::{Bitboard, Color, Move, Position, Seat, Square};
+use super::{Bitboard, Color, Move, Position, Seat, Square, StateSets, StateTurn};
 use crate::support::{Cpu, Rng};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +44,45 @@ impl State {
     pub fn new(position: Position) -> Self {
         let legal = position.movable();
         Self { pieces: position, legal, phase: Phase::Pick, seat: position.seat_with(legal) }
+    }
+
+    /// From the parts of a state with the size and variant of `like`.
+    #[inline(always)]
+    pub fn join(like: &Position, sets: StateSets, turn: StateTurn, seconds: Bitboard) -> Self {
+        let StateTurn { origin, destination, .. } = turn;
+        let phase = match turn.phase {
+            0 => Phase::Pick,
+            1 => Phase::Move { origin },
+            _ => Phase::Shoot { origin, destination },
+        };
+        let pieces = like.with_sets([sets.ours, sets.theirs, sets.empty, seconds], turn.due);
+        Self { pieces, legal: sets.legal, phase, seat: turn.seat }
+    }
+
+    /// Its parts. The last holds the amazons of the second seats.
+    pub fn split(&self) -> (StateSets, StateTurn, Bitboard) {
+        let (none, square, seat) = (Bitboard::EMPTY, Square::default(), self.seat);
+        let mut sets = StateSets { ours: none, theirs: none, empty: none, legal: none };
+        let mut turn = StateTurn { phase: 0, origin: square, destination: square, due: seat, seat };
+        let seconds = self.store(&mut sets, &mut turn);
+        (sets, turn, seconds)
+    }
+
+    /// [`State::split`], in place.
+    #[inline(always)]
+    pub fn store(&self, sets: &mut StateSets, turn: &mut StateTurn) -> Bitboard {
+        let [ours, theirs, empty, seconds] = self.pieces.sets();
+        *sets = StateSets { ours, theirs, empty, legal: self.legal };
+        (turn.phase, turn.due, turn.seat) =
+            (self.phase.index() as u8, self.pieces.due(), self.seat);
+        match self.phase {
+            Phase::Pick => {}
+            Phase::Move { origin } => turn.origin = origin,
+            Phase::Shoot { origin, destination } => {
+                (turn.origin, turn.destination) = (origin, destination)
+            }
+        }
+        seconds
     }
 
     /// The board as an onlooker sees it: an amazon that has yet to shoot is on its new square.

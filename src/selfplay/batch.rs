@@ -2,7 +2,7 @@
 
 use super::Episode;
 use super::game::GuidedGame;
-use crate::encoding::Planes;
+use crate::encoding::{Planes, Territory};
 use crate::rules::Position;
 use crate::search::guided::{Evaluations, Style};
 use crate::support::{Rng, Workers, vectorised};
@@ -13,9 +13,9 @@ const GAMES_PER_THREAD: usize = 64;
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub style: Style,
-    pub territory: bool,
-    /// Whether a game ends as soon as its result is proven.
-    pub adjudicate: bool,
+    pub territory: Territory,
+    /// The share of the games that go on after their result is proven.
+    pub endings: f64,
     /// Games at once.
     pub batch_size: usize,
     pub threads: usize,
@@ -92,13 +92,15 @@ impl GameBatch {
 
     /// Plays until every game waits for a leaf, with new games in place of those that end.
     fn advance(&mut self) {
-        let Settings { style, adjudicate, batch_size, .. } = self.settings;
+        let Settings { style, endings, batch_size, .. } = self.settings;
         let mut ready = 0;
         while ready < self.playing.len() || ready < batch_size && self.waiting.len() > 0 {
             for (index, (start, rng)) in self.waiting.by_ref().take(batch_size - self.playing.len())
             {
-                self.playing
-                    .push((index, GuidedGame::new(Episode::new(start, adjudicate), style, rng)));
+                self.playing.push((
+                    index,
+                    GuidedGame::new(Episode::new(start, index, endings), style, rng),
+                ));
             }
             let (games, evaluations) = (&mut self.playing[ready..], &self.evaluations);
             let share = games.len().div_ceil(self.workers.size()).max(GAMES_PER_THREAD);

@@ -18,7 +18,9 @@ pub struct Episode {
 }
 
 impl Episode {
-    pub fn new(start: Position, adjudicate: bool) -> Self {
+    /// Of games that are numbered in order, the share `endings` is not adjudicated.
+    pub fn new(start: Position, number: usize, endings: f64) -> Self {
+        let adjudicate = (number as f64 * endings).ceil() == ((number + 1) as f64 * endings).ceil();
         let (history, winner) = (History::new(start), start.winner());
         Self { history, adjudicate, winner, policies: Vec::new(), values: Vec::new() }
     }

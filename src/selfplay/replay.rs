@@ -1,7 +1,7 @@
 //! A shuffle buffer that turns stored games into training batches.
 
 use super::Episode;
-use crate::encoding::Planes;
+use crate::encoding::{Planes, Territory};
 use crate::regions::Nearer;
 use crate::rules::{Bitboard, ByColor, Color, Position, State, Symmetry};
 use crate::support::{Cpu, Rng};
@@ -38,7 +38,7 @@ pub struct Replay {
 
 impl Replay {
     /// For games of the size and variant of `like`.
-    pub fn new(like: Position, territory: bool, augment: bool, rng: Rng) -> Self {
+    pub fn new(like: Position, territory: Territory, augment: bool, rng: Rng) -> Self {
         let geometry = like.geometry();
         let sources = |symmetry: Symmetry| {
             geometry

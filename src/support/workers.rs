@@ -6,8 +6,9 @@
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::num::NonZero;
 use std::process;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// How long a thread stays awake for the next piece of work. Waking one can take as long as a
@@ -52,29 +53,59 @@ impl Workers {
         self.size
     }
 
-    /// Runs `work` on every job, the first on this thread, and returns when all are done.
+    /// Runs `work` on up to [`Workers::size`] jobs, and returns when all are done. The first is done
+    /// on this thread, and each other by the same helper every time, whose cache then holds its data.
     pub fn share<J: Send>(&mut self, mut jobs: impl Iterator<Item = J>, work: impl Fn(J) + Sync) {
         self.start();
         let Some((pool, _)) = &self.helpers else { return jobs.for_each(work) };
-        let (own, work, signals) = (jobs.next(), &work, &self.signals);
+        let (own, signals) = (jobs.next(), &self.signals);
+        let others: Vec<_> = jobs.map(|job| Mutex::new(Some(job))).collect();
+        assert!(others.len() < self.size, "there is a thread for each job");
         let round = signals.round.load(Relaxed) + 1;
+        signals.pending.fetch_add(self.size - 1, Relaxed);
         pool.in_place_scope(|scope| {
-            for job in jobs {
+            scope.spawn_broadcast(|_, helper| {
+                others.get(helper.index()).and_then(|job| job.lock().ok()?.take()).map(&work);
+                // This runs once the scope knows that the job is done, so the caller never has to
+                // sleep on it.
                 let signals = Arc::clone(signals);
-                signals.pending.fetch_add(1, Relaxed);
-                scope.spawn(move |_| {
-                    work(job);
-                    // This runs once the scope knows that the job is done, so the caller never
-                    // has to sleep on it.
-                    rayon::spawn(move || {
-                        signals.pending.fetch_sub(1, Relaxed);
-                        spin_while(|| signals.round.load(Relaxed) <= round);
-                    });
+                rayon::spawn(move || {
+                    signals.pending.fetch_sub(1, Relaxed);
+                    spin_while(|| signals.round.load(Relaxed) <= round);
                 });
-            }
+            });
             signals.round.store(round, Relaxed);
-            own.map(work);
+            own.map(&work);
             spin_while(|| signals.pending.load(Relaxed) > 0);
+        });
+    }
+
+    /// [`Workers::share`], but only if `check` passes for every job. The threads are woken once.
+    pub fn share_if_all<J: Send>(
+        &mut self,
+        jobs: impl Iterator<Item = J>,
+        check: impl Fn(&mut J) -> bool + Sync,
+        work: impl Fn(J) + Sync,
+    ) {
+        self.start();
+        let mut jobs: Vec<_> = jobs.collect();
+        if self.helpers.is_none() {
+            if jobs.iter_mut().all(check) {
+                jobs.into_iter().for_each(work);
+            }
+            return;
+        }
+        let (unchecked, has_failed) = (AtomicUsize::new(jobs.len()), AtomicBool::new(false));
+        self.share(jobs.into_iter(), |mut job| {
+            has_failed.fetch_or(!check(&mut job), Relaxed);
+            unchecked.fetch_sub(1, Release);
+            spin_while(|| unchecked.load(Acquire) > 0);
+            while unchecked.load(Acquire) > 0 {
+                std::thread::yield_now();
+            }
+            if !has_failed.load(Relaxed) {
+                work(job);
+            }
         });
     }
 

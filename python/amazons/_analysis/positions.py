@@ -11,10 +11,12 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .. import _core
 from .._support import checks, terminal
+from .._support.files import StrPath
 from .._support.pickles import check_version, exported, versioned
 from .._support.stopping import check_stop, watching
 from .._values.board import Board, variant
 from .._values.color import Color
+from . import tables
 from .evaluators import DEFAULT, EvaluationLike, as_weights
 
 Ids = NDArray[np.int64]
@@ -129,14 +131,12 @@ class Positions:
         return Positions._of(self._batch.play(rows.astype(np.int64).ravel()))
 
     def observations(
-        self, territory: bool = False, dtype: DTypeLike = np.uint8, packed: bool = False
+        self, territory: checks.Territory = False, dtype: DTypeLike = np.uint8, packed: bool = False
     ) -> NDArray[Any]:
         """`Board.observation` of each, stacked. `dtype` and `packed` are as for `Env`."""
         floats = checks.cells(dtype, packed) == np.float32
         with _working("encoding") as work:
-            return self._batch.observations(
-                checks.flag("territory", territory), floats, bool(packed), work
-            )
+            return self._batch.observations(checks.territory(territory), floats, bool(packed), work)
 
     def features(self) -> Floats:
         """``(n, F)``: the inputs of an evaluation. No symmetry of the board changes them."""
@@ -184,6 +184,19 @@ class Positions:
         """Hashes, the same in every process. With `symmetric`, a board's images share one."""
         with _working("hashing") as work:
             return self._batch.keys(checks.flag("symmetric", symmetric), work)
+
+    def save(self, path: StrPath, **columns: ArrayLike) -> None:
+        """Write a Parquet file with each position's FEN, and a row of each of your arrays.
+
+        It is written in one step, and needs the ``selfplay`` extra.
+        """
+        tables.write(path, self._batch, columns)
+
+    @staticmethod
+    def load(path: StrPath) -> tuple[Positions, dict[str, NDArray[Any]]]:
+        """Read what `save` wrote: the positions, and the arrays by name."""
+        batch, columns = tables.read(path)
+        return Positions._of(batch), columns
 
     @contextlib.contextmanager
     def _counting(

@@ -11,6 +11,7 @@ from .timing import Workload
 
 PEER = "OpenSpiel, fastest Python path"
 REUSED = "VectorEnv, 1,024 boards, copy=False"
+READONLY = "  with readonly=True"
 FILL = "Only filling those output buffers"
 TEAMS = "  with teams=True"
 MISERE = "  with misere=True"
@@ -30,8 +31,13 @@ def rows() -> dict[str, Callable[[], Workload]]:
         found["OpenSpiel, rl_environment"] = workloads.openspiel_usual
     return found | {
         "Env": workloads.single,
+        "VectorEnv, 16 boards": vector(16, copy=True),
         "VectorEnv, 1,024 boards": vector(1024, copy=True),
         REUSED: vector(1024),
+        READONLY: vector(1024, readonly=True),
+        "  from gymnasium.make_vec": partial(workloads.made, 1024),
+        "  copied into a rollout buffer": partial(workloads.rollout, 1024, False),
+        "  into that buffer with out=": partial(workloads.rollout, 1024, True),
         TEAMS: vector(1024, teams=True),
         MISERE: vector(1024, misere=True),
         OPPONENT: vector(1024, opponent="random"),
@@ -41,6 +47,9 @@ def rows() -> dict[str, Callable[[], Workload]]:
         "  with territory and adjudicate": vector(1024, territory=True, adjudicate=True),
         "  with territory and shaping": vector(1024, territory=True, shaping=0.1),
         "  with dtype=float32": vector(1024, dtype=np.float32),
+        "  with float32 and readonly": vector(1024, dtype=np.float32, readonly=True),
+        "  with those and territory": vector(1024, dtype=np.float32, readonly=True, territory=True),
+        '  with territory="lookahead"': vector(1024, 210, territory="lookahead"),
         '  with actions="turn"': vector(1024, 70, actions="turn"),
         "  with turns and packed_mask": vector(1024, 70, actions="turn", packed_mask=True),
         '  with opponent="greedy", 64 boards': vector(64, 90, opponent="greedy"),

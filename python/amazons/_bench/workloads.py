@@ -4,9 +4,12 @@ benches/release.py runs this file on earlier releases too, so it imports from th
 and only `evaluations` calls anything private.
 """
 
+import itertools
 import time
+from collections.abc import Callable
 from typing import Any
 
+import gymnasium
 import numpy as np
 
 import amazons
@@ -16,6 +19,7 @@ from .timing import Workload, timed
 
 # About three games on each board, so that resets and final observations are counted.
 _STEPS = 600
+_HORIZON = 16
 _ONE_THREAD = 1, lambda: None
 
 
@@ -37,24 +41,61 @@ def _play(env: Env, action: int) -> int:
     return action
 
 
-def vector(
-    boards: int, steps: int = _STEPS, *, threads: int = 1, copy: bool = False, **options: Any
-) -> Workload:
-    envs = VectorEnv(boards, threads=threads, copy=copy, **options)
+def _recorded(envs: VectorEnv, steps: int) -> list[Any]:
     envs.reset(seed=0)
     actions = []
     for _ in range(steps):
         actions.append(envs.sample_actions())
         envs.step(actions[-1])
+    return actions
+
+
+def vector(
+    boards: int, steps: int = _STEPS, *, threads: int = 1, copy: bool = False, **options: Any
+) -> Workload:
+    return _stepping(VectorEnv(boards, threads=threads, copy=copy, **options), steps)
+
+
+def made(boards: int) -> Workload:
+    """With the defaults of Gymnasium's registry, but for the copies."""
+    envs: Any = gymnasium.make_vec("Amazons-v0", boards, threads=1, copy=False)
+    return _stepping(envs, _STEPS)
+
+
+def rollout(boards: int, direct: bool) -> Workload:
+    """Each step ends up in the next row of a learner's buffer: through ``out=``, or by a copy."""
+    envs = VectorEnv(boards, threads=1, copy=False)
+    obs, info = envs.reset(seed=0)
+    rows = [(obs.copy(), info["action_mask"].copy()) for _ in range(_HORIZON)]
+
+    def copying(batch: Any, out: tuple[Any, Any]) -> None:
+        out[0][:], _, _, _, info = envs.step(batch)
+        out[1][:] = info["action_mask"]
+
+    actions, step = _recorded(envs, _STEPS), envs.step if direct else copying
+
+    def replay() -> None:
+        for batch, row in zip(actions, itertools.cycle(rows)):
+            step(batch, row)
+
+    return _from_reset(envs, _STEPS, replay)
+
+
+def _stepping(envs: VectorEnv, steps: int) -> Workload:
+    actions = _recorded(envs, steps)
 
     def replay() -> None:
         for batch in actions:
             # A caller still holds one step's arrays during the next.
             _held = envs.step(batch)
 
+    return _from_reset(envs, steps, replay)
+
+
+def _from_reset(envs: VectorEnv, steps: int, replay: Callable[[], None]) -> Workload:
     def workload() -> tuple[int, float]:
         envs.reset(seed=0)
-        return timed(boards * steps, replay)
+        return timed(envs.num_envs * steps, replay)
 
     return workload
 

@@ -23,11 +23,12 @@ from .._values.game import Game
 from ..agents._protocol import name_of
 from . import opponents
 from .options import Options
+from .outputs import Out, as_outputs
 from .resets import as_seed, as_setups
 from .state import State
 
 RENDER_MODES = ["ansi", "rgb_array"]
-_NO_PART_OF_A_STATE = "copy", "threads", "render_mode", "step_seconds"
+_NO_PART_OF_A_STATE = "copy", "readonly", "threads", "render_mode", "step_seconds"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,10 +49,11 @@ class Settings:
     side: Color | None
     clock: _core.Clocks | None
     record: bool
-    territory: bool
+    territory: checks.Territory
     adjudicate: bool
     shaping: tuple[float, float] | None
     reuse: bool
+    readonly: bool
     threads: int
 
 
@@ -74,6 +76,9 @@ class NativeEnv:
         gamma = checks.real("shaping_gamma", options.shaping_gamma)
         mode = checks.choice("actions", options.actions, ("phase", "turn"))
         on_illegal = checks.choice("on_illegal", options.on_illegal, ("raise", "lose"))
+        reuse = not checks.flag("copy", options.copy)
+        if checks.flag("readonly", options.readonly) and not reuse:
+            raise ValueError("readonly=True needs copy=False: it is for arrays that are reused")
         settings = Settings(
             start=options.setup._history,
             whole_turns=mode == "turn",
@@ -89,9 +94,10 @@ class NativeEnv:
             side=_side(options.side, kind),
             clock=clock._books if clock else None,
             record=checks.flag("record", options.record),
-            reuse=not checks.flag("copy", options.copy),
+            reuse=reuse,
+            readonly=bool(options.readonly),
             threads=threads,
-            territory=checks.flag("territory", options.territory),
+            territory=checks.territory(options.territory),
             adjudicate=checks.flag("adjudicate", options.adjudicate),
             shaping=(weight, gamma) if weight else None,
         )
@@ -109,14 +115,17 @@ class NativeEnv:
         return observations, spaces.Discrete(self._batch.action_count)
 
     def _reset(
-        self, seed: Any, setup: Any, chosen: NDArray[np.bool_] | None
+        self, seed: Any, setup: Any, chosen: NDArray[np.bool_] | None, out: Out | None
     ) -> tuple[Any, dict[str, Any]]:
         def checked(one: Any) -> int | None:
             return None if one is None and self._seeded else as_seed(one)
 
         seeds = [checked(one) for one in seed] if isinstance(seed, list) else checked(seed)
         setups, opponent = as_setups(setup, self._options.setup), self._opponent
-        obs, _, _, _, info = self._batch.reset(seeds, setups, chosen, opponent and opponent.ready())
+        lent = None if out is None else as_outputs(out)
+        obs, *_, info = self._batch.reset(
+            seeds, setups, chosen, opponent and opponent.ready(), lent
+        )
         self._seeded = True
         return obs, info
 
@@ -147,6 +156,7 @@ class NativeEnv:
         """Go to a state of any environment with the same arguments. Returns ``obs, info``."""
         if not isinstance(state, State):
             raise checks.wrong_type("state", "what get_state() returned", state)
+        self._batch.check_idle()
         boards = state._for(self._arguments, self._batch)
         if opponent := self._opponent:
             if (last := boards.last_member()) and last >= len(self._options.opponent):

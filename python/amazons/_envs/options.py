@@ -3,6 +3,7 @@
 import dataclasses
 from typing import Any
 
+from .._support.checks import Territory
 from .._values.board import Board
 from .._values.clock import Clock
 
@@ -20,7 +21,7 @@ class Options:
     opponent: Any
     side: Any
     clock: Clock | None
-    territory: bool
+    territory: Territory
     shaping: float
     shaping_gamma: float
     adjudicate: bool
@@ -33,5 +34,6 @@ class Options:
     step_seconds: float | None = None
     autoreset_mode: str = "Disabled"
     copy: bool = True
+    readonly: bool = False
     threads: int | None = 1
     max_episode_steps: int | None = None

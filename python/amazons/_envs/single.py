@@ -18,6 +18,7 @@ from .actions import as_action
 from .native import RENDER_MODES, NativeEnv
 from .opponents import OpponentLike
 from .options import Options
+from .outputs import Out, as_outputs
 from .resets import as_options
 
 
@@ -40,6 +41,7 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
         side: The learner's: ``"white"`` (the default), ``"black"`` or ``"random"``.
         clock: Charges the side that acts for the time since the last step returned.
         territory: Add four planes: where each side is nearer, by queen and by king moves.
+            ``"lookahead"`` adds twelve more, which rank the legal actions by what they gain.
         shaping: The weight of a reward for gaining territory.
         shaping_gamma: The learner's discount. If it is, shaping leaves the best policy as it was.
         adjudicate: End a game after any turn that leaves its result proven.
@@ -66,7 +68,7 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
         opponent: OpponentLike | None = None,
         side: Color | str | None = None,
         clock: Clock | None = None,
-        territory: bool = False,
+        territory: checks.Territory = False,
         shaping: float = 0.0,
         shaping_gamma: float = 1.0,
         adjudicate: bool = False,
@@ -105,26 +107,36 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
         self._mark = self._clock.now() if self._clock else 0.0
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | None = None,
+        options: dict[str, Any] | None = None,
+        out: Out | None = None,
     ) -> tuple[NDArray[Any], dict[str, Any]]:
         """Start a game, from ``options["setup"]`` if that is given. Returns ``obs, info``."""
         if isinstance(seed, list):
             raise checks.wrong_type("seed", "an integer", seed)
-        result = self._reset(seed, as_options(options, ["setup"]).get("setup"), None)
+        result = self._reset(seed, as_options(options, ["setup"]).get("setup"), None, out)
         super().reset(seed=None if seed is None else int(seed))
         self._start_clock()
         return result
 
-    def step(self, action: Any) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:
-        """Play one action. Returns ``obs, reward, terminated, truncated, info``."""
+    def step(
+        self, action: Any, out: Out | None = None
+    ) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:
+        """Play one action. Returns ``obs, reward, terminated, truncated, info``.
+
+        `out` is a pair of arrays or CPU tensors, into which the observation and the mask go.
+        """
         if type(action) is not int or not 0 <= action < 1 << 30:
             action = as_action(action)
         opponent = self._opponent and self._opponent.ready()
+        lent = None if out is None else as_outputs(out)
         if self._clock is None:
-            result = self._batch.step_one(action, None, opponent)
+            result = self._batch.step_one(action, None, opponent, lent)
         else:
             spent = max(self._clock.now() - self._mark, 0.0)
-            result = self._batch.step_one(action, spent, opponent)
+            result = self._batch.step_one(action, spent, opponent, lent)
             self._start_clock()
         if self._must_warn and result[4]["illegal"]:
             self._warn_of_illegal()

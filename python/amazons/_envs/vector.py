@@ -1,6 +1,9 @@
 """Many boards as one Gymnasium vector environment."""
 
 import functools
+import os
+import sys
+import weakref
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -22,6 +25,7 @@ from .actions import as_action, as_actions
 from .native import NativeEnv
 from .opponents import OpponentLike
 from .options import Options
+from .outputs import Out, as_outputs
 from .resets import as_options
 from .single import Env
 
@@ -38,6 +42,8 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
         step_seconds: That cost, for steps that give none.
         autoreset_mode: Gymnasium's ``SAME_STEP``, ``NEXT_STEP`` or ``DISABLED``.
         copy: ``False`` reuses the returned arrays, which the next step overwrites.
+        readonly: With ``copy=False``: they cannot be written to, so a step need write only the
+            cells that changed. PyTorch ignores that lock, so do not edit a tensor made from one.
         threads: The most threads to use; ``None`` is one for each core. Small batches use one.
         max_episode_steps: Truncate a game after this many steps, as ``TimeLimit`` does.
     """
@@ -63,7 +69,7 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
         side: Color | str | None = None,
         clock: Clock | None = None,
         step_seconds: float | None = None,
-        territory: bool = False,
+        territory: checks.Territory = False,
         shaping: float = 0.0,
         shaping_gamma: float = 1.0,
         adjudicate: bool = False,
@@ -71,6 +77,7 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
         copy: bool = True,
+        readonly: bool = False,
         threads: int | None = None,
         max_episode_steps: int | None = None,
     ) -> None:
@@ -106,6 +113,7 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
                 step_seconds=step_seconds,
                 autoreset_mode=autoreset_mode,
                 copy=copy,
+                readonly=readonly,
                 threads=threads,
                 max_episode_steps=max_episode_steps,
             )
@@ -128,12 +136,14 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
         *,
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
+        out: Out | None = None,
     ) -> tuple[Array, dict[str, Any]]:
         """Start new games. Returns ``obs, info``.
 
         With a list of seeds, each board is seeded as an `Env` would be. ``options["reset_mask"]``
         chooses the boards. ``options["setup"]`` is for these games alone: one start for all, or
-        `Positions` or a list with one for each board, or for each that is chosen.
+        `Positions` or a list with one for each board, or for each that is chosen. `out` is
+        as for `step`, and gets every board.
         """
         seeds = list(seed) if isinstance(seed, (list, tuple)) or np.ndim(seed) else seed  # type: ignore[arg-type]
         given = as_options(options, ["setup", "reset_mask"])
@@ -144,23 +154,48 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
                 raise TypeError(f"reset_mask must be an array of bool, not {chosen.dtype}")
             if chosen.shape != (self.num_envs,):
                 raise ValueError(f"reset_mask must be ({self.num_envs},), not {chosen.shape}")
-        result = self._reset(seeds, given.get("setup"), chosen)
+        result = self._reset(seeds, given.get("setup"), chosen, out)
         super().reset(seed=int(seeds) if isinstance(seeds, (int, np.integer)) else None)
         return result
 
     def step(
-        self, actions: Any, *, seconds: ArrayLike | None = None
+        self, actions: Any, out: Out | None = None, *, seconds: ArrayLike | None = None
     ) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         """Play one action on each board. Returns ``obs, reward, terminated, truncated, info``.
 
         Args:
             actions: ``(num_envs,)`` integers: an array, a list or a CPU tensor.
+            out: Two contiguous arrays or CPU tensors. Observations and masks are written there, and
+                they are returned. Masks that are not packed may also be ``bool``.
             seconds: With a clock, what the step cost: one number, or one for each board.
         """
         costs = None if self._clock is None and seconds is None else self._costs(seconds)
         opponent = self._opponent and self._opponent.ready()
-        while not (result := self._batch.step(actions, costs, opponent)):
+        lent = None if out is None else as_outputs(out)
+        while not (result := self._batch.step(actions, costs, opponent, lent)):
             actions = as_actions(actions, self.num_envs)
+        if self._must_warn and result[4]["illegal"].any():
+            self._warn_of_illegal()
+        return result
+
+    def send(
+        self, actions: Any, out: Out | None = None, *, seconds: ArrayLike | None = None
+    ) -> None:
+        """The first half of `step`: check the actions, and have another thread play them.
+
+        Call `recv` next. Until then, `out` and reused arrays are being written. An opponent that
+        is neither `Random` nor `Greedy` runs Python, so its steps are made in `recv`.
+        """
+        costs = None if self._clock is None and seconds is None else self._costs(seconds)
+        opponent = self._opponent and self._opponent.ready()
+        lent = None if out is None else as_outputs(out)
+        _senders.add(self)
+        while not self._batch.send(actions, costs, opponent, lent):
+            actions = as_actions(actions, self.num_envs)
+
+    def recv(self) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        """The second half of `step`: wait for the boards, and return what it does."""
+        result = self._batch.recv()
         if self._must_warn and result[4]["illegal"].any():
             self._warn_of_illegal()
         return result
@@ -237,7 +272,22 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
         vars(self).setdefault("_of_boards", {})[name] = each
 
     def close_extras(self, **kwargs: Any) -> None:
+        if self in _senders:
+            self._batch.settle()
         self._close()
+
+
+_senders: weakref.WeakSet[VectorEnv] = weakref.WeakSet()
+
+
+def _settle() -> None:
+    """A forked child has none of the threads, so their steps must be over first."""
+    for env in list(_senders):
+        env._batch.settle()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(before=_settle)
 
 
 def _index(i: int) -> int:

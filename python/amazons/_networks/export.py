@@ -17,6 +17,7 @@ from torch import Tensor, nn
 
 from .. import _core
 from .._support import checks
+from .._support.checks import Territory
 from .._support.extras import needs
 from .._support.files import StrPath, replacing, writable
 from .._values.board import Board, playable
@@ -79,7 +80,7 @@ def export(
         file.write(content)
 
 
-def as_onnx(module: nn.Module, start: Board, territory: bool) -> bytes:
+def as_onnx(module: nn.Module, start: Board, territory: Territory) -> bytes:
     with needs("onnx"):
         import onnxruntime  # noqa: F401
         import onnxscript  # noqa: F401
@@ -88,7 +89,11 @@ def as_onnx(module: nn.Module, start: Board, territory: bool) -> bytes:
     own = _observations(start, territory)
     others = [np.resize(own, (3, len(own[0]), *size)) for size in _OTHER_SIZES]
     any_size = all(_can_read(module, obs) for obs in others)
-    about = {"version": onnx.VERSION, "encoding": _core.ENCODING_VERSION, "planes": len(own[0])}
+    about: dict[str, Any] = {
+        "version": onnx.VERSION,
+        "encoding": _core.ENCODING_VERSION,
+        "planes": len(own[0]),
+    }
     about |= {"territory": territory, "misere": start.misere, "teams": start.teams}
     try:
         content = _traced(module, others[0] if any_size else own, any_size, about)
@@ -107,7 +112,7 @@ def as_onnx(module: nn.Module, start: Board, territory: bool) -> bytes:
     return content
 
 
-def _observations(start: Board, territory: bool) -> NDArray[np.uint8]:
+def _observations(start: Board, territory: Territory) -> NDArray[np.uint8]:
     """Of the start and of some random turns from it."""
     history, rng, found = start._history, _core.Rng(0, 0), []
     for _ in range(5):

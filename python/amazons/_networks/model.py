@@ -37,7 +37,9 @@ def load(path: str, device: str = "cpu") -> Any:
 class Model:
     """A module, an ONNX network or a function, with its name. It is not copied."""
 
-    def __init__(self, network: Any, territory: bool = False, device: str = "cpu") -> None:
+    def __init__(
+        self, network: Any, territory: checks.Territory = False, device: str = "cpu"
+    ) -> None:
         self.territory, kind = checks.territory(territory), type(unwrapped(network)).__name__
         is_own = is_module(network) and kind != "Network"
         self.name: str = getattr(network, "__name__", kind if is_own else "network")
@@ -46,10 +48,10 @@ class Model:
         if not callable(network) or isinstance(network, type):
             raise checks.wrong_type("network", "a path, a module or a function", network)
         self.network = network
-        self._ways: dict[object, tuple[Evaluate, bool]] = {}
+        self._ways: dict[object, tuple[Evaluate, checks.Territory]] = {}
 
-    def for_board(self, board: Board) -> tuple[Evaluate, bool]:
-        """The function to call, and whether it wants this board's territory planes."""
+    def for_board(self, board: Board) -> tuple[Evaluate, checks.Territory]:
+        """The function to call, and the planes that it wants of this board."""
         if (kind := kind_of(board)) not in self._ways:
             self._ways[kind] = evaluator_for(self.network, board, self.territory)
         return self._ways[kind]

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._support.checks import Territory
 from .._values.board import Board
 
 # What `territory=` can be.
-TERRITORIES = False, True
+TERRITORIES: tuple[Territory, ...] = False, True, "lookahead"
 # Held while a module that is in training mode is switched out of it.
 _SWITCHING = threading.RLock()
 
@@ -63,8 +64,8 @@ class ModuleEvaluator:
         return answer[:2] if isinstance(answer, (tuple, list)) else None
 
 
-def evaluator_for(network: Any, board: Board, territory: bool) -> tuple[Any, bool]:
-    """The function to call, and whether it wants the territory planes.
+def evaluator_for(network: Any, board: Board, territory: Territory) -> tuple[Any, Territory]:
+    """The function to call, and the planes that it wants.
 
     A function is taken at its word. A module gets the planes that it can read.
     """

@@ -20,8 +20,9 @@ from .._support.files import StrPath, replacing
 from .._support.pickles import exported
 from .._trained import CHECKPOINTS
 from .._values.board import Board
+from . import lookahead
 from .checkpoints import as_checkpoint, read_checkpoint, weights_of
-from .modules import unwrapped
+from .modules import TERRITORIES, unwrapped
 
 N = TypeVar("N", bound="Network")
 
@@ -30,8 +31,11 @@ N = TypeVar("N", bound="Network")
 class Network(nn.Module):
     """A small residual network with a logit for each square, and a value.
 
+    It plays on a board of any size, and warns once of a size that it was not trained for.
+
     Args:
-        shape: Of one observation: planes, height and width.
+        shape: Of one observation: planes, height and width. If that has the lookahead planes, the
+            network takes observations without them too, and adds them.
         channels: The width of the trunk.
         blocks: Residual blocks, of two 3x3 convolutions each.
     """
@@ -42,6 +46,9 @@ class Network(nn.Module):
     _with_ownership = False
     # The rule of winning that it was trained for, if that is known.
     _misere: bool | None = None
+    # The other heights and widths that it was trained for, and those that it has warned of.
+    _sizes: tuple[tuple[int, ...], ...] = ()
+    _warned: tuple[tuple[int, ...], ...] = ()
 
     def __init__(self, shape: tuple[int, ...], *, channels: int = 32, blocks: int = 1) -> None:
         super().__init__()
@@ -86,6 +93,8 @@ class Network(nn.Module):
         return logits.squeeze(2), self.value(squares.mean(1)).squeeze(1), ownership.squeeze(2)
 
     def _trunk(self, obs: Tensor) -> Tensor:
+        if self.shape[0] in lookahead.PLANES and obs.shape[1] != self.shape[0]:
+            obs = lookahead.with_lookahead(obs.detach(), self.shape[0], bool(self._misere))
         x = obs.to(self.policy.weight.dtype)
         if x.device.type in ("cpu", "cuda"):
             # Small convolutions then run much faster.
@@ -103,25 +112,35 @@ class Network(nn.Module):
             logits, value = self(torch.from_numpy(obs).to(self.policy.weight.device))
         return logits.float().cpu().numpy(), value.float().cpu().numpy()
 
-    def _territory_for(self, board: Board) -> bool:
-        """Whether it reads a board with the territory planes. Raises if it cannot read it."""
-        shapes = [board.observation(territory).shape for territory in (False, True)]
-        if self.shape not in shapes:
+    def _planes_for(self, board: Board) -> checks.Territory:
+        """The `territory` of the observations that it reads. Raises if there are none."""
+        counts = [len(board.observation(territory)) for territory in TERRITORIES]
+        if self.shape[0] not in counts:
             raise ValueError(
-                f"the network is for another size or variant: it takes {self.shape}, and this "
-                f"board's observations are {shapes[0]}, or {shapes[1]} with the territory planes"
+                f"the network is for another variant: it takes {self.shape[0]} planes, and this "
+                f"board's observations have {' or '.join(map(str, counts))}"
             )
+        return TERRITORIES[counts.index(self.shape[0])]
+
+    def _territory_for(self, board: Board) -> checks.Territory:
+        """The same for a board that it is to play, with a warning if it has not learned that."""
+        territory, known = self._planes_for(board), (self.shape[1:], *self._sizes)
+        if (size := (board.height, board.width)) not in known + self._warned:
+            self._warned += (size,)
+            trained = " and ".join(f"{width}x{height}" for height, width in known)
+            said = f"the network was trained for {trained}, and this board is {size[1]}x{size[0]}"
+            warnings.warn(said, stacklevel=2)
         if self._misere not in (None, board.misere):
             ours, theirs = ("misère", "normal play")[:: 1 if self._misere else -1]
             warnings.warn(
                 f"the network was trained for {ours}, and this game is {theirs}", stacklevel=2
             )
-        return self.shape == shapes[1]
+        return territory
 
     def _example(self) -> Board:
         """A board of its size and variant."""
         planes, height, width = self.shape
-        has_teams = planes in (10, 14)
+        has_teams = planes in (10, 14, 26)
         cells = ("QTqt" if has_teams else "Qq").center(height * width, "1")
         rows = (cells[row * width :][:width] for row in range(height))
         fen = "/".join(re.sub("1+", lambda run: str(len(run[0])), row) for row in rows)
@@ -145,11 +164,13 @@ class Network(nn.Module):
         is_plain &= repr([*map(unwrapped, self.children())]) == repr([*plain.children()])
         is_plain &= weights_of(self).keys() == plain.state_dict().keys()
         own = {} if is_plain else {"module": type(self).__name__}
-        return as_checkpoint(self, {"network": sizes, "misere": self._misere, **own, **about})
+        return as_checkpoint(
+            self, {"network": sizes, "misere": self._misere, "sizes": self._sizes, **own, **about}
+        )
 
     @classmethod
     def load(cls: type[N], path: StrPath, device: str | torch.device = "cpu") -> N:
-        """Read a checkpoint, or ``trained-6x6`` or ``trained-standard``. Nothing is unpickled.
+        """Read a checkpoint, or one by name, such as ``trained-standard``. Nothing is unpickled.
 
         A subclass that answers differently loads its files itself: ``Mine.load(path)``.
         """
@@ -166,6 +187,7 @@ class Network(nn.Module):
             with torch.device("meta") if kind is Network else contextlib.nullcontext():
                 network = kind(**about["network"])
             network.load_state_dict(tensors, assign=True)
+            network._sizes = tuple(map(tuple, about.get("sizes", ())))
         except (KeyError, TypeError, ValueError, RuntimeError) as error:
             raise ValueError(f"cannot load the checkpoint {path}: {error}") from error
         network._misere = about.get("misere")

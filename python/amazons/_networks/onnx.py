@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core import ENCODING_VERSION
+from .._support.checks import Territory
 from .._support.extras import needs
 from .._values.board import Board
 from .modules import TERRITORIES
@@ -63,7 +64,7 @@ class OnnxNetwork:
     def __reduce__(self) -> tuple[type[OnnxNetwork], tuple[bytes, str, str]]:
         return OnnxNetwork, (self.content, self._name, self._device)
 
-    def _territory_for(self, board: Board) -> bool:
+    def _territory_for(self, board: Board) -> Territory:
         for variant in "misere", "teams":
             if (theirs := self._about.get(variant)) not in (None, ours := getattr(board, variant)):
                 raise ValueError(

@@ -5,9 +5,12 @@ import numbers
 import operator
 import secrets
 from collections.abc import Collection
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
+
+#: Which planes follow those of the pieces.
+Territory: TypeAlias = bool | Literal["lookahead"]
 
 _LARGEST = 2**63 - 1
 
@@ -88,5 +91,9 @@ def cells(dtype: Any, packed: Any) -> np.dtype[Any]:
     return checked
 
 
-def territory(value: Any) -> bool:
-    return flag("territory", value)
+def territory(value: Any) -> Territory:
+    if isinstance(value, str) and value == "lookahead":
+        return "lookahead"
+    if not isinstance(value, (bool, np.bool_)):
+        raise TypeError(f"territory must be True, False or 'lookahead', not {value!r:.40}")
+    return bool(value)

@@ -155,9 +155,9 @@ class Board:
         """Who is nearer to each square, the totals, and the regions with their counts."""
         return measure(self._history)
 
-    def observation(self, territory: bool = False) -> NDArray[np.uint8]:
+    def observation(self, territory: checks.Territory = False) -> NDArray[np.uint8]:
         """The planes that `Env` shows at the start of this turn: ``(planes, height, width)``."""
-        return self._history.observation(checks.flag("territory", territory))
+        return self._history.observation(checks.territory(territory))
 
     def svg(
         self,

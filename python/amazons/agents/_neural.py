@@ -68,7 +68,7 @@ class Neural:
             other limit, the move depends on the position alone.
         seconds: For each turn. A search by time keeps its tree through a game, and uses the solver.
         leaves: The most rows that one game puts in one call (32). A GPU wants more.
-        territory: Whether a function wants the territory planes. A module gets what it can read.
+        territory: The planes that a function wants, as for `Env`. A module gets what it can read.
         device: Where a file's network runs.
         temperature: With 0 it plays the best action. With 1 it draws each from its policy.
         seed: Decides those draws.
@@ -81,7 +81,7 @@ class Neural:
         simulations: int = 0,
         seconds: float | None = None,
         leaves: int | None = None,
-        territory: bool = False,
+        territory: checks.Territory = False,
         device: str = "cpu",
         temperature: float = 0.0,
         seed: int | None = None,

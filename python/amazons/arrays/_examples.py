@@ -22,7 +22,7 @@ class Examples(NamedTuple):
 
 
 def from_games(
-    games: Game | Iterable[Game], *, actions: str = "phase", territory: bool = False
+    games: Game | Iterable[Game], *, actions: str = "phase", territory: checks.Territory = False
 ) -> Examples:
     """Turn games of one size and variant into arrays, with one row for each action in order.
 
@@ -38,5 +38,5 @@ def from_games(
     whole_turns = checks.choice("actions", actions, ("phase", "turn")) == "turn"
     records = [game._record for game in each_game(games)]
     with watching("encoding") as poll:
-        arrays = _core.examples(records, whole_turns, checks.flag("territory", territory), poll)
+        arrays = _core.examples(records, whole_turns, checks.territory(territory), poll)
     return Examples(*arrays)

@@ -5,9 +5,19 @@ import sys
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._support import checks
+
+
+def library_of(array: Any) -> Any:
+    """PyTorch for a tensor, and numpy for anything else."""
+    torch = sys.modules.get("torch")
+    return torch if torch and isinstance(array, torch.Tensor) else np
+
+
+def as_own(array: Any) -> Any:
+    """A tensor as it is, and anything else as an array."""
+    return np.asarray(array) if library_of(array) is np else array
 
 
 def unpack(packed: Any, shape: tuple[int, int] | int) -> Any:
@@ -24,9 +34,7 @@ def unpack(packed: Any, shape: tuple[int, int] | int) -> Any:
     """
     is_mask = isinstance(shape, (int, np.integer))
     sides = (checks.integer("shape", shape),) if is_mask else board_shape(shape)
-    torch = sys.modules.get("torch")
-    library = torch if torch and isinstance(packed, torch.Tensor) else np
-    packed = np.asarray(packed) if library is np else packed
+    packed, library = as_own(packed), library_of(packed)
     if packed.dtype != library.uint8:
         raise TypeError(f"packed must be uint8, not {packed.dtype}")
     area = math.prod(sides)
@@ -47,5 +55,8 @@ def board_shape(shape: Any) -> tuple[int, ...]:
     return tuple(checks.integer("shape", side, most=16) for side in shape)
 
 
-def pack(cells: NDArray[Any]) -> NDArray[np.uint8]:
-    return np.packbits(cells, axis=-1, bitorder="little")
+def pack(cells: Any) -> Any:
+    if (torch := library_of(cells)) is np:
+        return np.packbits(cells, axis=-1, bitorder="little")
+    eights = torch.nn.functional.pad(cells, (0, -cells.shape[-1] % 8)).unflatten(-1, (-1, 8))
+    return (eights << torch.arange(8, device=cells.device)).sum(-1).to(torch.uint8)

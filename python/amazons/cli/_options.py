@@ -11,11 +11,16 @@ from .._values.clock import Clock
 from .._values.game import Game
 
 
-def add_start(parser: argparse.ArgumentParser, default: str | None = "standard") -> None:
+def add_start(
+    parser: argparse.ArgumentParser, default: str | None = "standard", many: bool = False
+) -> None:
     parser.add_argument(
         "--setup",
+        nargs="+" if many else None,
         default=default,
-        help=f"{', '.join(PRESETS)}, or a FEN" + f" (default: {default})" * bool(default),
+        help=f"{', '.join(PRESETS)}, or a FEN"
+        + "; or several" * many
+        + f" (default: {default})" * bool(default),
     )
     parser.add_argument(
         "--misere", action="store_true", default=None, help="the side that cannot move wins"

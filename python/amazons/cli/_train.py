@@ -14,6 +14,7 @@ from .. import train
 from .._values.board import Board
 from ..train._arguments import usual
 from ..train._folder import read_settings
+from ..train._run import PLANES
 from ..train._settings import RUNS
 from . import _options
 
@@ -40,7 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=list(RUNS),
         help="td learns fastest, and its default board is standard (default: ppo)",
     )
-    _options.add_start(parser, default=None)
+    _options.add_start(parser, default=None, many=True)
     parser.add_argument("--device", default="cpu", help="a PyTorch device (default: cpu)")
     parser.add_argument("--out", type=Path, help="the run's folder (default: a new one in runs/)")
     parser.add_argument("--resume", action="store_true", help="go on with the run in --out")
@@ -56,9 +57,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
             bool: {"action": argparse.BooleanOptionalAction},
             tuple: {"type": int, "nargs": "+", "metavar": "N"},
             str: {"choices": about["limits"]},
+            PLANES: {"nargs": "?", "const": True, "choices": ["lookahead"]},
         }
         form = forms.get(about["kind"], {"type": about["kind"], "metavar": "N"})
         group.add_argument(f"--{name.replace('_', '-')}", help=_help(fields), **form)
+    group.add_argument(
+        "--no-territory",
+        dest="territory",
+        action="store_const",
+        const=False,
+        help="only the planes of the pieces",
+    )
 
 
 def _help(fields: dict[str, dataclasses.Field[Any]]) -> str:

@@ -31,7 +31,7 @@ def generate(
     teams: bool | None = None,
     first: Color | str | None = None,
     algorithm: str = "gumbel",
-    territory: bool = False,
+    territory: checks.Territory = False,
     batch_size: int = 256,
     games_per_shard: int = 1024,
     threads: int | None = None,
@@ -40,11 +40,12 @@ def generate(
     starts: Starts | None = None,
     opening_turns: int = 0,
     pad: bool = False,
+    adjudicate: bool = True,
     _runner: Runner = run_here,
 ) -> list[Path]:
     """Play games with a tree search that your network guides, and return the shards' paths.
 
-    A game ends as soon as its result is proven. After an error or Ctrl-C the finished shards stay.
+    After an error or Ctrl-C the finished shards stay.
 
     Args:
         evaluate: Takes ``uint8`` observations ``(batch, planes, height, width)``. Returns logits
@@ -59,7 +60,7 @@ def generate(
             A resumed job has the seed that it began with.
         setup, misere, teams, first: As for `Board`.
         algorithm: ``"gumbel"``, or ``"puct"`` with Dirichlet noise, which needs more simulations.
-        territory: Whether observations have the territory planes.
+        territory: As for `Env`. A module gets the planes that it can read.
         batch_size: Games at once, and so the most rows in a call of `evaluate`.
         games_per_shard: Games in each file.
         threads: For the search. ``None`` is one for each core.
@@ -67,15 +68,18 @@ def generate(
         progress: Show a progress bar.
         starts, opening_turns: As for `Env`. A shard stores the position after those turns.
         pad: Always call `evaluate` with `batch_size` rows, so that JAX compiles it once.
+        adjudicate: End a game as soon as its result is proven. With ``False`` it is played to its
+            last move, which teaches a network to finish a won game.
     """
     start = playable(Board(setup, misere=misere, teams=teams, first=first))
     settings = Settings(
         simulations=simulation_count(simulations, least=1),
         algorithm=checks.choice("algorithm", algorithm, ("gumbel", "puct")),
-        territory=checks.flag("territory", territory),
+        territory=checks.territory(territory),
         batch_size=checks.integer("batch_size", batch_size),
         threads=_core.CORES if threads is None else checks.threads(threads),
         pad=checks.flag("pad", pad),
+        endings=0.0 if checks.flag("adjudicate", adjudicate) else 1.0,
     )
     per_shard = checks.integer("games_per_shard", games_per_shard, most=100_000)
     count = checks.integer("games", games, most=per_shard * 10**6)

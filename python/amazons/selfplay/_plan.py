@@ -9,7 +9,8 @@ from .. import _core
 from .._analysis.positions import Positions
 from .._analysis.starts import fingerprint
 from .._networks.driving import Evaluate, drive
-from .._support import terminal
+from .._support import parquet, terminal
+from .._support.checks import Territory
 from .._support.files import StrPath, own_folder, replacing
 from .._support.stopping import check_stop
 from .._values.board import Board
@@ -25,11 +26,12 @@ class Settings:
 
     simulations: int
     _: dataclasses.KW_ONLY
-    territory: bool
+    territory: Territory
     batch_size: int
     algorithm: str = "gumbel"
     threads: int = 1
-    adjudicate: bool = True
+    # The share of the games that go on after their result is proven.
+    endings: float = 0.0
     # Whether each batch is filled up to `batch_size` rows.
     pad: bool = False
 
@@ -63,6 +65,7 @@ class Plan:
             "opening_turns": self.opening_turns,
             "starts": fingerprint(self.starts),
             "territory": self.settings.territory,
+            "endings": self.settings.endings,
         }
 
     def play(
@@ -119,7 +122,7 @@ class EnginePlan(Plan):
                 evaluate.native,
                 games[first:][:some],
                 nodes,
-                self.settings.adjudicate,
+                self.settings.endings,
                 (threads, poll),
             )
             poll()
@@ -148,7 +151,8 @@ def carry_out(
     plan: Plan, model: Any, out: StrPath, resume: bool, progress: bool, runner: Runner
 ) -> list[Path]:
     """Have the shards that `out` lacks played, and write each as it comes."""
-    _shards.require()
+    # A missing extra is met now, and not after the first games.
+    parquet.arrow()
     count = -(-plan.games // plan.games_per_shard)
     paths = [Path(out, f"shard-{shard:06}.parquet") for shard in range(count)]
     with own_folder(Path(out), None if resume else "choose another folder, or pass resume=True"):
@@ -173,12 +177,13 @@ def carry_out(
 def begun(out: StrPath) -> dict[str, Any]:
     """The settings of the job that has shards in a folder, if one has."""
     path = next(Path(out).glob("*.parquet"), None)
-    return _shards.Shard.read(path).settings if path else {}
+    return _shards.Shard.read(path, "game").settings if path else {}
 
 
 def _check_same_job(out: Path, identity: dict[str, Any]) -> None:
     for path in out.glob("*.parquet"):
         # Older shards do not record every setting.
-        found = {**identity, **_shards.Shard.read(path).settings}
+        found = {**identity, "endings": 0, **_shards.Shard.read(path, "game").settings}
         if other := [key for key, value in identity.items() if found[key] != value]:
-            raise FileExistsError(f"{out} holds another run, with a different {other[0]}")
+            name = other[0].replace("endings", "adjudicate")
+            raise FileExistsError(f"{out} holds another run, with a different {name}")

@@ -1,33 +1,27 @@
 """The Parquet files that hold self-play games, one row a game."""
 
 import dataclasses
-import json
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._core import History, Move, Replay
-from .._support.extras import needs
+from .._support import parquet
 from .._values.board import Board
 from .._values.color import Color
 
 VERSION = 1
-_KEY = b"amazons"
 
 # A game's moves, its winner, and the policy and value of each action.
 Played = tuple[list[Move], int | None, list[list[float]], list[float]]
 
 
-def _arrow() -> Any:
-    with needs("selfplay"):
-        import pyarrow.parquet
-    return pyarrow
-
-
 def _schema() -> Any:
-    pa = _arrow()
+    pa = parquet.arrow()
     return pa.schema(
         [
             ("game", pa.int64()),
@@ -41,16 +35,11 @@ def _schema() -> Any:
     )
 
 
-def require() -> None:
-    """Fail now, and not after the first games, if the extra is missing."""
-    _arrow()
-
-
 def encode(
     starts: Sequence[History], first: int, played: Sequence[Played], settings: dict[str, Any]
 ) -> bytes:
     """The file for some games that are numbered from `first`."""
-    pa = _arrow()
+    pa = parquet.arrow()
     moves, winners, policies, values = zip(*played, strict=True)
     columns = [
         range(first, first + len(played)),
@@ -61,11 +50,8 @@ def encode(
         policies,
         values,
     ]
-    about = json.dumps({"version": VERSION, "settings": settings})
-    table = pa.table(columns, schema=_schema().with_metadata({_KEY: about}))
-    sink = pa.BufferOutputStream()
-    pa.parquet.write_table(table, sink, compression="zstd", write_page_checksum=True)
-    return bytes(sink.getvalue())
+    table = pa.table(columns, schema=_schema())
+    return parquet.encoded(table, {"version": VERSION, "settings": settings})
 
 
 @dataclasses.dataclass(frozen=True)
@@ -77,25 +63,25 @@ class Shard:
     table: Any
 
     @staticmethod
-    def read(path: Path) -> "Shard":
-        pa = _arrow()
-        try:
-            with pa.parquet.ParquetFile(path, page_checksum_verification=True) as file:
-                about = json.loads((file.schema_arrow.metadata or {})[_KEY])
-                if about["version"] > VERSION:
-                    raise ValueError(f"it has version {about['version']}, so upgrade amazons")
-                table = file.read(use_threads=False).cast(_schema())
+    def read(path: Path, *columns: str) -> "Shard":
+        """With all its columns, or only those that are named."""
+        schema = parquet.arrow().schema([f for f in _schema() if f.name in columns or not columns])
+        with parquet.opened(path, "shard", VERSION) as (file, about):
+            table = file.read(schema.names, use_threads=False).cast(schema)
             return Shard(path, about["settings"], table)
-        except (pa.ArrowException, OSError, KeyError, TypeError, ValueError) as error:
-            why = "it is not from amazons" if isinstance(error, KeyError) else error
-            raise ValueError(f"cannot read the shard {path}: {why}") from error
 
     def part(self, index: int, count: int) -> "Shard":
         """Every `count`th game."""
-        if count == 1:
-            return self
-        rows = np.flatnonzero(self.table["game"].to_numpy() % count == index)
-        return dataclasses.replace(self, table=self.table.take(rows))
+        return self if count == 1 else self.only(self.table["game"].to_numpy() % count == index)
+
+    def only(self, chosen: NDArray[np.bool_]) -> "Shard":
+        return dataclasses.replace(self, table=self.table.take(np.flatnonzero(chosen)))
+
+    def held_out(self, share: float) -> NDArray[np.bool_]:
+        """Whether each game is for validation. Its moves decide, so no copy of it is trained on."""
+        games = zip(self.table["start"].to_pylist(), self.table["moves"].to_pylist(), strict=True)
+        digests = (hashlib.sha256(repr(game).encode()).digest()[:4] for game in games)
+        return np.array([int.from_bytes(one, "big") < share * 2**32 for one in digests], bool)
 
     def starts(self) -> Iterator[Board]:
         fens, variants = (self.table[name].to_pylist() for name in ("start", "misere"))
@@ -104,8 +90,8 @@ class Shard:
     def searched_actions(self) -> int:
         return int(np.isfinite(self.table["value"].combine_chunks().values.to_numpy()).sum())
 
-    def pour(self, replay: Replay) -> None:
-        """Add every game to a shuffle buffer, checking each."""
+    def pour(self, replay_for: Callable[[Board], Replay]) -> None:
+        """Add every game to the shuffle buffer for its start, checking each."""
         policy, value = (self.table[name].combine_chunks() for name in ("policy", "value"))
         ends, offsets = np.array(policy.offsets), np.array(policy.values.offsets)
         chances, values = np.array(policy.values.values), np.array(value.values)
@@ -114,6 +100,7 @@ class Shard:
             for row, (start, moves, winner) in enumerate(zip(*rows, strict=True)):
                 first, last = ends[row], ends[row + 1]
                 targets = offsets[first : last + 1], chances, values[first:last]
-                replay.add(start._history, moves, ["white", "black"].index(winner), *targets)
+                side = ["white", "black"].index(winner)
+                replay_for(start).add(start._history, moves, side, *targets)
         except (TypeError, ValueError) as error:
             raise ValueError(f"cannot use a game of the shard {self.path}: {error}") from error

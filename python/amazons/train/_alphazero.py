@@ -15,11 +15,11 @@ from .. import _core, selfplay
 from .._analysis.evaluators import DEFAULT
 from .._networks.network import masked
 from .._support.files import StrPath
-from .._values.board import Board
 from ..selfplay._load import Batch
 from ..selfplay._plan import EnginePlan, Plan, Runner, Settings, begun, carry_out
 from ..selfplay._shards import Shard
 from . import _arguments
+from ._arguments import Setups
 from ._cluster import players
 from ._folder import Folder
 from ._learner import NetworkLearner, learner_for, leave_export, reproducibly, restored
@@ -32,7 +32,7 @@ _COLUMNS = ["generation", "games", "steps", "seconds", *_LOSSES, "elo", "elo_sea
 
 @_arguments.with_settings
 def alphazero(
-    setup: Board | str | None = None,
+    setup: Setups = None,
     *,
     network: nn.Module | StrPath | None = None,
     ray: str | None = None,
@@ -44,7 +44,8 @@ def alphazero(
     third tensor, ``(batch, squares)``, which then learns who will own each square.
 
     Args:
-        setup, misere, teams, first: As for `Board`. The default is ``6x6``.
+        setup, misere, teams, first: As for `Board`. The default is ``6x6``. Given a list of
+            setups, one model learns them all, and the curve rates the first.
         network: Any module from ``float32`` observations to ``(logits, value)``, or a checkpoint's
             path. It is trained from the weights that it has. By default it is a new `Network`.
         ray: The address of a Ray cluster on which to play the games.
@@ -74,16 +75,22 @@ def _train(
     runner: Runner,
     shards: int,
 ) -> None:
+    def data(generation: int) -> list[Path]:
+        return [store.data(generation, setup) for setup in range(len(run.setups))]
+
     generation, games = (int(monitor.last.get(name, 0)) for name in ("generation", "games"))
     learner.module.eval()
     while monitor.done < 1:
         generation += 1
-        rng, out = _core.Rng(run.seed, generation), store.data(generation)
-        plan = _plan(run, out, rng.seed(), shards, imitating=monitor.done < run.imitation)
-        imitating = isinstance(plan, EnginePlan)
-        steps = _play(plan, DEFAULT if imitating else learner.evaluate, out, runner)
+        rng, folders = _core.Rng(run.seed, generation), data(generation)
+        plans = _plans(run, folders, rng, shards, imitating=monitor.done < run.imitation)
+        imitating = isinstance(plans[0], EnginePlan)
+        model = DEFAULT if imitating else learner.evaluate
+        steps = sum(
+            _play(plan, model, out, runner) for plan, out in zip(plans, folders, strict=True)
+        )
         rate = run.learning_rate * min(1.0, 1.5 * (1.01 - monitor.done))
-        recent = [store.data(g) for g in range(generation, 0, -1)[: run.window]]
+        recent = [one for g in range(generation, 0, -1)[: run.window] for one in data(g)]
         # The engine varies its moves so much that its games' results say little.
         share = 1.0 if imitating else run.search_share
         if not monitor.last:
@@ -96,26 +103,30 @@ def _train(
         batches = _batches(run, recent, rng, math.ceil(run.reuse * steps / run.batch_size))
         losses = _learn(learner, batches, rate, share)
 
-        games += plan.games
+        games += sum(plan.games for plan in plans)
         monitor.advance(steps, generation=generation, games=games, **losses)
         monitor.summary = f"It has played {games:,} games."
         monitor.record()
 
 
-def _plan(run: AlphaZeroRun, out: Path, seed: int, shards: int, imitating: bool) -> Plan:
-    """A generation's games. One that a killed run has begun goes on as it began."""
-    games = shards * run.games
-    if about := begun(out):
+def _plans(
+    run: AlphaZeroRun, folders: list[Path], rng: _core.Rng, shards: int, imitating: bool
+) -> list[Plan]:
+    """A generation's games on each board. One that a killed run has begun goes on as it began."""
+    each = math.ceil(run.games / len(folders))
+    games, endings = shards * each, run.endings
+    if about := begun(folders[0]):
         games, imitating = about["games"], about["algorithm"] == "engine"
+        endings = about.get("endings", 0)
     settings = Settings(
         run.nodes if imitating else run.simulations,
         territory=run.territory,
-        batch_size=run.games,
+        batch_size=each,
         threads=_core.CORES,
+        endings=endings,
     )
-    return (EnginePlan if imitating else Plan)(
-        run.board, games, run.games, seed, settings, run.opening_turns
-    )
+    kind = EnginePlan if imitating else Plan
+    return [kind(b, games, each, rng.seed(), settings, run.opening_turns) for b in run.setups]
 
 
 def _play(plan: Plan, model: object, out: Path, runner: Runner) -> int:

@@ -3,16 +3,18 @@
 import dataclasses
 import inspect
 import textwrap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from .._support import checks
 from .._support.files import StrPath
+from .._values.board import Board
 from ._folder import Folder, Row
 from ._settings import RUNS
 
 F = TypeVar("F", bound=Callable[..., Any])
 Callback = Callable[[Row, Any], object]
+Setups = Board | str | Sequence[Board | str] | None
 
 _VARIANT = "misere", "teams", "first"
 

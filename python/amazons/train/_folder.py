@@ -135,8 +135,8 @@ class Folder:
                 self._write_curve()
             yield
 
-    def data(self, generation: int) -> Path:
-        return self.path / "data" / f"{generation:05}"
+    def data(self, generation: int, setup: int = 0) -> Path:
+        return self.path / "data" / (f"{generation:05}" + f"-{setup}" * bool(setup))
 
     def checkpoint(self, row: int) -> Path:
         return self.path / "checkpoints" / f"{row:05}.safetensors"

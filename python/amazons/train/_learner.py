@@ -16,6 +16,7 @@ from .._networks.modules import ModuleEvaluator, unwrapped
 from .._networks.network import Network, as_device, has_bfloat16, seeded
 from .._support import checks
 from .._support.files import replacing
+from .._values.board import Board
 from ..agents import Neural
 from ._folder import Folder
 from ._optimiser import Optimiser
@@ -36,7 +37,8 @@ class NetworkLearner:
         self.search = f"{simulations} simulations" if simulations else "no search"
         if not any(tensor.requires_grad for tensor in module.parameters()):
             raise ValueError(f"{type(module).__name__} has no parameters to train")
-        self._check_shapes()
+        for board in run.setups:
+            self._check_shapes(board)
         self.optimiser = Optimiser(module)
 
     def heads(self, obs: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
@@ -49,8 +51,8 @@ class NetworkLearner:
             del own["_with_ownership"]
         return logits, value.flatten(), rest[0].flatten(1) if rest else None
 
-    def _check_shapes(self) -> None:
-        obs = torch.from_numpy(self._run.board.observation(self._run.territory))
+    def _check_shapes(self, board: Board) -> None:
+        obs = torch.from_numpy(board.observation(self._run.territory))
         obs, name = obs.expand(2, -1, -1, -1).float().to(self.device), type(self.inner).__name__
         was_training, area = self.module.training, obs[0, 0].numel()
         try:
@@ -59,8 +61,8 @@ class NetworkLearner:
         except (RuntimeError, ValueError, TypeError, AssertionError, IndexError) as error:
             planes = "with" if self._run.territory else "without"
             raise ValueError(
-                f"{name} cannot read observations of {(*obs.shape[1:],)}, which are {planes} the "
-                f"territory planes: {error}"
+                f"{name} cannot read the {board.width}x{board.height} board's observations of "
+                f"{(*obs.shape[1:],)}, which are {planes} the territory planes: {error}"
             ) from error
         finally:
             self.module.train(was_training)
@@ -76,7 +78,8 @@ class NetworkLearner:
         ):
             raise ValueError(
                 f"{name} must return logits (batch, {area}) and values (batch,), and may add "
-                f"ownership (batch, {area}). For a batch of 2 it gave {', '.join(map(str, shapes))}"
+                f"ownership (batch, {area}). For a batch of 2 on {board.width}x{board.height} it "
+                f"gave {', '.join(map(str, shapes))}"
             )
 
     def agent(self) -> Neural:
@@ -132,17 +135,25 @@ def learner_for(
         path = folder.checkpoint(len(folder.rows))
         network = Network.load(path) if network is None else restored(network, path)
     if network is None:
+        if given.get("territory") is None and not resumed:
+            run = dataclasses.replace(run, territory="lookahead")
         shape = run.board.observation(run.territory).shape
         # By default, enough blocks for each square to see across the board.
-        blocks = max(2, max(shape[1:]) // 3) if run.blocks is None else run.blocks
+        side = max(max(board.width, board.height) for board in run.setups)
+        blocks = max(2, side // 3) if run.blocks is None else run.blocks
         with seeded(run.seed):
             network = Network(shape, channels=run.channels, blocks=blocks)
     run = dataclasses.replace(run, module=name)
     if isinstance(inner := unwrapped(network), Network):
-        territory = inner._territory_for(run.board)
+        territory = inner._planes_for(run.board)
         if given.get("territory") is None:
             run = dataclasses.replace(run, territory=territory)
-    return run, NetworkLearner(network, run, device, simulations)
+    learner = NetworkLearner(network, run, device, simulations)
+    if isinstance(inner, Network):
+        sizes = {*inner._sizes, *((board.height, board.width) for board in run.setups)}
+        inner._sizes = tuple(sorted(sizes - {inner.shape[1:]}))
+        inner._territory_for(run.board)
+    return run, learner
 
 
 @contextlib.contextmanager

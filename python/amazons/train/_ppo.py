@@ -6,8 +6,8 @@ from torch import nn
 
 from .._support import checks
 from .._support.files import StrPath
-from .._values.board import Board
 from . import _arguments
+from ._arguments import Setups
 from ._learner import NetworkLearner, learner_for, leave_export, reproducibly
 from ._monitor import Monitor
 from ._ppo_learner import LOSSES, Rollouts
@@ -20,7 +20,7 @@ _POINTS, _GAMES_PER_POINT, _GAMES_AT_THE_END = 20, 200, 1000
 
 @_arguments.with_settings
 def ppo(
-    setup: Board | str | None = None,
+    setup: Setups = None,
     *,
     network: nn.Module | StrPath | None = None,
     seed: int = 0,
@@ -29,7 +29,8 @@ def ppo(
     """Train a network, and return it. Ctrl-C stops early, and still saves and returns it.
 
     Args:
-        setup, misere, teams, first: As for `Board`. The default is ``6x6``.
+        setup, misere, teams, first: As for `Board`. The default is ``6x6``. Given a list of
+            setups, one model learns them all, and the curve rates the first.
         network: Any module from ``float32`` observations to ``(logits, value)``, or a checkpoint's
             path. It is trained from the weights that it has. By default it is a new `Network`.
     """

@@ -1,6 +1,8 @@
 """PPO's rounds: play some steps on every board, then learn from them."""
 
 import copy
+import itertools
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -32,26 +34,42 @@ class _Sampler:
         return sample(logits, torch.from_numpy(mask).to(logits.device), self._random).cpu().numpy()
 
 
+class _Boards:
+    """An environment, and what it last showed."""
+
+    def __init__(self, envs: VectorEnv, seed: int) -> None:
+        self.envs = envs
+        self.obs, info = envs.reset(seed=seed)
+        self.mask = info["action_mask"]
+
+
 class Rollouts:
     """`steps` are those of the run so far, so that a resumed run does not repeat its games."""
 
     def __init__(self, learner: NetworkLearner, run: PpoRun, steps: int) -> None:
-        self._learner, self._run, seed = learner, run, _core.Rng(run.seed, steps).seed()
-        self._random = torch.Generator(learner.device).manual_seed(seed)
+        self._learner, self._run, rng = learner, run, _core.Rng(run.seed, steps)
+        self._random = torch.Generator(learner.device).manual_seed(rng.seed())
         self._pool = Pool([_Sampler(learner.module, self._random)]) if run.pool else None
-        self._envs = VectorEnv(
-            run.boards,
-            run.board,
-            territory=run.territory,
-            adjudicate=True,
-            shaping=run.shaping,
-            shaping_gamma=run.gamma,
-            opening_turns=run.opening_turns,
-            opponent=self._pool,
-            side="random" if run.pool else None,
-        )
-        self._obs, info = self._envs.reset(seed=seed)
-        self._mask = info["action_mask"]
+        options: dict[str, Any] = {
+            "territory": run.territory,
+            "shaping": run.shaping,
+            "shaping_gamma": run.gamma,
+            "opening_turns": run.opening_turns,
+            "opponent": self._pool,
+            "side": "random" if run.pool else None,
+        }
+        # For each setup: the boards that are adjudicated, and those that are played out.
+        self._groups: list[list[_Boards]] = []
+        for index, start in enumerate(run.setups[: run.boards]):
+            count = len(range(index, run.boards, len(run.setups)))
+            whole = round(count * run.endings)
+            self._groups.append(
+                [
+                    _Boards(VectorEnv(boards, start, adjudicate=adjudicate, **options), rng.seed())
+                    for boards, adjudicate in ((count - whole, True), (whole, False))
+                    if boards
+                ]
+            )
 
     def add_opponent(self, checkpoint: Path | None = None) -> None:
         """With a pool, add a checkpoint to it, or the network as it is now."""
@@ -67,30 +85,37 @@ class Rollouts:
         """One round, when that share of the run is over. Returns the mean of each of `LOSSES`."""
         run, losses = self._run, []
         self._learner.module.eval()
-        columns = self._play()
+        played = [
+            [*map(torch.cat, zip(*map(self._play, group), strict=True))] for group in self._groups
+        ]
         self._learner.module.train()
         for _ in range(run.epochs):
-            order = torch.randperm(
-                len(columns[0]), generator=self._random, device=self._learner.device
-            )
-            for rows in order.tensor_split(max(1, len(order) // run.batch_size)):
-                losses.append(update(self._learner, run, done, *(c[rows] for c in columns)))
+            # The sizes take turns.
+            for batches in itertools.zip_longest(*map(self._batches, played)):
+                losses += [update(self._learner, run, done, *one) for one in batches if one]
         return dict(zip(LOSSES, torch.stack(losses).mean(0).tolist(), strict=True))
 
+    def _batches(self, columns: list[Tensor]) -> Iterator[list[Tensor]]:
+        order = torch.randperm(len(columns[0]), generator=self._random, device=self._learner.device)
+        for rows in order.tensor_split(max(1, len(order) // self._run.batch_size)):
+            yield [column[rows] for column in columns]
+
     @torch.no_grad()
-    def _play(self) -> list[Tensor]:
+    def _play(self, boards: _Boards) -> list[Tensor]:
         """The arguments of `update`, with a row for each step."""
         seen, rewards, discounts, device = [], [], [], self._learner.device
         for _ in range(self._run.horizon):
-            planes, mask = (torch.from_numpy(array).to(device) for array in (self._obs, self._mask))
+            planes, mask = (
+                torch.from_numpy(array).to(device) for array in (boards.obs, boards.mask)
+            )
             logits, value, _ = self._learner.heads(planes)
             action = sample(logits, mask, self._random)
             seen.append((planes, mask, action, logits, value))
-            self._obs, reward, _, _, info = self._envs.step(action.cpu().numpy())
-            self._mask = info["action_mask"]
+            boards.obs, reward, _, _, info = boards.envs.step(action.cpu().numpy())
+            boards.mask = info["action_mask"]
             rewards.append(reward)
             discounts.append(info["discount"])
-        _, last, _ = self._learner.heads(torch.from_numpy(self._obs).to(device))
+        _, last, _ = self._learner.heads(torch.from_numpy(boards.obs).to(device))
         planes, mask, action, logits, value = map(torch.cat, zip(*seen, strict=True))
         values = value.view(len(seen), -1).cpu()
         gains = advantages(

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from .._support import checks
@@ -12,6 +12,8 @@ _R = TypeVar("_R", bound="Run")
 _BUDGET = {"minutes", "steps"}
 # A resumed run may change these.
 _OPEN = {*_BUDGET, "rate_every", "rate_games"}
+# The kind of the setting `territory`.
+PLANES = object
 
 
 def setting(default: Any, least: float, most: float, meaning: str, kind: type | None = None) -> Any:
@@ -37,6 +39,8 @@ class Run:
     """What ``settings.json`` holds, with the defaults of a new run."""
 
     start: str = Board("6x6").fen()
+    # The starts of any other setups. Only the first is rated.
+    others: Sequence[str] = ()
     misere: bool = False
     minutes: float | None = minutes(2.0)
     steps: int | None = steps("one action")
@@ -56,7 +60,9 @@ class Run:
     )
 
     def __post_init__(self) -> None:
-        playable(self.board)
+        vars(self)["others"] = tuple(self.others)
+        for board in self.setups:
+            playable(board)
         if self.minutes is not None:
             checks.positive("minutes", self.minutes)
         # The checks also turn numpy's numbers into ones that JSON can hold.
@@ -73,6 +79,10 @@ class Run:
     def board(self) -> Board:
         return Board(self.start, misere=self.misere)
 
+    @property
+    def setups(self) -> list[Board]:
+        return [Board(start, misere=self.misere) for start in (self.start, *self.others)]
+
     @classmethod
     def asked(
         cls: type[_R], setup: Any, given: Mapping[str, Any], before: dict[str, Any] | None
@@ -83,16 +93,18 @@ class Run:
         except (TypeError, ValueError) as error:
             raise ValueError(f"the run's settings.json is damaged: {error}") from None
         variant = {name: given.get(name) for name in ("misere", "teams", "first")}
-        start = Board(usual.board if setup is None else setup, **variant)
+        start, *more = _starts(usual.setups if setup is None else setup, variant)
         names = [field.name for field in cls.settings()]
         changes = {name: given[name] for name in names if given.get(name) is not None}
         if changes.keys() & _BUDGET:
             changes = dict.fromkeys(_BUDGET) | changes
-        run = dataclasses.replace(usual, start=start.fen(), misere=start.misere, **changes)
+        changes |= {"start": start.fen(), "others": [board.fen() for board in more]}
+        run = dataclasses.replace(usual, misere=start.misere, **changes)
         changed = [name for name, value in vars(run).items() if value != vars(usual)[name]]
         if before and (others := [name for name in changed if name not in _OPEN]):
+            name = "list of setups" if others[0] == "others" else others[0]
             raise ValueError(
-                f"the folder holds another run, with a different {others[0]}: "
+                f"the folder holds another run, with a different {name}: "
                 "to resume it, change only minutes or steps"
             )
         return run
@@ -103,10 +115,24 @@ class Run:
         return min(1.0, max(by_time, steps / (self.steps or math.inf)))
 
 
+def _starts(setups: Any, variant: dict[str, Any]) -> list[Board]:
+    if not (listed := setups if isinstance(setups, (list, tuple)) else [setups]):
+        raise ValueError("setup is an empty list")
+    first, *others = (Board(setup, **variant) for setup in listed)
+    for other in others:
+        if (other.misere, other.teams) != (first.misere, first.teams):
+            raise ValueError(
+                f"the setups must be of one variant, and {first!r} and {other!r} are not"
+            )
+    return [first, *others]
+
+
 def _checked(name: str, value: Any, kind: type, limits: tuple[Any, Any]) -> Any:
     if kind is tuple:
         sizes = value if isinstance(value, (list, tuple)) else [value]
         return tuple(checks.integer(name, size, *limits) for size in sizes)
+    if kind is PLANES:
+        return checks.territory(value)
     if kind is bool:
         return checks.flag(name, value)
     if kind is str:

@@ -4,8 +4,9 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
+from .._support.checks import Territory
 from .._values.board import Board
-from ._run import Run, minutes, setting, steps
+from ._run import PLANES, Run, minutes, setting, steps
 
 
 def _learning_rate(default: float, course: str) -> Any:
@@ -51,7 +52,15 @@ class NetworkRun(Run):
     """`module` is the name of the network's class."""
 
     module: str = "Network"
-    territory: bool = setting(True, 0, 1, "Whether observations have the territory planes")
+    territory: Territory = setting(
+        True, 0, 1, 'As for `Env`. A new `Network` gets "lookahead" unless told otherwise', PLANES
+    )
+    endings: float = setting(
+        0.25,
+        0,
+        1,
+        "The share of games that go on once they are decided, so that it learns to finish",
+    )
     channels: int = _channels(32)
     blocks: int | None = setting(
         None, 0, 256, "Of a new `Network`. By default a third of the board's side, at least 2", int

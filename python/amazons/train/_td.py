@@ -15,10 +15,10 @@ from .._networks.network import as_device
 from .._nn.evaluation import Evaluation
 from .._support.files import StrPath
 from .._support.stopping import awaited, executor
-from .._values.board import Board
 from ..agents import Search
 from ..selfplay._plan import Runner
 from . import _arguments
+from ._arguments import Setups
 from ._cluster import players
 from ._folder import Folder
 from ._monitor import Monitor
@@ -38,7 +38,7 @@ _LAST_RATE = 0.03
 
 @_arguments.with_settings
 def td(
-    setup: Board | str | None = None,
+    setup: Setups = None,
     *,
     evaluation: Evaluation | StrPath | None = None,
     ray: str | None = None,
@@ -50,7 +50,8 @@ def td(
     still saves and returns it. Play it with ``Search(evaluation=...)``.
 
     Args:
-        setup, misere, teams, first: As for `Board`. The default is ``standard``.
+        setup, misere, teams, first: As for `Board`. The default is ``standard``. Given a list of
+            setups, one model learns them all, and the curve rates the first.
         evaluation: A module to train in place, or what `Evaluation.load` reads. By default it
             starts from random weights.
         ray: The address of a Ray cluster on which to play the games.

@@ -5,11 +5,14 @@ from gymnasium.vector import AutoresetMode
 
 from .._envs import VectorEnv
 from .._networks.driving import Evaluate, answer_of
+from .._support.checks import Territory
 from .._values.board import Board
 from .._values.color import Color
 
 
-def win_rate(evaluate: Evaluate, start: Board, territory: bool, games: int, seed: int) -> float:
+def win_rate(
+    evaluate: Evaluate, start: Board, territory: Territory, games: int, seed: int
+) -> float:
     """The share of games that the likeliest actions win against `Random`, half as each colour."""
     wins, mode = 0, AutoresetMode.NEXT_STEP
     for side in Color:

@@ -4,7 +4,8 @@ use super::Evaluations;
 use super::edge::{Edge, best, softmax};
 use super::gumbel::{self, Sigma};
 use super::puct;
-use crate::frozen::prove;
+use crate::frozen::{lead, prove};
+use crate::regions::Nearer;
 use crate::rules::{Color, Phase, Square, State};
 use crate::support::{Cpu, Rng};
 use std::ops::Range;
@@ -34,6 +35,9 @@ pub struct Decision {
 }
 
 const ROOT: usize = 0;
+/// Once a game is decided, this share of a proven value is the lead in squares. Otherwise every
+/// move would be as good as the next, and a network would learn to waste its squares.
+const MARGIN_SHARE: f32 = 0.1;
 
 #[derive(Clone, Debug)]
 struct Node {
@@ -81,6 +85,8 @@ pub struct Guided {
     trail: Vec<(usize, Color)>,
     /// Whether the last node waits for its evaluation.
     waiting: bool,
+    /// Whether the result was proven before this turn.
+    is_decided: bool,
     /// Room for a node's logits, or its policy.
     policy: Vec<f32>,
     simulations: u64,
@@ -94,6 +100,7 @@ impl Guided {
             nodes,
             edges,
             waiting: false,
+            is_decided: false,
             contenders,
             schedule,
             pass,
@@ -115,7 +122,7 @@ impl Guided {
         self.contenders.clear();
         self.trail.clear();
         self.nodes.push(Node::new(*state, 0.0));
-        self.waiting = true;
+        (self.waiting, self.is_decided) = (true, prove(&state.position()).is_some());
     }
 
     /// Runs simulations until the search is done, or until its [`Guided::leaf`] is not among the
@@ -285,7 +292,12 @@ impl Guided {
             }
         };
         self.edges[at].child = self.nodes.len() as u32;
-        self.nodes.push(Node::new(state, winner.map_or(0, |side| side.sign(Color::White)).into()));
+        let mut value = f32::from(winner.map_or(0, |side| side.sign(Color::White)));
+        if self.is_decided && winner.is_some() {
+            let (position, sign) = (state.pieces(), f32::from(state.turn().sign(Color::White)));
+            value += MARGIN_SHARE * (sign * lead(position, &Nearer::of(position)) - value);
+        }
+        self.nodes.push(Node::new(state, value));
         winner.is_some()
     }
 

@@ -17,7 +17,7 @@ use crate::support::{Budget, Rng};
 use std::time::Instant;
 
 /// The shares of the budget after which it settles on each square of its move.
-const SETTLING: [f32; 3] = [0.6, 0.8, 1.0];
+const SETTLING: [f32; 3] = [0.9, 0.95, 1.0];
 /// A search ends when its tree is this large.
 const MOST_BYTES: usize = 256 << 20;
 /// The solver gets a tenth of the time and at most this many nodes, where shared regions have at

@@ -1,14 +1,15 @@
 //! The opponents that Python passes in, as the core's [`Opponent`].
 
-use super::buffers::{MaskBuffer, filled};
-use super::errors::IllegalActionError;
-use super::history::PyHistory;
-use super::players::PyPlayer;
-use super::signals::interruptible;
+use super::buffer::{Buffer, Reuse};
+use crate::bindings::errors::IllegalActionError;
+use crate::bindings::history::PyHistory;
+use crate::bindings::players::PyPlayer;
+use crate::bindings::signals::interruptible;
 use crate::env::{Config, Opponent, Request, replies};
 use crate::rules::{Move, NamedMove, State};
-use crate::support::{Cpu, Interrupted, Rng};
+use crate::support::{Cpu, Interrupted, Rng, Watch};
 use numpy::PyReadonlyArray1;
+use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 
 /// The objects of `amazons._envs.opponents`, told apart by their attributes.
@@ -36,26 +37,43 @@ pub enum Kind {
 }
 
 impl Kind {
+    fn is_native(&self) -> bool {
+        match self {
+            Self::Native { .. } => true,
+            Self::Agent { .. } | Self::Policy { .. } => false,
+            Self::Pool { members, .. } => members.iter().all(Self::is_native),
+        }
+    }
+
     fn ask(
         &self,
-        py: Python,
         config: &Config,
         requests: &[Request],
+        is_detached: bool,
     ) -> PyResult<Vec<Option<Move>>> {
         match self {
-            Self::Native { player, threads, poll } => interruptible(py, poll, |watch| {
-                replies(&*player.get().0, requests, *threads, watch)
-            }),
-            Self::Agent { reply } => ask_agent(reply.bind(py), requests),
-            Self::Policy { act, name } => ask_policy(act.bind(py), name, config, requests),
+            Self::Native { player, threads, poll } => {
+                let work = |watch: Watch| replies(&*player.get().0, requests, *threads, watch);
+                match is_detached {
+                    true => work(&mut || Ok(())).map_err(|_| PyKeyboardInterrupt::new_err(())),
+                    false => Python::attach(|py| interruptible(py, poll, work)),
+                }
+            }
+            Self::Agent { reply } => Python::attach(|py| ask_agent(reply.bind(py), requests)),
+            Self::Policy { act, name } => {
+                Python::attach(|py| ask_policy(act.bind(py), name, config, requests))
+            }
             Self::Pool { members, .. } => {
                 let mut order: Vec<_> = (0..requests.len()).collect();
                 order.sort_by_key(|&index| requests[index].member);
                 let mut moves = vec![None; requests.len()];
                 for own in order.chunk_by(|&a, &b| requests[a].member == requests[b].member) {
                     let asked: Vec<_> = own.iter().map(|&index| requests[index]).collect();
-                    let answers =
-                        members[asked[0].member % members.len()].ask(py, config, &asked)?;
+                    let answers = members[asked[0].member % members.len()].ask(
+                        config,
+                        &asked,
+                        is_detached,
+                    )?;
                     own.iter().zip(answers).for_each(|(&index, answer)| moves[index] = answer);
                 }
                 Ok(moves)
@@ -67,19 +85,26 @@ impl Kind {
 pub struct PyOpponent {
     kind: Kind,
     config: Config,
+    is_detached: bool,
     /// The exception behind an [`Interrupted`].
     pub raised: Option<PyErr>,
 }
 
 impl PyOpponent {
     pub fn new(kind: Kind, config: Config) -> Self {
-        Self { kind, config, raised: None }
+        Self { kind, config, is_detached: false, raised: None }
+    }
+
+    /// Has it do without the GIL from now on, if it can.
+    pub fn detach(&mut self) -> bool {
+        self.is_detached = self.kind.is_native();
+        self.is_detached
     }
 }
 
 impl Opponent for PyOpponent {
     fn reply(&mut self, requests: &[Request]) -> Result<Vec<Option<Move>>, Interrupted> {
-        let replies = Python::attach(|py| self.kind.ask(py, &self.config, requests));
+        let replies = self.kind.ask(&self.config, requests, self.is_detached);
         replies.map_err(|error| {
             self.raised = Some(error);
             Interrupted
@@ -114,17 +139,18 @@ fn ask_policy(
     requests: &[Request],
 ) -> PyResult<Vec<Option<Move>>> {
     let (py, cpu, count) = (act.py(), Cpu::current(), requests.len());
-    let shape = [&[count], &config.planes.shape()[..]].concat();
+    let mut observations = Buffer::observations(py, config, &[count], false, Reuse::Never);
+    let mut masks = Buffer::masks(py, config, &[count], Reuse::Never);
     let mut states: Vec<_> =
         requests.iter().map(|request| State::new(*request.history.end())).collect();
     let mut moves = vec![None; count];
     while moves[0].is_none() {
-        let observations = filled::<u8>(py, &shape, |cells| {
+        let observations = observations.write(py, |cells: &mut [u8]| {
             for (state, cells) in states.iter().zip(cells.chunks_mut(config.planes.cells())) {
                 config.planes.write_one(state, cells);
             }
         })?;
-        let (masks, ()) = MaskBuffer::new(config.masks(), &[count], false).write(py, |cells| {
+        let masks = masks.write(py, |cells: &mut [u8]| {
             for (state, mask) in states.iter().zip(cells.chunks_mut(config.masks().bytes())) {
                 config.masks().write(cpu, state, mask);
             }

@@ -1,0 +1,48 @@
+"""Parquet files that say what they are, under the metadata key ``amazons``."""
+
+import contextlib
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from .extras import needs
+from .files import StrPath
+
+_KEY = b"amazons"
+
+
+def arrow() -> Any:
+    """pyarrow, or an error that says how to get it."""
+    with needs("selfplay"):
+        import pyarrow.parquet
+    return pyarrow
+
+
+def encoded(table: Any, about: dict[str, Any]) -> bytes:
+    pa = arrow()
+    sink, table = pa.BufferOutputStream(), table.replace_schema_metadata({_KEY: json.dumps(about)})
+    pa.parquet.write_table(table, sink, compression="zstd", write_page_checksum=True)
+    return bytes(sink.getvalue())
+
+
+@contextlib.contextmanager
+def opened(path: StrPath, kind: str, newest: int) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """A `ParquetFile` and what it says of itself. A fault in the block is put down to the file."""
+    pa = arrow()
+    try:
+        with pa.parquet.ParquetFile(path, page_checksum_verification=True) as file:
+            about = json.loads((file.schema_arrow.metadata or {})[_KEY])
+            # Shards do not say that they are.
+            if (found := about.get("kind", "shard")) != kind:
+                raise ValueError(f"its kind is {found!r}")
+            if about["version"] > newest:
+                raise ValueError(f"it has version {about['version']}, so upgrade amazons")
+            yield file, about
+    except FileNotFoundError:
+        raise
+    except (pa.ArrowException, OSError, *_FAULTS) as error:
+        why = "it is not from amazons" if isinstance(error, KeyError) else error
+        raise ValueError(f"cannot read the {kind} {path}: {why}") from error
+
+
+_FAULTS = AttributeError, KeyError, OverflowError, RecursionError, TypeError, ValueError
