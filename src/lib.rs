@@ -16,6 +16,7 @@
 //! | [`search`] | The engine, and the search that a network guides |
 //! | [`players`] | What picks moves natively, behind one interface |
 //! | [`positions`] | Many positions, and questions for all of them at once |
+//! | [`book`] | An index of the positions in many games |
 //! | [`env`] | The training environment: one board, and the batch |
 //! | [`selfplay`] | Many games at once, and their data |
 //! | `bindings` | The Python module, behind the `python` feature |
@@ -23,6 +24,7 @@
 //! A *move* or *turn* is the whole of it: amazon, destination and arrow. An *action* is one
 //! environment step.
 
+pub mod book;
 pub mod cgt;
 pub mod encoding;
 pub mod env;

@@ -73,6 +73,11 @@ def study():
 MARKED = "(;GM[18]SZ[4]AB[aa]AW[dd]N[Start](;B[aabaca]BM[2]LB[aa:x][ba:y]C[Mine])(;B[aaabac]TE[1]))"
 
 
+def book():
+    games = [amazons.Game(TINY, [move], winner="black") for move in ("a4-a3/a2", "a4-b4/c4")]
+    return amazons.Book(games, turns=1, symmetric=False)
+
+
 def league(pool):
     return VectorEnv(3, TINY, opponent=pool, opening_turns=2, max_episode_steps=7, record=True)
 
@@ -163,6 +168,8 @@ def main():
     if not (path := DATA / f"cgt-{PICKLE_VERSION}.pickle").exists():
         value = amazons.cgt.Value(SAMPLE_VALUE)
         path.write_bytes(pickle.dumps((value, value.thermograph()), 4))
+    if not (path := DATA / f"book-{PICKLE_VERSION}.pickle").exists():
+        path.write_bytes(pickle.dumps((book(), book()[TINY]), 4))
     if not (path := DATA / f"match-{journal.VERSION}.sgf").exists():
         with mock.patch.object(journal.Journal, "finish"):
             amazons.match(

@@ -9,6 +9,7 @@ from ._analysis import analyse, solve
 from ._analysis.engine import analysing
 from ._analysis.positions import Positions
 from ._analysis.review import review
+from ._book.book import Book
 from ._core import (
     IllegalActionError,
     IllegalMoveError,
@@ -35,6 +36,7 @@ from .train._compare import compare
 
 __all__ = [
     "Board",
+    "Book",
     "Clock",
     "Color",
     "Env",

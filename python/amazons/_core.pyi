@@ -305,6 +305,19 @@ def solve(
     history: History, evaluator: Evaluator, budget: _Budget, nodes: Counter, work: _Work
 ) -> tuple[int | None, Move | None]: ...
 
+@final
+class Book:
+    def __new__(
+        cls, games: Sequence[Game], depth: tuple[int, bool], done: Counter, work: _Work
+    ) -> Self: ...
+    def rows(self, history: History) -> list[dict[str, Any]]: ...
+    def games(self, history: History, most: int) -> tuple[int, list[int]]: ...
+    def winner(self, game: int) -> int | None: ...
+
+def openings(
+    games: Sequence[Game], depth: tuple[int, bool], count: int, poll: _Poll
+) -> list[Game]: ...
+
 # A number, or the places of Left's options and of Right's. Numbers are 2**64 times as large.
 _Form: TypeAlias = tuple[int | None, list[list[int]]]
 

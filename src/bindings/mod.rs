@@ -3,6 +3,7 @@
 //! A binding converts, calls and converts back. `python/amazons/_core.pyi` describes each one.
 
 mod arrays;
+mod book;
 mod buffers;
 mod cells;
 mod cgt;
@@ -35,6 +36,7 @@ mod _core {
     #[pymodule_export]
     use super::{
         arrays::{PyTurnImages, examples, symmetry_squares, with_lookahead},
+        book::{PyBook, openings},
         cgt::{PyValue, board_value, region_values},
         clock::PyClocks,
         engine::{PyEngine, PySearch, best_moves, seconds_on_clock},

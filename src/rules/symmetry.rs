@@ -4,13 +4,23 @@ use super::{Bitboard, ByColor, Geometry, Move, Position, Setup, Square};
 
 /// Bit 0 mirrors left and right, bit 1 mirrors top and bottom, and bit 2 then swaps rows with
 /// columns, which only a square board allows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Symmetry(u8);
 
 impl Symmetry {
     /// The eight symmetries of a square board or the four of any other, the identity first.
-    pub fn all(geometry: &Geometry) -> impl ExactSizeIterator<Item = Self> + use<> {
+    pub fn all(geometry: &Geometry) -> impl ExactSizeIterator<Item = Self> + Clone + use<> {
         (0..if geometry.width() == geometry.height() { 8 } else { 4 }).map(Self)
+    }
+
+    /// Its place in [`Symmetry::all`].
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    /// Only the two quarter turns do not undo themselves.
+    pub fn inverse(self) -> Self {
+        Self(if matches!(self.0, 5 | 6) { self.0 ^ 3 } else { self.0 })
     }
 
     pub fn square(self, geometry: &Geometry, square: Square) -> Square {

@@ -69,6 +69,19 @@ def block(*children: object) -> str:
     return str(tag("div", "font-variant-numeric:tabular-nums", *children))
 
 
+def results(white: int, undecided: int, black: int) -> Html:
+    """A bar that the three share. A part that has room gives its percentage."""
+    looks = "#fff;color:#20242b", "#a3a9b3;color:#20242b", "#20242b;color:#fff"
+    shares = (games / (white + undecided + black) for games in (white, undecided, black))
+    parts = (
+        tag("div", f"width:{share:.1%};background:{look}", f"{share:.0%}" * (share >= 0.15))
+        for share, look in zip(shares, looks, strict=True)
+        if share
+    )
+    frame = "border:1px solid gray;border-radius:3px;overflow:hidden"
+    return tag("div", f"display:flex;width:220px;{frame};font-size:11px;text-align:center", *parts)
+
+
 def interval(low: float, middle: float, high: float, span: tuple[float, float], par: float) -> Html:
     """An estimate and its interval, on a scale from one end of `span` to the other.
 

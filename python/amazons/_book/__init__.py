@@ -1,0 +1,1 @@
+"""Collections of games, indexed by position."""
