@@ -63,6 +63,16 @@ def test_the_lit_squares_are_those_of_the_legal_moves():
     assert painted(board, palette.TARGET, targets=f"{origin}-{destination}") >= shots
 
 
+def test_a_territory_mark_makes_way_for_the_number_of_a_suggestion():
+    def marks(moves):
+        picture = ElementTree.fromstring(Board("Q2*q1 w").svg(territory=True, moves=moves))
+        path = picture.find(f'{SVG}path[@fill="{palette.BODY[0]}"]').get("d")
+        return [float(y) for y in re.findall(r"M[\d.]+ ([\d.]+)", path)]
+
+    middle = marks(["a1-b1/a1"])
+    assert marks(["a1-b1/a1", "a1-b1/c1"]) == [y - 19 for y in middle] != []
+
+
 def test_territory_is_shaded_for_the_nearer_side_and_totalled():
     board = Board("Q1*4/2*4/2*3q w")
     assert painted(board, palette.TINT[0], territory=True) == {"a1", "a2", "b1", "b2", "b3"}

@@ -49,12 +49,13 @@ def _ground(scene: Scene, layout: Layout) -> Iterator[Layer]:
     """What colours the squares."""
     if scene.heat is not None:
         yield from overlays.heat_colors(layout, scene.heat)
+    numbered = layout.centres(overlays.ranks_by_square(scene.moves))
     for side, (sign, owner) in enumerate([(1, "white"), (-1, "black")]):
         if scene.territory:
-            yield from overlays.owned(layout.where(scene.nearer == sign), side)
+            yield from overlays.owned(layout.where(scene.nearer == sign), side, numbered)
         elif scene.regions:
             squares = (square for r in scene.regions if r.owner == owner for square in r.squares)
-            yield from overlays.owned(layout.centres(squares), side)
+            yield from overlays.owned(layout.centres(squares), side, numbered)
     if scene.chosen:
         yield overlays.tint(layout.centres(scene.chosen), palette.TARGET, 0.4)
 

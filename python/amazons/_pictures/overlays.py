@@ -1,7 +1,7 @@
 """What is drawn under and over the pieces."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,10 +20,14 @@ def tint(places: Sequence[Point], color: str, opacity: float) -> Stamp:
     return Stamp(box(SQUARE), places, color, opacity=opacity)
 
 
-def owned(places: Sequence[Point], side: int) -> Iterator[Layer]:
-    """A side's squares, each with a small square of its colour, as Go marks territory."""
+def owned(places: Sequence[Point], side: int, numbered: Collection[Point]) -> Iterator[Layer]:
+    """A side's squares, each with a small square of its colour, as Go marks territory.
+
+    Where the middle has a number, that mark moves to a corner.
+    """
     yield tint(places, palette.TINT[side], 0.45)
-    yield Stamp(box(8), places, palette.BODY[side], palette.INK, 1)
+    marks = [(x + 19, y - 19) if (x, y) in numbered else (x, y) for x, y in places]
+    yield Stamp(box(8), marks, palette.BODY[side], palette.INK, 1)
 
 
 def plaque_places(
@@ -137,14 +141,19 @@ def suggestions(layout: Layout, moves: Sequence[Move]) -> Iterator[Layer]:
         yield Stamp(box(28), [layout.centre(move.arrow)], None, color, 3, opacity)
 
 
-def suggestion_ranks(
-    layout: Layout, moves: Sequence[Move], plaques: Sequence[Point | None]
-) -> Labels:
-    """With several suggestions, the number of each at its ring and its box, or above a plaque."""
+def ranks_by_square(moves: Sequence[Move]) -> dict[str, list[str]]:
     ranks: dict[str, list[str]] = {}
     for rank, move in enumerate(moves if len(moves) > 1 else (), 1):
         for square in move.destination, move.arrow:
             ranks.setdefault(square, []).append(str(rank))
+    return ranks
+
+
+def suggestion_ranks(
+    layout: Layout, moves: Sequence[Move], plaques: Sequence[Point | None]
+) -> Labels:
+    """With several suggestions, the number of each at its ring and its box, or above a plaque."""
+    ranks = ranks_by_square(moves)
     places = [(x, y + (-14 if (x, y) in plaques else 4)) for x, y in layout.centres(ranks)]
     texts = list(zip(map(",".join, ranks.values()), places, strict=True))
     return Labels(texts, 12, palette.SUGGESTION, bold=True, halo=palette.PAPER)

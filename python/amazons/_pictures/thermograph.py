@@ -21,7 +21,11 @@ def thermograph(left: Wall, right: Wall) -> str:
         across = (LEFT + RIGHT) / 2 - (RIGHT - LEFT) * (stop - middle) / span
         return round(across), round(BOTTOM - (BOTTOM - TOP) * tax / height)
 
-    parts = [rule(BOTTOM, palette.INK), text((LEFT + RIGHT) // 2, BOTTOM + 40, "Value")]
+    parts = [
+        rule(BOTTOM, palette.INK),
+        text((LEFT + RIGHT) // 2, BOTTOM + 40, "Value"),
+        text(LEFT - 8, TOP, "Tax", "end"),
+    ]
     columns: list[int] = []
     rows: list[int] = []
     for stop, tax in [(mean, foot), *left, *right]:
