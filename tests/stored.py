@@ -73,6 +73,9 @@ def study():
 MARKED = "(;GM[18]SZ[4]AB[aa]AW[dd]N[Start](;B[aabaca]BM[2]LB[aa:x][ba:y]C[Mine])(;B[aaabac]TE[1]))"
 
 
+SCORED = "(;GM[18]SZ[4]AB[aa]AW[dd]VAMZ[0.2500];B[aabaca]VAMZ[-0.0012])"
+
+
 def book():
     games = [amazons.Game(TINY, [move], winner="black") for move in ("a4-a3/a2", "a4-b4/c4")]
     return amazons.Book(games, turns=1, symmetric=False)
@@ -158,6 +161,8 @@ def main():
     for name in "marks-1.sgf", "marks-1.txt", "marks-3.jsonl":
         if not (DATA / name).exists():
             amazons.write(amazons.read(text=MARKED), DATA / name)
+    if not (path := DATA / "scores-1.sgf").exists():
+        amazons.write(amazons.read(text=SCORED), path)
     if not (path := DATA / f"marks-{PICKLE_VERSION}.pickle").exists():
         path.write_bytes(pickle.dumps(amazons.read(text=MARKED), 4))
     if not (path := DATA / f"terms-{journal.TERMS_VERSION}.sgf").exists():

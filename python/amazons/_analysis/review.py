@@ -15,7 +15,7 @@ from .._support.pickles import Result
 from .._support.stopping import awaited, executor
 from .._values.board import Board
 from .._values.color import Color
-from .._values.game import Game
+from .._values.game import Game, Properties
 from .engine import Line, analyse, solve
 from .evaluators import EvaluatorLike, as_evaluator
 from .searching import Evaluator, Limits
@@ -25,6 +25,8 @@ _NODES = 60_000
 _NODES_FOR_A_PROOF = 500_000
 # The least that a move loses for each mark, on the scale from -1 to 1.
 _MARKS = {"??": (0.6, "Blunder"), "?": (0.4, "Mistake"), "?!": (0.2, "Inaccuracy")}
+# The SGF property that keeps White's score in a position.
+_SCORE = "VAMZ"
 # Just what `Verdict.added_to` writes, so that no word of the user's is taken for it.
 _REMARK = re.compile(
     r"(\n?)(\?[?!]?) (?:Blunder|Mistake|Inaccuracy): it loses \d\.\d\d\. \S+ was better\."
@@ -61,7 +63,34 @@ class Verdict:
         what = f"{self.mark} {_MARKS[self.mark][1]}"
         remark = f"{what}: it loses {self.loss:.2f}. {self.line.moves[0]} was better."
         comment, found = _REMARK.subn(rf"\g<1>{remark}", comment)
-        return comment if found else "\n".join(filter(None, [comment, remark])), mark
+        return comment if found else joined(comment, remark), mark
+
+    @property
+    def scores(self) -> dict[int, Properties]:
+        """What to keep with the positions after some turns, so that a graph shows this loss."""
+        before = {self.turn - 1: self.line.score} if self.mark or self.turn == 1 else {}
+        found = before | {self.turn: self.score}
+        return {turn: {_SCORE: [f"{score:.4f}"]} for turn, score in found.items()}
+
+
+def score_in(properties: Properties) -> float | None:
+    """White's, if a review has left it with this position."""
+    with contextlib.suppress(KeyError, ValueError):
+        if -1 <= (score := float(properties[_SCORE][0])) <= 1:
+            return score
+    return None
+
+
+def parted(comment: str) -> tuple[str, str]:
+    """The user's words, and a review's remark."""
+    if not (found := _REMARK.search(comment)):
+        return comment, ""
+    before, after = comment[: found.start()], comment[found.end() :]
+    return before + after if before else after.lstrip(), found[0].lstrip()
+
+
+def joined(words: str, remark: str) -> str:
+    return "\n".join(filter(None, [words, remark]))
 
 
 def mark_in(comment: str) -> str:
@@ -79,6 +108,7 @@ class Review(Result):
             ``best``; White's ``score`` after it; the mover's ``loss`` by it; and its ``mark``,
             which is ``?!`` from a loss of 0.2, ``?`` from 0.4, ``??`` from 0.6, and else empty.
         game: The game with those marks, a remark on each, and the better moves as variations.
+            It keeps the scores too, for the explorer's graph.
     """
 
     rows: list[dict[str, Any]]
@@ -151,7 +181,8 @@ def _annotated(game: Game, verdicts: list[Verdict]) -> Game:
     ending: dict[str, Any] = {"winner": game.winner, "reason": game.reason, "times": game.times}
     notes: dict[str, Any] = {"comments": comments, "marks": marks, "variations": variations}
     reviewed = Game(game.start, game.moves, headers=game.headers, **ending, **notes)
-    return reviewed._with_properties(game._properties)
+    kept = {turn: score for verdict in verdicts for turn, score in verdict.scores.items()}
+    return reviewed._with_properties(game._properties)._with_properties(kept)
 
 
 def judge(
