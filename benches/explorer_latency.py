@@ -49,7 +49,7 @@ def delays(server: lab.Lab, cell: str) -> list[float]:
         lab.control(explorer, "square", square).click()
         notebook.page.wait_for_function("count => delays.length >= count", arg=count)
     measured = notebook.page.evaluate("delays")
-    notebook.page.close()
+    notebook.close()
     return measured
 
 

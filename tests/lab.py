@@ -17,7 +17,8 @@ from playwright.sync_api import expect, sync_playwright
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 15
+WINDOW = {"width": 1280, "height": 720}
 
 _SERVER_OPTIONS = [
     "--ip=127.0.0.1",
@@ -39,7 +40,19 @@ _SETTINGS = {
 _BROWSER_OPTIONS = ["--disable-gpu", "--disable-quic", "--no-proxy-server"]
 _ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
-_KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+_STARTED = "() => window.jupyterapp?.restored.then(() => true)"
+_FRONT = "jupyterapp.shell.currentWidget"
+_KERNEL = f"{_FRONT}?.sessionContext?.session?.kernel"
+_OPEN = """async path => {
+    const panel = await jupyterapp.commands.execute("docmanager:open", {path});
+    await panel.revealed;
+    while (jupyterapp.shell.currentWidget !== panel) await new Promise(requestAnimationFrame);
+    return panel.id;
+}"""
+_REWRITE = f"""([index, source]) => {{
+    {_FRONT}.content.activeCellIndex = index;
+    {_FRONT}.content.activeCell.model.sharedModel.source = source;
+}}"""
 _EXECUTE = f"""async ([code, expression]) => {{
     const request = {_KERNEL}.requestExecute({{code, user_expressions: {{expression}}}});
     return (await request.done).content;
@@ -94,43 +107,65 @@ def _address(runtime):
 
 
 class Lab:
-    def __init__(self, folder, url, token, browser):
-        self.folder, self.url, self.token, self.browser = folder, url, token, browser
+    """One page, since loading JupyterLab takes seconds. It notes its requests and script errors."""
 
-    def open(self, *cells, theme="light"):
+    def __init__(self, folder, url, token, browser):
+        self.folder, self.url, self.requests, self.errors = folder, url, [], []
+        self.page = browser.new_page(
+            viewport=WINDOW, permissions=["clipboard-read", "clipboard-write"]
+        )
+        self.page.set_default_timeout(1000 * PATIENCE_SECONDS)
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self.page.goto(f"{url}lab?token={token}")
+        self.page.wait_for_function(_STARTED)
+
+    def open(self, *cells):
         """A new notebook of code cells, which have been told to run."""
         name = f"{secrets.token_hex(4)}.ipynb"
         notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
         notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
         nbformat.write(notebook, self.folder / name)
-        opened = self.reopen(name, theme)
-        opened.page.evaluate("() => jupyterapp.commands.execute('notebook:run-all-cells')")
+        opened = self.reopen(name)
+        opened.command("notebook:run-all-cells")
         return opened
 
-    def reopen(self, name, theme="light"):
-        """A notebook that is in the folder, as it was saved."""
-        page = self.browser.new_page(
-            viewport={"width": 1300, "height": 900},
-            color_scheme=theme,
-            permissions=["clipboard-read", "clipboard-write"],
-        )
-        page.set_default_timeout(1000 * PATIENCE_SECONDS)
-        opened = Notebook(page, self.folder / name)
-        page.goto(f"{self.url}lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={self.token}")
-        page.wait_for_function(f"() => {_KERNEL}?.status === 'idle'")
-        return opened
+    def reopen(self, name):
+        """A notebook that is in the folder, as it was saved, in front of any others."""
+        panel = self.page.locator(f"#{self.page.evaluate(_OPEN, name)}")
+        self.page.wait_for_function(f"() => {_KERNEL}?.status === 'idle'")
+        return Notebook(panel, self.folder / name)
+
+    def reload(self):
+        self.page.reload()
+        self.page.wait_for_function(_STARTED)
 
 
 class Notebook:
-    """An open notebook. It notes each address that its page asks for, and each script error."""
+    """The notebook that is in front."""
 
-    def __init__(self, page, path):
-        self.page, self.path, self.requests, self.errors = page, path, [], []
-        page.on("request", lambda request: self.requests.append(request.url))
-        page.on("pageerror", lambda error: self.errors.append(error.stack))
+    def __init__(self, panel, path):
+        self.page, self.panel, self.path = panel.page, panel, path
 
     def explorer(self, index):
-        return self.page.locator(".amazons-explorer").nth(index)
+        return self.panel.locator(".amazons-explorer").nth(index)
+
+    def command(self, name):
+        self.page.evaluate("name => jupyterapp.commands.execute(name).then(() => {})", name)
+
+    def session(self, method):
+        self.page.evaluate(f"() => {_FRONT}.sessionContext.{method}().then(() => {{}})")
+
+    def close(self):
+        self.page.evaluate(f"() => {_FRONT}.dispose()")
+
+    def sources(self):
+        return self.page.evaluate(f"() => {_FRONT}.model.sharedModel.cells.map(c => c.source)")
+
+    def run(self, index, source):
+        """Put other code in a cell, and run it."""
+        self.page.evaluate(_REWRITE, [index, source])
+        self.command("notebook:run-cell")
 
     def python(self, expression="None", *, first=""):
         """Run the statements `first` in the kernel, then give the text of an expression."""

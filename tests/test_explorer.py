@@ -1,5 +1,6 @@
 """The explorer's board, games against agents, and editor."""
 
+import re
 import threading
 from types import SimpleNamespace
 
@@ -220,6 +221,9 @@ def test_a_bad_edit_says_why_and_changes_nothing(opened, action, value, reason):
     [
         ({"setup": 3}, TypeError, "setup must be a Board, a Game"),
         ({"setup": Game(), "misere": True}, ValueError, "a game has its own rules"),
+        ({"setup": []}, ValueError, "the list of games is empty"),
+        ({"setup": [Board()]}, TypeError, "each of the games must be a Game"),
+        ({"book": [Game()]}, TypeError, "book must be a Book"),
         ({"show": "colours"}, ValueError, "show must be 'territory' or"),
         ({"show": "policy"}, ValueError, "needs network="),
         ({"opponent": "nobody"}, ValueError, "unknown agent"),
@@ -275,6 +279,58 @@ def test_the_clocks_go_on_after_stop_and_start(opened):
     assert seconds(page) == [42, 62]
     page.send("start")
     assert (seconds(page), len(page.moves)) == ([42, 62], 2)
+
+
+@pytest.fixture
+def stopped_blitz(opened):
+    """White has spent 20 seconds on each of two turns, and 5 on a third."""
+    now = FakeTime()
+    page = opened("6x6", opponent=first_move, clock=Clock(60, 2, now))
+    page.send("start")
+    for _ in range(2):
+        now.seconds += 20
+        page.send("move", first_move(page.explorer.board))
+        page.waits_for("your turn")
+    now.seconds += 5
+    page.send("stop")
+    return page
+
+
+@pytest.mark.parametrize(("turn", "left"), [(0, [60, 60]), (2, [42, 62]), (4, [19, 64])])
+def test_a_game_goes_on_with_the_times_of_the_turn_on_show(stopped_blitz, turn, left):
+    stopped_blitz.send("go", turn)
+    assert seconds(stopped_blitz) == left
+    stopped_blitz.send("start")
+    assert seconds(stopped_blitz) == left
+
+
+def test_moves_in_explore_take_no_time_and_another_clock_starts_full(stopped_blitz):
+    page = stopped_blitz
+    page.send("mode", "explore")
+    for _ in range(2):
+        page.send("move", first_move(page.explorer.board))
+    page.send("mode", "play")
+    page.send("start")
+    assert seconds(page) == [19, 64]
+    page.send("stop")
+    page.send("clock", 4)
+    assert seconds(page) == [300, 300]
+
+
+def test_a_record_goes_on_with_its_own_times_as_far_as_the_clock_holds_them(opened):
+    page = opened(Game("6x6", MOVES[:2], times=[30, 500]), clock=Clock(60, now=FakeTime()))
+    page.send("start")
+    assert seconds(page) == [30, 60]
+
+
+def test_both_clocks_stay_after_resigning_before_any_move(opened):
+    now = FakeTime()
+    page = opened("6x6", opponent=first_move, clock=Clock(60, now=now))
+    page.send("start")
+    now.seconds += 7
+    page.send("resign")
+    page.waits_for("Black wins")
+    assert seconds(page) == [53, 60]
 
 
 def test_the_time_that_a_cell_runs_is_not_charged(opened, monkeypatch):
@@ -355,3 +411,35 @@ def test_values_and_the_last_move_show_with_the_lines(opened):
     assert palette.LAST_MOVE in page.view["pictures"]["board"]
     page.send("misere")
     assert "do not add in misère" in page.says("notice")
+
+
+def test_the_move_box_suggests_a_move_that_is_legal(opened):
+    page = opened("6x6")
+    assert re.search(r"such as (\S+),", page.view["prompt"])[1] in Board("6x6").legal_moves
+
+
+def test_a_position_that_is_being_edited_has_no_winner(opened):
+    page = opened("6x6")
+    page.send("mode", "edit")
+    page.send("clear")
+    assert page.says("status") == "White cannot move"
+    assert "wins" not in page.view["pictures"]["board"]
+
+
+def test_a_reason_stays_when_the_page_asks_for_news(opened):
+    page = opened("6x6")
+    page.click("c3")
+    page.send("refresh")
+    assert page.says("notice") == "There is no amazon on c3"
+
+
+@pytest.mark.filterwarnings("ignore:the network was trained")
+@pytest.mark.parametrize("role", ["network", "opponent", "evaluation"])
+def test_a_network_for_the_other_rule_of_winning_gets_a_notice(opened, role):
+    network = amazons.train.Network((7, 6, 6), channels=2)
+    network._misere = False
+    page = opened("6x6", **{role: amazons.agents.Neural(network)})
+    page.send("misere")
+    assert "trained for normal play, and this game is misère" in page.says("notice")
+    page.send("misere")
+    assert page.says("notice") == ""

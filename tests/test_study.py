@@ -167,6 +167,68 @@ def test_the_users_words_and_a_reviews_mark_leave_each_other_alone(opened):
     assert page.explorer.study.marks[turn] == "??"
 
 
+def test_a_review_and_the_typing_in_its_move_keep_each_other(opened):
+    page = opened(Game("Q3*q1 w", ["a1-d1/c1"]))
+    node = page.view["node"][0]
+    page.send("review")
+    until(lambda: not page.view["working"])
+    remark = page.explorer.study.comments[1]
+    for typed in "M", "Mi", "Mine":
+        page.send("comment", f"{node} {typed}")
+    assert (page.view["node"][1], page.explorer.study.comments[1]) == ("Mine", f"Mine\n{remark}")
+    page.send("undo")
+    assert page.explorer.study.comments[1] == remark != ""
+    page.send("redo")
+    page.send("mark", 0)
+    assert (page.explorer.study.comments, page.explorer.study.marks) == ({1: "Mine"}, {})
+
+
+def test_a_reopened_review_draws_the_scores_that_its_remarks_speak_of(opened, tmp_path):
+    # So few nodes give other scores than the graph's own search.
+    found = amazons.review(amazons.play("random", "greedy", "6x6", seed=3), nodes=30)
+    amazons.write(found.game, path := tmp_path / "reviewed.sgf")
+    page = opened(amazons.read(path))
+    scores = page.explorer._controller.analyst.scores
+    row = next(row for row in found.rows if row["mark"])
+    assert abs(scores[row["turn"]] - scores[row["turn"] - 1]) == pytest.approx(
+        row["loss"], abs=1e-3
+    )
+    assert (None in scores, page.view["working"]) == (False, False)
+    page.send("go", 0)
+    assert page.says("score") == f"{scores[0]:+.2f}"
+
+
+def test_stored_scores_of_version_1_are_shown_and_none_reads_as_minus_nothing(opened):
+    page = opened(amazons.read(DATA / "scores-1.sgf"))
+    assert page.says("score") == "0.00"
+    assert "Turn 0: +0.25" in page.view["pictures"]["graph"]
+    assert "-0.00" not in page.view["pictures"]["graph"]
+
+
+@pytest.mark.parametrize(("start", "way", "reached"), [(2, 1, 3), (2, -1, 2), (0, 1, 2)])
+def test_the_mistake_buttons_leave_a_side_line(opened, start, way, reached):
+    page = opened(Game("6x6", MOVES, marks={2: "?", 3: "??"}))
+    play(page, 1, "e6-e5/e4", "b4-a4/a5")
+    page.send("go", start)
+    assert f"mistake:{way}" not in page.view["disabled"]
+    page.send("mistake", way)
+    assert (page.moves, page.view["turns"][0]) == (MOVES, reached)
+
+
+def test_a_second_click_that_outruns_the_redraw_deletes_nothing_more(opened):
+    page = opened(RECORD)
+    node = page.view["node"][0]
+    for _ in range(2):
+        page.send("delete", node)
+    assert page.moves == MOVES[:2]
+
+
+def test_a_long_comment_is_listed_with_an_ellipsis_and_kept_whole(opened):
+    page = opened(Game("6x6", MOVES, comments={3: (words := "word " * 100)}))
+    assert json.loads(page.explorer._tree)[3][5].endswith("word…")
+    assert page.view["node"][1] == words
+
+
 def test_properties_that_are_not_shown_are_saved_again(opened):
     [game] = amazons.read(text="(;GM[18]N[a](;B[djddgd]LB[aa:x])(;N[b];B[gjgigh]TR[aa]))")
     saved = _core.write_record(opened(game).explorer.study._whole(), "sgf")

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from .._analysis.results import Analysis
-from .._analysis.review import Verdict, best_line, judge
+from .._analysis.review import Verdict, best_line, judge, score_in
 from .._analysis.searching import Evaluator, Limits, Query, Thinking
 from .._support.stopping import check_stop
 from .._values.board import Board
@@ -23,7 +23,8 @@ class Analyst:
 
     Attributes:
         analysis: Of that board, once there is one.
-        scores: White's, for each position of that game. ``None`` is not known yet.
+        scores: White's, for each position of that game, and a review's where it left one.
+            ``None`` is not known yet.
         is_thinking: Whether more of those are to come.
         reviewing: How far a review has come, in turns.
     """
@@ -37,16 +38,22 @@ class Analyst:
         self._game: Game | None = None
         self._positions: dict[str, Board] = {}
         self._known: dict[str, float] = {}
+        self._reviewed: dict[int, float] = {}
         self._job: Job | None = None
         self._review: Job | None = None
 
     @property
     def scores(self) -> list[float | None]:
-        return list(map(self._known.get, self._positions))
+        return [
+            self._reviewed.get(n, self._known.get(key)) for n, key in enumerate(self._positions)
+        ]
 
     def ask(self, board: Board | None, game: Game | None) -> None:
         """Drop any other lines and scores. ``None`` wants no lines, or no scores."""
-        if board == self._board and game == self._game:
+        kept = ((n, score_in(one)) for n, one in (game._properties if game else {}).items())
+        reviewed = {turn: score for turn, score in kept if score is not None}
+        is_undone, self._reviewed = not self._reviewed.keys() <= reviewed.keys(), reviewed
+        if board == self._board and game == self._game and not is_undone:
             return
         if self._job:
             self._job.stop()
@@ -55,7 +62,8 @@ class Analyst:
         if game != self._game:
             boards = map(game.board, range(len(game.moves) + 1)) if game else ()
             self._game, self._positions = game, {repr(one): one for one in boards}
-        unknown = {key: one for key, one in self._positions.items() if key not in self._known}
+        scored = zip(self._positions.items(), self.scores, strict=True)
+        unknown = dict(position for position, score in scored if score is None)
         self.is_thinking = bool(board or unknown)
         self._job = Job(lambda: self._work(board, unknown)) if self.is_thinking else None
 
@@ -80,10 +88,8 @@ class Analyst:
         shown = time.monotonic()
         for key, position in unknown.items():
             check_stop()
-            # A review's scores are better.
-            self._known.setdefault(
-                key, best_line(position, Limits(evaluator.as_costly(_GRAPH_NODES)), evaluator).score
-            )
+            limits = Limits(evaluator.as_costly(_GRAPH_NODES))
+            self._known[key] = best_line(position, limits, evaluator).score
             if time.monotonic() - shown > _SECONDS_BETWEEN_GRAPHS:
                 with self._changing():
                     shown = time.monotonic()
@@ -96,7 +102,6 @@ class Analyst:
         ) as verdicts:
             for verdict in verdicts:
                 with self._changing():
-                    self._known[repr(game.board(verdict.turn))] = verdict.score
                     self.reviewing = verdict.turn, len(game.moves)
                     note(verdict)
         with self._changing():

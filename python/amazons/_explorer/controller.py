@@ -4,28 +4,28 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import io
 import threading
 from collections.abc import Callable, Iterator
 
 from .._analysis.review import Verdict
 from .._analysis.searching import Evaluator
 from .._core import Move
-from .._records.files import guessing, parsed, unpacked
 from .._support.stopping import check_stop
 from .._values.board import Board
 from .._values.clock import Clock
 from .._values.color import Color
+from .._values.game import Game
 from ..agents import Agent, Neural
 from . import editing, menus
 from .analyst import Analyst
-from .playing import Playing
-from .study import Study
+from .browsing import Browsing
+from .studies import Studies
 
 OVERLAYS = "territory", "regions", "values", "lines", "policy"
+MARKS = "", "!!", "!", "!?", "?!", "?", "??"
 
 
-class Controller(Playing):
+class Controller(Browsing):
     """The page and the background jobs take turns to change it, each inside `changing`.
 
     The page's message ``{"do": "go", "value": "3"}`` calls ``on_go("3")``.
@@ -33,7 +33,7 @@ class Controller(Playing):
 
     def __init__(
         self,
-        study: Study,
+        studies: Studies,
         *,
         shown: set[str],
         network: Neural | None,
@@ -44,10 +44,14 @@ class Controller(Playing):
         evaluator: Evaluator,
         redraw: Callable[[], None],
     ) -> None:
-        super().__init__(study, menus.opponents(evaluator, opponent, network), side, clock, seed)
-        self.shown, self.network, self._evaluator = shown, network, evaluator
+        super().__init__(studies, menus.opponents(evaluator, opponent, network), side, clock, seed)
+        self.shown, self.network, self.evaluator = {"book", *shown}, network, evaluator
         self.mode = "explore" if opponent is None and clock is None else "play"
-        self.brush, self.games = "*", menus.games([])
+        self.brush, self.first_board = "*", studies.study.start
+        # The page sees from this that the kernel has heard it.
+        self.messages = 0
+        # The node whose comment is being typed. All of that is one step for Undo.
+        self._typing: int | None = None
         self.analyst = Analyst(self.changing, evaluator)
         self._redraw, self._lock = redraw, threading.RLock()
 
@@ -70,17 +74,19 @@ class Controller(Playing):
     def handle(self, action: str, *values: str | bytes) -> None:
         """Obey the page. What cannot be done is said there."""
         with self.changing():
-            self.notice = ""
+            self.messages += 1
+            if action != "refresh":
+                self.notice, self._typing = "", self._typing if action == "comment" else None
             try:
                 getattr(self, f"on_{action}")(*values)
             except ValueError as error:
                 self.notice = str(error)
 
-    def load(self, study: Study) -> None:
-        """Begin afresh. A clock waits for the person, who may not be looking yet."""
+    def load(self, change: Callable[[Studies], Studies]) -> None:
+        """Show another game. A clock waits for the person, who may not be looking yet."""
         with self.changing():
-            self._replace(study)
-            self.notice = ""
+            self._replace(change)
+            study, self.notice, self._typing = self.study, "", None
             agent_is_due = not study.at_result and study.board.turn is not self.sides.picked
             if self.mode == "play" and agent_is_due and not self.clocks.picked:
                 self.on_start()
@@ -91,11 +97,17 @@ class Controller(Playing):
             self.analyst.stop_review()
             self.analyst.ask(None, None)
 
-    def _replace(self, study: Study) -> None:
-        self._evaluator.check(study.start)
-        self.on_stop()
-        self.analyst.stop_review()
-        self._change(study)
+    def _replace(self, change: Callable[[Studies], Studies]) -> None:
+        studies = change(self.studies)
+        self.evaluator.check(studies.study.start)
+        if self.duel:
+            # Stopping notes the clocks in the study that is left.
+            self.on_stop()
+            studies = change(self.studies)
+        if studies.study.root is not self.study.root:
+            self.analyst.stop_review()
+            self.past.keep(self.studies)
+        self.studies = studies
 
     # Exploring
 
@@ -149,13 +161,13 @@ class Controller(Playing):
             playing = self.duel is not None
             self.on_stop()
             self.analyst.stop_review()
-            self.study = self.past.undo(self.study)
+            self.studies = self.past.undo(self.studies)
             if playing:
                 self._play_on()
 
     def on_redo(self, _: str) -> None:
         if not self.duel and self.past.undone:
-            self.study = self.past.redo(self.study)
+            self.studies = self.past.redo(self.studies)
 
     def on_square(self, square: str) -> None:
         if self.mode == "edit":
@@ -185,14 +197,23 @@ class Controller(Playing):
         if not self.duel:
             self._change(self.study.promoted())
 
-    def on_delete(self, _: str) -> None:
-        if not self.duel:
+    def on_delete(self, node: str) -> None:
+        """The page names the node that it shows, so a click that outruns the redraw is void."""
+        if not self.duel and node in ("", str(self.study.node.id)):
             self._change(self.study.pruned())
 
     def on_comment(self, node_and_text: str) -> None:
-        node, _, text = node_and_text.partition(" ")
+        """It comes at each key, so that the kernel has every word."""
+        number, _, text = node_and_text.partition(" ")
+        node, text = int(number), text.encode(errors="replace").decode()
+        if self._typing != node and not self.duel:
+            self.past.keep(self.studies)
+        self.studies = self.studies.changed(node, lambda study: study.commented(node, text))
+        self._typing = node
+
+    def on_mark(self, index: str) -> None:
         if not self.duel:
-            self._change(self.study.changed(int(node), comment=text))
+            self._change(self.study.marked(MARKS[int(index)]))
 
     def on_review(self, _: str) -> None:
         line = [node.id for node in self.study.line]
@@ -203,23 +224,8 @@ class Controller(Playing):
         if self.analyst.reviewing:
             self.analyst.stop_review()
         elif len(line) > 1 and not self.duel:
-            self.past.keep(self.study)
+            self.past.keep(self.studies)
             self.analyst.review(self.study.game, note)
-
-    # Files
-
-    def on_open(self, name: str, content: bytes) -> None:
-        found = parsed(name, unpacked(name, io.BytesIO(content)), guessing())
-        games, notes = found.games, found.warnings
-        if games:
-            self._replace(Study.of(games[0]))
-            self.games = menus.games(games)
-            self.mode = "file" if len(games) > 1 else "explore"
-        self.notice = "".join(notes[:1]) + f" (and {len(notes) - 1} more)" * (len(notes) > 1)
-
-    def on_game(self, index: str) -> None:
-        self._replace(Study.of(list(self.games.options.values())[int(index)]))
-        self.games.index = int(index)
 
     # Editing
 
@@ -242,6 +248,6 @@ class Controller(Playing):
         self._edit(editing.pasted(self.study.board, text))
 
     def _edit(self, board: Board) -> None:
-        self._replace(Study.of(board))
+        self._replace(lambda studies: studies.begun(Game(board)))
         if not board.teams:
             self.brush = {"T": "Q", "t": "q"}.get(self.brush, self.brush)

@@ -1,16 +1,18 @@
 """The explorer's pictures. A click on an element with ``data-do`` is sent to the controller."""
 
+import dataclasses
 from collections.abc import Sequence
 
 from .._pictures import palette, pieces
 from .._pictures.board import draw
 from .._pictures.layout import SQUARE
 from .._pictures.scene import SEATS, Scene
+from .._pictures.scores import signed
 from .._pictures.shapes import Drawing
 from .._pictures.svg import as_svg
 
 
-def clickable_board(scene: Scene) -> str:
+def clickable_board(scene: Scene, status: str) -> str:
     drawing, layout = draw(scene)
     legal = () if scene.chosen is None else scene.history.choices(scene.chosen)
     squares = []
@@ -20,6 +22,7 @@ def clickable_board(scene: Scene) -> str:
             f'<rect x="{x}" y="{y}" width="{SQUARE}" height="{SQUARE}" data-do="square" '
             f'data-value="{square}"{" data-legal" * (square in legal)}/>'
         )
+    drawing = dataclasses.replace(drawing, title=f"Amazons: {scene.history.fen()}. {status}")
     return str(as_svg(drawing, on_top="".join(squares)))
 
 
@@ -33,7 +36,7 @@ def graph(scores: Sequence[float | None], marks: Sequence[str], turn: int) -> st
     first, end = (known[0][0], known[-1][0]) if known else (0, 0)
     columns = "".join(
         f'<rect x="{n - 0.5}" width="1" height="100" data-do="go" data-value="{n}">'
-        f"<title>Turn {n}{'' if score is None else f': {score:+.2f}'}</title></rect>"
+        f"<title>Turn {n}{'' if score is None else f': {signed(score)}'}</title></rect>"
         for n, score in enumerate(scores)
     )
     dots = "".join(

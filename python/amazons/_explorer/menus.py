@@ -1,11 +1,10 @@
-"""The choices of the Play tab and the File tab."""
+"""The choices of the Play tab."""
 
 import dataclasses
 from typing import Generic, TypeVar
 
 from .._analysis.searching import Evaluator
 from .._values.clock import Clock
-from .._values.game import Game
 from ..agents import Agent, Greedy, Random
 from ..agents._protocol import name_of
 from ..agents._resolve import engine_agent
@@ -47,11 +46,3 @@ def clocks(own: Clock | None) -> Menu[Clock | None]:
 def _label(clock: Clock) -> str:
     base = f"{clock.seconds:g} s" if clock.seconds % 60 else f"{clock.seconds / 60:g} min"
     return base + (f" + {clock.increment:g} s" if clock.increment else "")
-
-
-def games(found: list[Game]) -> Menu[Game]:
-    def label(number: int, game: Game) -> str:
-        white, black = (game.headers.get(side, side.title())[:30] for side in ("white", "black"))
-        return f"{number}. {white} against {black}: {game._result()}"
-
-    return Menu({label(number, game): game for number, game in enumerate(found, 1)})

@@ -1,29 +1,34 @@
 """Undo and redo."""
 
-from .study import Study
+from .studies import Studies
 
 
 class Past:
-    """Studies share all but a path of their trees, so every one is kept."""
+    """Steps share all but a path of one tree, so every one is kept."""
 
     def __init__(self) -> None:
-        self.done: list[Study] = []
-        self.undone: list[Study] = []
+        self.done: list[Studies] = []
+        self.undone: list[Studies] = []
 
-    def keep(self, study: Study) -> None:
-        """Before a change to it."""
-        self.done.append(study.at(study.turn))
+    def keep(self, studies: Studies) -> None:
+        """Before a change to them."""
+        self.done.append(_settled(studies))
         self.undone.clear()
 
-    def undo(self, study: Study) -> Study:
-        return _swapped(study, self.done, self.undone)
+    def undo(self, studies: Studies) -> Studies:
+        return _swapped(studies, self.done, self.undone)
 
-    def redo(self, study: Study) -> Study:
-        return _swapped(study, self.undone, self.done)
+    def redo(self, studies: Studies) -> Studies:
+        return _swapped(studies, self.undone, self.done)
 
 
-def _swapped(study: Study, source: list[Study], sink: list[Study]) -> Study:
+def _settled(studies: Studies) -> Studies:
+    """Without a half-made turn."""
+    return studies.showing(studies.study.at(studies.study.turn))
+
+
+def _swapped(studies: Studies, source: list[Studies], sink: list[Studies]) -> Studies:
     if not source:
-        return study
-    sink.append(study.at(study.turn))
+        return studies
+    sink.append(_settled(studies))
     return source.pop()

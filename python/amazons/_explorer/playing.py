@@ -9,10 +9,11 @@ from .._values.clock import Clock
 from .._values.color import Color
 from .._values.game import Game
 from ..agents import RESIGN, Agent
-from . import menus
+from . import clocks, menus
 from .duel import Duel
 from .past import Past
-from .study import Study
+from .studies import Studies
+from .study import Pause, Study
 
 
 class Playing(abc.ABC):
@@ -20,13 +21,13 @@ class Playing(abc.ABC):
 
     def __init__(
         self,
-        study: Study,
+        studies: Studies,
         opponents: menus.Menu[Agent],
         side: Color,
         clock: Clock | None,
         seed: int | None,
     ) -> None:
-        self.study, self.past, self.notice = study, Past(), ""
+        self.studies, self.past, self.notice = studies, Past(), ""
         self.opponents, self.clocks, self._seed = opponents, menus.clocks(clock), seed
         self.sides = menus.Menu({color.name.title(): color for color in Color}, int(side))
         self.duel: Duel | None = None
@@ -36,10 +37,18 @@ class Playing(abc.ABC):
     @abc.abstractmethod
     def changing(self) -> contextlib.AbstractContextManager[None]: ...
 
+    @property
+    def study(self) -> Study:
+        return self.studies.study
+
+    @study.setter
+    def study(self, study: Study) -> None:
+        self.studies = self.studies.showing(study)
+
     def _change(self, study: Study) -> None:
         """Every change to the tree can be undone."""
         if study.root is not self.study.root:
-            self.past.keep(self.study)
+            self.past.keep(self.studies)
         self.study = study
 
     def _move(self, move: Move) -> None:
@@ -60,12 +69,13 @@ class Playing(abc.ABC):
         """Play on from the position on show or, if the game ended there, from its start."""
         self.on_stop()
         if self.study.at_result:
-            self._change(Study.of(self.study.start))
+            self.past.keep(self.studies)
+            self.studies = self.studies.begun(Game(self.study.start))
         self._before_duel = len(self.past.done)
         self._play_on()
 
     def _play_on(self) -> None:
-        study, left = self.study, self.study.clocks(self.clocks.label)
+        study, left = self.study, clocks.resumed(self.study, self.clocks.picked)
         terms = self.opponents.picked, self.sides.picked, self.clocks.picked, left, self._seed
         self.duel = Duel(study.board, *terms, self.changing, self._follow_duel)
         self.study = dataclasses.replace(study, last=study.node.id).concluded(self.duel.game)
@@ -73,6 +83,7 @@ class Playing(abc.ABC):
 
     def on_resign(self, _: str) -> None:
         if self.duel and self.duel.listening:
+            self._note_clocks(self.duel)
             self.duel.answer(RESIGN)
 
     def on_stop(self, _: str = "") -> None:
@@ -84,8 +95,9 @@ class Playing(abc.ABC):
             self.duel, self.study = None, self.study.at_node(self.study.last).at(self.study.turn)
 
     def _note_clocks(self, duel: Duel) -> None:
-        paused = self.study.last, self.clocks.label, duel.seconds_left()
-        self.study = dataclasses.replace(self.study, paused=paused)
+        if clock := self.clocks.picked:
+            paused = Pause(self.study.last, clock, duel.seconds_left())
+            self.study = dataclasses.replace(self.study, paused=paused)
 
     def _follow_duel(self, news: Game | Exception) -> None:
         if isinstance(news, Exception):
@@ -101,11 +113,11 @@ class Playing(abc.ABC):
         elif turns > study.turn:
             # The opponent's first move has no move of the person's to be undone with.
             if len(self.past.done) == self._before_duel:
-                self.past.keep(study)
+                self.past.keep(self.studies.showing(study))
                 self._before_duel += 1
             study = study.extended(news.moves[-1])
         elif news.reason not in (None, "no moves") and self.duel.mover is self.sides.picked:
-            self.past.keep(study)
+            self.past.keep(self.studies.showing(study))
         if news.times and (news.winner is None or news.reason == "no moves"):
             study = study.changed(study.last, time=news.times[-1])
         self.study, self.notice = study.concluded(news), news.headers.get("fault", "")

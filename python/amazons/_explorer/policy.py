@@ -1,4 +1,4 @@
-"""What a network would choose next."""
+"""What a network would choose next, and whether it knows the game."""
 
 from collections.abc import Sequence
 
@@ -7,8 +7,19 @@ from numpy.typing import NDArray
 
 from .._envs import Env
 from .._networks.driving import answer_of
+from .._networks.modules import unwrapped
 from .._values.board import Board
 from ..agents import Neural
+
+
+def misfit(agent: Neural, board: Board, first: Board) -> str:
+    """Its planes do not say who wins at the end. One that does not know is for the first board."""
+    trained = getattr(unwrapped(agent.__evaluator__().model.network), "_misere", None)
+    if board.misere == (first.misere if trained is None else trained):
+        return ""
+    theirs, ours = ("normal play", "misère")[:: 1 if board.misere else -1]
+    how = "given" if trained is None else "trained"
+    return f"the network was {how} for {theirs}, and this game is {ours}: do not trust its advice"
 
 
 def policy(agent: Neural, board: Board, chosen: Sequence[str]) -> NDArray[np.float64]:

@@ -5,16 +5,25 @@ from __future__ import annotations
 import dataclasses
 import functools
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-from .._analysis.review import Verdict
+from .._analysis.review import Verdict, joined, mark_in, parted
 from .._core import Move
 from .._values.board import Board
+from .._values.clock import Clock
 from .._values.game import Game
 from . import tree
 from .tree import End, Node
 
 replace = dataclasses.replace
+
+
+class Pause(NamedTuple):
+    """Where a game on a clock last stood: the node's id, and White's and Black's times."""
+
+    node: int
+    clock: Clock
+    left: tuple[float, ...]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -26,7 +35,6 @@ class Study:
         last: The id of the node at which the line on show ends.
         turn: The number of turns played in the position on show.
         chosen: The squares of a half-made turn.
-        paused: Where a game on the clock stands: the node's id, the clock's label, and the times.
     """
 
     start: Board
@@ -35,15 +43,13 @@ class Study:
     last: int
     turn: int
     chosen: tuple[str, ...] = ()
-    paused: tuple[int, str, tuple[float, ...]] | None = None
+    paused: Pause | None = None
 
     @staticmethod
-    def of(subject: Board | Game) -> Study:
-        """At the end of a game, or of the moves that led to a board."""
-        if isinstance(subject, Board):
-            subject = Game(Board._of(subject._history.prefix(0)), subject.moves)
-        root, headers = tree.grown(subject, {}), dict(subject._whole().headers)
-        return Study(subject.start, root, headers, [*root.line()][-1].id, len(subject.moves))
+    def of(game: Game) -> Study:
+        """At its end."""
+        root, headers = tree.grown(game, {}), dict(game._whole().headers)
+        return Study(game.start, root, headers, [*root.line()][-1].id, len(game.moves))
 
     @functools.cached_property
     def line(self) -> list[Node]:
@@ -53,6 +59,11 @@ class Study:
     def game(self) -> Game:
         """The line on show."""
         return tree.as_game(self.start, self.line, self.headers if self.is_main else {}, False)
+
+    @functools.cached_property
+    def main(self) -> Game:
+        """The game's own line."""
+        return self.game if self.is_main else self.at_node(self.root.id).game
 
     def whole(self) -> Game:
         return tree.as_game(self.start, [*self.root.line()], self.headers, True)
@@ -88,9 +99,9 @@ class Study:
         """For each position of the line, the mark of the move that led to it, if that was bad."""
         return [node.mark if node.mark.startswith("?") else "" for node in self.line]
 
-    def clocks(self, label: str) -> tuple[float, ...]:
-        """Both sides' times, if a game with that clock stopped in the position on show."""
-        return self.paused[2] if self.paused and self.paused[:2] == (self.node.id, label) else ()
+    @property
+    def is_blank(self) -> bool:
+        return not (self.root.children or self.root.comment)
 
     # Moving about
 
@@ -108,9 +119,24 @@ class Study:
         return self if self.is_main else self.at_node(self.line[self.forks[0]].id)
 
     def at_mark(self, way: int) -> Study:
-        """At the next marked move, forwards or backwards, if there is one."""
-        turns = [n for n, mark in enumerate(self.marks) if mark and (n - self.turn) * way > 0]
-        return self.at(turns[::way][0]) if turns else self
+        """At the next marked move, forwards or backwards, here or in the lines that this left."""
+        study, turn = self, float(self.turn)
+        while True:
+            fork = study.forks[-1] if study.forks else -1
+            marked = (n for n, mark in enumerate(study.marks) if mark and (way > 0 or n > fork))
+            if turns := [n for n in marked if (n - turn) * way > 0]:
+                return study.at(turns[::way][0])
+            if study.is_main:
+                return self
+            # A side line comes just after the move that it replaces.
+            study, turn = study.at_node(study.line[fork].id), fork + 1.5 if turn > fork else turn
+
+    def along(self, game: Game, turn: int) -> Study | None:
+        """After that many of a game's moves, if they are in the tree."""
+        node: Node | None = self.root if game.start == self.start else None
+        for move in game.moves[:turn]:
+            node = node and node.child(move)
+        return self.at_node(node.id) if node else None
 
     # Changing the tree
 
@@ -128,7 +154,7 @@ class Study:
         """Follow a line that has this move next, or else make one."""
         if not self.at_end and self.line[self.turn + 1].move == move:
             return self.at(self.turn + 1)
-        known = next((child for child in self.node.children if child.move == move), None)
+        known = self.node.child(move)
         return self.at_node(known.id) if known else self.extended(move)
 
     def extended(self, move: Move) -> Study:
@@ -150,6 +176,18 @@ class Study:
             if path
             else self
         )
+
+    def commented(self, wanted: int, words: str) -> Study:
+        """With other words of the user's on a node. A review's remark stays."""
+        _, remark = parted(self.root.path_to(wanted)[-1].comment)
+        return self.changed(wanted, comment=words if mark_in(words) else joined(words, remark))
+
+    def marked(self, mark: str) -> Study:
+        """With another mark on the move on show. With none, a review's remark goes too."""
+        if self.turn == 0 or mark == self.node.mark:
+            return self
+        comment = self.node.comment if mark else parted(self.node.comment)[0]
+        return self.changed(self.node.id, mark=mark, comment=comment)
 
     def promoted(self) -> Study:
         """With the innermost side line that is on show in place of the line that it left."""
@@ -175,11 +213,13 @@ class Study:
             return self
         (parent, node), better = path[-2:], verdict.line._shown
         study = self
-        if verdict.mark and all(child.move != better[0] for child in parent.children):
+        if verdict.mark and not parent.child(better[0]):
             line: tuple[Node, ...] = ()
             for move in reversed(better):
                 line = (Node(move, line),)
             study = study.changed(parent.id, children=(*parent.children, *line))
+        for turn, score in verdict.scores.items():
+            study = study.changed(path[turn].id, properties=path[turn].properties | score)
         comment, mark = verdict.added_to(node.comment, node.mark)
         return study.changed(wanted, comment=comment, mark=mark)
 

@@ -57,6 +57,9 @@ class Node:
     def asides(self) -> tuple[Node, ...]:
         return self.children[bool(self.onward) :]
 
+    def child(self, move: Move) -> Node | None:
+        return next((child for child in self.children if child.move == move), None)
+
     def line(self) -> Iterator[Node]:
         """This node, and those with which its line goes on."""
         node: Node | None = self

@@ -1,89 +1,99 @@
 """Everything that the page shows, as JSON. Only ``pictures`` holds markup."""
 
-import functools
-import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
+from .._analysis.review import parted
 from .._pictures.board import totals
 from .._pictures.scene import Scene, caption
+from .._pictures.scores import signed
+from .._values.board import Board
 from .._values.color import Color
 from .._values.territory import value_labels
-from . import drawings, editing
-from .controller import Controller
-from .menus import Menu
-from .policy import policy
-from .study import Study
-from .tree import Node
+from ..agents import Neural
+from . import clocks, drawings, editing
+from .book_panel import book_panel
+from .controller import MARKS, Controller
+from .policy import misfit, policy
+from .uploads import ENCODINGS
 
 _MOVES_IN_A_LINE = 3
-_LETTERS_OF_A_COMMENT = 200
 
 
 def view(state: Controller) -> dict[str, Any]:
     """Controls are named ``do`` or ``do:value``, after the messages that they send."""
-    study, scores = state.study, state.analyst.scores
+    study, scores, book = state.study, state.analyst.scores, state.studies.book
     picture, problem = scene(state)
-    notice, score = state.notice or problem, scores[study.turn] if scores else None
-    menus: dict[str, Menu[Any]] = {
-        "opponent": state.opponents,
-        "side": state.sides,
-        "clock": state.clocks,
-    }
+    status, score = _status(state), scores[study.turn] if scores else None
+    when = _conditions(state)
     return {
         "pictures": {
-            "board": drawings.clickable_board(picture),
+            "board": drawings.clickable_board(picture, status),
             "graph": drawings.graph(scores, study.marks, study.turn),
         },
         "texts": {
-            "status": _status(state),
-            "notice": _capitalised(notice),
+            "status": status,
+            "notice": _capitalised(state.notice or problem or _misfit(state)),
             "totals": totals(picture) if picture.territory else "",
-            "score": "" if score is None else f"{score:+.2f}",
+            "score": "" if score is None else signed(score),
             "place": f"{study.turn} / {len(study.game.moves)}",
+            "found": state.listing.summary,
             "start": "New game" if study.at_result else "Start",
             "review": "Stop at {} of {}".format(*done)
             if (done := state.analyst.reviewing)
             else "Review",
         },
         "players": [_player(state, color) for color in Color],
-        "node": [study.node.id, study.node.comment],
+        "node": [study.node.id, parted(study.node.comment)[0]],
         "turns": [study.turn, len(study.line) - 1],
         "files": study.start.width,
+        "prompt": _prompt(study.board),
         "working": _is_working(state),
+        "heard": state.messages,
+        "changed": bool(state.past.done),
         "lines": _lines(state),
+        "book": book_panel(book, study.board) if book is not None and "book" in when else None,
+        "choices": list(state.upload.choices) if state.upload else [],
         "fen": study.board.fen(),
-        "game": state.games.index,
-        "menus": {name: [list(menu.options), menu.index] for name, menu in menus.items()},
-        "when": _conditions(state),
+        "game": state.studies.index,
+        "query": state.listing.query,
+        "menus": _menus(state),
+        "when": when,
         "pressed": _pressed(state),
         "disabled": _disabled(state),
     }
 
 
+def _menus(state: Controller) -> dict[str, tuple[list[str], int]]:
+    """The labels of each, and the place of the one that is picked."""
+    encoding = state.upload.answers.get("encoding") if state.upload else None
+    return {
+        "opponent": (list(state.opponents.options), state.opponents.index),
+        "side": (list(state.sides.options), state.sides.index),
+        "clock": (list(state.clocks.options), state.clocks.index),
+        "mark": ([mark or "No mark" for mark in MARKS], MARKS.index(state.study.node.mark)),
+        "encoding": (list(ENCODINGS), list(ENCODINGS.values()).index(encoding)),
+    }
+
+
+def _prompt(board: Board) -> str:
+    example = next(iter(board.legal_moves), None)
+    return f"Type a move, such as {example}, and press Enter" if example else "No move is left"
+
+
+def _misfit(state: Controller) -> str:
+    networks = (
+        one for one in (state.network, *state.opponents.options.values()) if isinstance(one, Neural)
+    )
+    return next(
+        filter(None, (misfit(one, state.study.start, state.first_board) for one in networks)), ""
+    )
+
+
 def _capitalised(notice: str) -> str:
     """A square's name or a file's stays as it is."""
     return notice[0].upper() + notice[1:] if re.match(r"[a-z]+[ :]", notice) else notice
-
-
-@functools.lru_cache(4)
-def move_list(root: Node) -> str:
-    """The tree as JSON text. Most clicks leave it as it is, so it travels apart from the view."""
-    return json.dumps(_line(root, 0), separators=(",", ":"))
-
-
-def _line(first: Node, turn: int) -> list[list[Any]]:
-    """For each node: its id, turn, move, mark and comments, and the lines that could replace it."""
-    rows: list[list[Any]] = []
-    asides: tuple[Node, ...] = ()
-    for n, node in enumerate(first.line(), turn):
-        said = (text[:_LETTERS_OF_A_COMMENT] for text in (node.preface, node.comment))
-        lines = [_line(aside, n) for aside in asides]
-        rows.append([node.id, n, str(node.move or ""), node.mark, *said, lines])
-        asides = node.asides
-    if asides:
-        rows.append([node.id, n + 1, "", "", "", "", [_line(aside, n + 1) for aside in asides]])
-    return rows
 
 
 def _is_working(state: Controller) -> bool:
@@ -132,6 +142,9 @@ def _takes_a_move(state: Controller) -> bool:
 
 def _status(state: Controller) -> str:
     study, mover = state.study, caption(state.study.board._history)
+    if state.mode == "edit" and study.board.is_over:
+        # A position that is being set up has no winner yet.
+        return mover.partition(":")[0]
     if study.chosen:
         task = "Move the amazon on {}" if len(study.chosen) == 1 else "Shoot an arrow from {}"
         return task.format(study.chosen[-1])
@@ -145,34 +158,26 @@ def _status(state: Controller) -> str:
 def _player(state: Controller, color: Color) -> dict[str, Any]:
     study, duel = state.study, state.duel
     name = {**study.headers, **(duel or study).game.headers}.get(str(color), "")
+    left: Sequence[float | None]
     if duel:
-        seconds = left[color] if (left := duel.seconds_left()) else None
+        left = duel.seconds_left()
     elif state.mode == "play" and not study.at_result:
-        left, clock = study.clocks(state.clocks.label), state.clocks.picked
-        seconds = left[color] if left else clock.seconds if clock else None
+        left = clocks.resumed(study, state.clocks.picked)
     else:
-        seconds = _recorded_time(study, color)
+        left = clocks.recorded(study)
     return {
         "name": name or color.name.title(),
         "due": color is study.board.turn and not study.at_result,
-        "seconds": seconds,
+        "seconds": left[color] if left else None,
         "running": duel is not None and color is duel.mover and not duel.is_paused,
     }
-
-
-def _recorded_time(study: Study, color: Color) -> float | None:
-    game = study.game
-    if study.at_result and game.reason == "time" and color is not game.winner:
-        return 0
-    own = game.times[int(color is not game.start.turn) : study.turn : 2]
-    return own[-1] if own else None
 
 
 def _lines(state: Controller) -> list[dict[str, str]]:
     return [
         {
             "move": str(line.moves[0]),
-            "score": line._verdict(),
+            "score": line._verdict() if line.proven else signed(line.score),
             "text": " ".join(map(str, line.moves[:_MOVES_IN_A_LINE])),
         }
         for line in (state.analyst.analysis.lines if state.analyst.analysis else ())
@@ -181,10 +186,15 @@ def _lines(state: Controller) -> list[dict[str, str]]:
 
 def _conditions(state: Controller) -> list[str]:
     """The page shows an element only when all of its ``data-when`` are among these."""
+    has_book = state.studies.book is not None
     conditions = {
         state.mode: True,
         "record": state.mode in ("explore", "play"),
-        "games": len(state.games.options) > 1,
+        "named": state.mode != "edit",
+        "games": len(state.studies.games) > 1,
+        "library": has_book,
+        "book": has_book and "book" in state.shown and state.mode == "explore",
+        "encoded": state.upload is not None and state.upload.has_encoding,
         "duel" if state.duel else "idle": True,
         "teams": state.study.board.teams,
         "network": state.network is not None,
@@ -212,11 +222,12 @@ def _disabled(state: Controller) -> list[str]:
         **dict.fromkeys(["step:1", "end"], study.at_end),
         **dict.fromkeys(["mode:explore", "mode:edit", "mode:file"], duel is not None),
         **{f"mistake:{way}": study.at_mark(way) is study for way in (-1, 1)},
+        **{f"neighbour:{way}": state.listing.neighbour(way) is None for way in (-1, 1)},
         "undo": not state.can_undo,
         "redo": duel is not None or not state.past.undone,
         "promote": study.is_main,
         "return": study.is_main,
-        "delete": study.turn == 0,
+        **dict.fromkeys(["delete", "mark"], study.turn == 0),
         "review": len(study.line) == 1,
         "resign": not (duel and duel.listening),
     }

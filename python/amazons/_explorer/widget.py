@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from IPython.display import display
 
 from .. import _core
 from .._analysis.evaluators import EvaluatorLike, as_evaluator
+from .._book.book import Book
 from .._networks.driving import Evaluate
 from .._pictures.board import draw
 from .._pictures.svg import Svg, as_svg
@@ -22,21 +23,27 @@ from .._support.pickles import exported
 from .._values.board import Board
 from .._values.clock import Clock, optional_clock
 from .._values.color import Color, as_color
-from .._values.game import Game
+from .._values.game import Game, each_game
 from ..agents import Neural
 from ..agents._resolve import AgentLike, as_agent, engine_agent
 from . import drawings
 from .controller import OVERLAYS, Controller
+from .move_list import move_list
 from .policy import policy
+from .studies import Studies
 from .study import Study
-from .view import move_list, scene, view
+from .view import scene, view
 
 if TYPE_CHECKING:
     from .._networks.network import Network
 
 
 def _asset(name: str) -> str:
-    return Path(__file__).with_name(name).read_text("utf-8")
+    return Path(__file__).with_name("page").joinpath(name).read_text("utf-8")
+
+
+# A widget has one module, so these share a scope.
+_SCRIPTS = "lists", "link", "keys", "boxes", "files", "notice", "explorer"
 
 
 @exported("amazons")
@@ -44,8 +51,11 @@ class Explorer(anywidget.AnyWidget):
     """A board in a notebook, on which to play, study, edit and analyse.
 
     Args:
-        setup: A `Game`, or anything that `Board` takes. It opens at the last position.
+        setup: A `Game`, a list of them, or anything that `Board` takes. A game opens at its last
+            position.
         misere, teams, first: As for `Board`.
+        book: A `Book`, whose moves and games are shown for each position. Without one, several
+            games are their own.
         show: What is on at first, among ``territory``, ``regions``, ``values``, ``lines`` and
             ``policy``.
         network: Whose policy can be shown: a `Neural` agent, or what `Neural` takes. The default
@@ -57,7 +67,7 @@ class Explorer(anywidget.AnyWidget):
         evaluation: For the engine's lines, the graph, reviews and an opponent, as for `analyse`.
     """
 
-    _esm = _asset("explorer.js")
+    _esm = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     _css = _asset("explorer.css")
     _html = traitlets.Unicode(_asset("explorer.html")).tag(sync=True)
     _brushes = traitlets.Dict(drawings.brushes()).tag(sync=True)
@@ -68,7 +78,7 @@ class Explorer(anywidget.AnyWidget):
 
     def __init__(
         self,
-        setup: Board | Game | str = "standard",
+        setup: Board | Game | str | Iterable[Game] = "standard",
         *,
         misere: bool | None = None,
         teams: bool | None = None,
@@ -80,8 +90,13 @@ class Explorer(anywidget.AnyWidget):
         clock: Clock | None = None,
         seed: int | None = None,
         evaluation: EvaluatorLike = None,
+        book: Book | None = None,
     ) -> None:
-        study = Study.of(_subject(setup, misere=misere, teams=teams, first=first))
+        if not isinstance(book, Book | None):
+            raise checks.wrong_type("book", "a Book, such as Book(games)", book)
+        self._book = book
+        studies = Studies.of(_games(setup, misere=misere, teams=teams, first=first), book)
+        study = studies.study
         agent = None if opponent is None else as_agent(opponent)
         if network is None:
             network = agent if isinstance(agent, Neural) else None
@@ -96,7 +111,7 @@ class Explorer(anywidget.AnyWidget):
         if network is not None and not study.board.is_over:
             policy(network, study.board, ())
         self._controller = Controller(
-            study,
+            studies,
             shown=shown,
             network=network,
             opponent=agent,
@@ -108,7 +123,7 @@ class Explorer(anywidget.AnyWidget):
         )
         super().__init__()
         self.on_msg(self._receive)
-        self._controller.load(study)
+        self._controller.load(lambda same: same)
 
     @property
     def board(self) -> Board:
@@ -119,7 +134,7 @@ class Explorer(anywidget.AnyWidget):
     def board(self, board: Board | str) -> None:
         if not isinstance(board, (Board, str)):
             raise checks.wrong_type("board", "a Board, a preset's name or a FEN", board)
-        self._controller.load(Study.of(_subject(board)))
+        self.game = _games(board)[0]
 
     @property
     def game(self) -> Game:
@@ -128,9 +143,8 @@ class Explorer(anywidget.AnyWidget):
 
     @game.setter
     def game(self, game: Game) -> None:
-        if not isinstance(game, Game):
-            raise checks.wrong_type("game", "a Game", game)
-        self._controller.load(Study.of(game))
+        game = _checked(game)
+        self._controller.load(lambda studies: studies.begun(game))
 
     @property
     def study(self) -> Game:
@@ -139,7 +153,18 @@ class Explorer(anywidget.AnyWidget):
 
     @study.setter
     def study(self, game: Game) -> None:
-        self.game = game
+        study = Study.of(_checked(game))
+        self._controller.load(lambda studies: studies.showing(study))
+
+    @property
+    def studies(self) -> list[Game]:
+        """A copy of every game in the list, each as a `study`. Set it to begin with other games."""
+        return self._controller.studies.wholes()
+
+    @studies.setter
+    def studies(self, games: Iterable[Game]) -> None:
+        studies = Studies.of(_listed(games), self._book)
+        self._controller.load(lambda _: studies)
 
     def close(self) -> None:
         """Stop the engine and any opponent, and take the widget off the page."""
@@ -151,8 +176,9 @@ class Explorer(anywidget.AnyWidget):
     def _receive(self, _widget: object, message: dict[str, str], buffers: list[bytes]) -> None:
         action = message["do"]
         if action == "download":
-            self.send({"sgf": _core.write_record(self.study._whole(), "sgf")})
-            return
+            records = (_core.write_record(game._whole(), "sgf") for game in self.studies)
+            self.send({"sgf": "".join(records)})
+            action = "refresh"
         self._controller.handle(action, message.get("value", ""), *map(bytes, buffers or ()))
         if action == "refresh":
             # What another thread changed may never have reached the page, so it goes again.
@@ -161,7 +187,7 @@ class Explorer(anywidget.AnyWidget):
     def _redraw(self) -> None:
         state = self._controller
         with self.hold_sync():
-            self._tree, self._games = move_list(state.study.root), list(state.games.options)
+            self._tree, self._games = move_list(state.study.root), state.listing.labels
             self._view = view(state)
 
     def __repr__(self) -> str:
@@ -185,15 +211,31 @@ class Explorer(anywidget.AnyWidget):
         display({"text/html": standby}, raw=True)  # type: ignore[no-untyped-call]
 
 
-def _subject(setup: Board | Game | str, **variant: Any) -> Board | Game:
+def _games(setup: Board | Game | str | Iterable[Game], **variant: Any) -> list[Game]:
     varied = any(value is not None for value in variant.values())
-    if not isinstance(setup, (Board, Game, str)):
-        raise checks.wrong_type("setup", "a Board, a Game, a preset's name or a FEN", setup)
-    if not isinstance(setup, Game):
-        return Board(setup, **variant) if varied or isinstance(setup, str) else setup
+    if isinstance(setup, Board) and not varied:
+        return [Game(Board._of(setup._history.prefix(0)), setup.moves)]
+    if isinstance(setup, (Board, str)):
+        return [Game(Board(setup, **variant))]
+    if not isinstance(setup, (Game, Iterable)):
+        raise checks.wrong_type(
+            "setup", "a Board, a Game or a list of them, a preset's name or a FEN", setup
+        )
     if varied:
         raise ValueError("a game has its own rules, so misere=, teams= and first= need a board")
-    return setup
+    return _listed(setup)
+
+
+def _listed(games: Game | Iterable[Game]) -> list[Game]:
+    if not (listed := list(each_game(games))):
+        raise ValueError("the list of games is empty, so there is nothing to show")
+    return listed
+
+
+def _checked(game: Game) -> Game:
+    if not isinstance(game, Game):
+        raise checks.wrong_type("game", "a Game", game)
+    return game
 
 
 def _overlays(show: str | Collection[str]) -> set[str]:

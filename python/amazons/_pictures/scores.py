@@ -6,6 +6,11 @@ from . import palette
 from .chart import BOTTOM, LEFT, RIGHT, TOP, chart, line, rule, text
 
 
+def signed(score: float) -> str:
+    """To two places. What rounds to nothing has no sign."""
+    return f"{score:+.2f}" if round(score, 2) else "0.00"
+
+
 def scores(moves: Sequence[tuple[float, str]]) -> str:
     """From each move's score and mark."""
 

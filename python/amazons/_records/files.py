@@ -44,8 +44,24 @@ Options = tuple[
 ]
 
 
+def as_options(
+    format: str | None = None,
+    setup: Board | str | None = None,
+    misere: bool | None = None,
+    teams: bool | None = None,
+    first: Color | str | None = None,
+    on_error: str = "raise",
+) -> Options:
+    """From the arguments of `read`."""
+    skip = checks.choice("on_error", on_error, ("raise", "skip")) == "skip"
+    format = None if format is None else checks.choice("format", format, FORMATS)
+    start = None if setup is None else Board(setup)._history
+    notation = (None, format) if format in _LAYOUTS else (format, "guess")
+    return notation, start, variant(misere, teams, first), skip
+
+
 def guessing(start: Board | None = None, skip: bool = False) -> Options:
-    return (None, "guess"), None if start is None else start._history, (None, None, None), skip
+    return as_options(setup=start, on_error="skip" if skip else "raise")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -98,15 +114,7 @@ def read(
         raise TypeError("give either a path or an open file, or text=")
     if text is not None and not isinstance(text, str):
         raise checks.wrong_type("text", "a string", text)
-    skip = checks.choice("on_error", on_error, ("raise", "skip")) == "skip"
-    format = None if format is None else checks.choice("format", format, FORMATS)
-    start = None if setup is None else Board(setup)._history
-    options = (
-        (None, format) if format in _LAYOUTS else (format, "guess"),
-        start,
-        variant(misere, teams, first),
-        skip,
-    )
+    options = as_options(format, setup, misere, teams, first, on_error)
     name, content = ("the text", text or "") if source is None else load(source)
     return parsed(name, content, options, encoding).warned()
 

@@ -1,0 +1,86 @@
+// The moves, the engine's lines and the book. Whatever a user wrote goes in as text.
+
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+function button(action, value, ...children) {
+  const made = element("button", "", ...children);
+  Object.assign(made.dataset, { do: action, value });
+  return made;
+}
+
+/** The entries of a line of moves, with its comments and its side lines. */
+function entries(line) {
+  const remark = (text) => (text ? [element("p", "", text)] : []);
+  return line.flatMap(([id, turn, move, mark, preface, comment, asides]) => {
+    const entry = button("node", id, element("i", "", turn), move);
+    if (turn % 2 === 0) entry.className = "even";
+    if (mark) entry.append(Object.assign(element("b", "", mark), { title: mark }));
+    const lines = asides.map((aside) => element("div", "aside", ...entries(aside)));
+    return [...remark(preface), ...(move ? [entry] : []), ...remark(comment), ...lines];
+  });
+}
+
+class MoveList {
+  constructor(list) {
+    this.list = list;
+  }
+
+  /** It follows the move on show, unless the reader has scrolled away from that. */
+  show(tree, id) {
+    if (tree === this.tree && id === this.id) return;
+    const follows = id !== this.id || Math.abs(this.offCentre()) < this.list.clientHeight / 2;
+    if (tree !== this.tree) this.list.replaceChildren(...entries(JSON.parse(tree)));
+    Object.assign(this, { tree, id });
+    this.list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    this.list.querySelector(`[data-value="${id}"]`)?.setAttribute("aria-current", "true");
+    if (follows) this.centre();
+  }
+
+  offCentre() {
+    const current = this.list.querySelector("[aria-current]");
+    const top = (part) => part.getBoundingClientRect().top;
+    return current ? top(current) - top(this.list) - this.list.clientHeight / 2 + 12 : -this.list.scrollTop;
+  }
+
+  centre() {
+    this.list.scrollTop += this.offCentre();
+  }
+}
+
+function engineLines(lines) {
+  return lines.map(({ move, score, text }, n) =>
+    button("move", move, element("i", "", n + 1), element("b", "", score), text),
+  );
+}
+
+function resultsBar(results) {
+  const [white, undecided, black] = results;
+  const parts = ["white", "undecided", "black"].map((side, n) => {
+    const share = (100 * results[n]) / (white + undecided + black);
+    const part = element("span", side, share >= 17 ? `${Math.round(share)}%` : "");
+    part.style.width = `${share}%`;
+    return part;
+  });
+  const title = `White won ${white}, Black won ${black}, undecided ${undecided}`;
+  return Object.assign(element("span", "bar", ...parts), { title });
+}
+
+function showBook(panel, { summary, moves, games }) {
+  const fill = (selector, [rows, more], entry) => {
+    const list = panel.querySelector(selector);
+    list.replaceChildren(...rows.map(entry), ...(more ? [element("p", "quiet", more)] : []));
+    list.scrollTop = 0;
+  };
+  panel.querySelector(".summary").textContent = summary;
+  fill(".book-moves", moves, ([move, count, results]) =>
+    button("move", move, element("span", "move", move), element("i", "", count), resultsBar(results)),
+  );
+  fill(".book-games", games, ([place, outcome, players, remark]) => {
+    const parts = [element("b", "", outcome), element("span", "name", players), element("i", "", remark)];
+    return Object.assign(button("visit", place, ...parts), { title: players });
+  });
+}
