@@ -7,8 +7,8 @@ export PYO3_PYTHON := $(abspath $(BIN)/python)
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -type f)
 EXTRAS := train,notebook,onnx,ray,pettingzoo,sb3,torchrl,tensorboard
 
-QUICK := annotations board cgt engine env explorer frozen layers pictures play positions reading \
-         surface territory vector_env writing
+QUICK := annotations board book cgt collections engine env explorer frozen layers pictures play \
+         positions reading surface territory vector_env writing
 
 # TORCH=cpu takes PyTorch's small build, in place of the one for CUDA.
 UV := $(BIN)/uv pip install --python $(BIN)/python $(if $(TORCH),--torch-backend=$(TORCH))

@@ -83,6 +83,14 @@ def test_a_position_that_is_set_up_or_a_new_game_is_added_and_replaces_none(open
     assert page.explorer._games[3] == "4. human against first_move: unfinished"
 
 
+def test_undo_gives_an_unfinished_game_its_players_back(opened):
+    page = opened(GAMES, opponent=first_move, side="black")
+    page.send("game", 2)
+    for click in "start", "stop", "undo":
+        page.send(click)
+    assert (page.view["game"], page.explorer.studies) == (2, GAMES)
+
+
 def test_setting_the_study_replaces_one_game_and_setting_the_studies_all(opened):
     explorer = opened(iter(GAMES)).explorer
     explorer.study = other = Game("8x8")

@@ -396,6 +396,7 @@ def test_no_key_on_the_board_changes_the_notebook(notebook, one):
         one.page.keyboard.press(key)
     # This button is disabled while it has the focus.
     control(one, "undo").click()
+    expect(control(one, "redo")).to_be_enabled()
     control(one, "redo").press("Enter")
     expect(control(one, "redo")).to_be_disabled()
     expect(one).to_be_focused()

@@ -189,7 +189,7 @@ def test_a_reopened_review_draws_the_scores_that_its_remarks_speak_of(opened, tm
     amazons.write(found.game, path := tmp_path / "reviewed.sgf")
     page = opened(amazons.read(path))
     scores = page.explorer._controller.analyst.scores
-    row = next(row for row in found.rows if row["mark"])
+    *_, row = (row for row in found.rows if row["mark"])
     assert abs(scores[row["turn"]] - scores[row["turn"] - 1]) == pytest.approx(
         row["loss"], abs=1e-3
     )

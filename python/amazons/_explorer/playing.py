@@ -68,11 +68,14 @@ class Playing(abc.ABC):
     def on_start(self, _: str = "") -> None:
         """Play on from the position on show or, if the game ended there, from its start."""
         self.on_stop()
+        before = self.studies
         if self.study.at_result:
-            self.past.keep(self.studies)
-            self.studies = self.studies.begun(Game(self.study.start))
-        self._before_duel = len(self.past.done)
+            self.studies = before.begun(Game(self.study.start))
         self._play_on()
+        # Even before a move, the game has new players.
+        if self.study.root is not before.study.root:
+            self.past.keep(before)
+        self._before_duel = len(self.past.done)
 
     def _play_on(self) -> None:
         study, left = self.study, clocks.resumed(self.study, self.clocks.picked)

@@ -212,15 +212,14 @@ class Explorer(anywidget.AnyWidget):
 
 
 def _games(setup: Board | Game | str | Iterable[Game], **variant: Any) -> list[Game]:
+    if not isinstance(setup, (Board, Game, Iterable)):
+        expected = "a Board, a Game or a list of them, a preset's name or a FEN"
+        raise checks.wrong_type("setup", expected, setup)
     varied = any(value is not None for value in variant.values())
     if isinstance(setup, Board) and not varied:
         return [Game(Board._of(setup._history.prefix(0)), setup.moves)]
     if isinstance(setup, (Board, str)):
         return [Game(Board(setup, **variant))]
-    if not isinstance(setup, (Game, Iterable)):
-        raise checks.wrong_type(
-            "setup", "a Board, a Game or a list of them, a preset's name or a FEN", setup
-        )
     if varied:
         raise ValueError("a game has its own rules, so misere=, teams= and first= need a board")
     return _listed(setup)

@@ -14,7 +14,8 @@ class LiveBox {
     const isSame = subject === this.subject;
     if (isSame && text === this.unechoed.at(-1)) this.unechoed = [];
     else if (isSame && text === this.text) return;
-    else if (isSame && this.unechoed.includes(text)) this.unechoed.splice(0, this.unechoed.indexOf(text) + 1);
+    else if (isSame && this.unechoed.includes(text))
+      this.unechoed.splice(0, this.unechoed.indexOf(text) + 1);
     else [this.box.value, this.unechoed] = [text, []];
     Object.assign(this, { text, subject });
   }
@@ -26,7 +27,9 @@ class Boxes {
     this.fen = page.one(".fen input");
     this.typed = page.one(".typed");
     // A comment names its node, since the position on show may have changed when it arrives.
-    this.comment = new LiveBox(page.one(".comment"), (text, id) => page.send("comment", `${id} ${text}`));
+    this.comment = new LiveBox(page.one(".comment"), (text, id) =>
+      page.send("comment", `${id} ${text}`),
+    );
     this.search = new LiveBox(page.one(".search"), (text) => page.send("search", text));
     // The click that focuses the box would otherwise put a caret in it, in place of the selection.
     this.fen.onmousedown = (event) => {

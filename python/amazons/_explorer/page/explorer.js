@@ -112,7 +112,9 @@ class Page {
         menu.selectedIndex = index;
       });
     }
-    this.update("lines", view.lines, (all) => this.one(".lines").replaceChildren(...engineLines(all)));
+    this.update("lines", view.lines, (all) =>
+      this.one(".lines").replaceChildren(...engineLines(all)),
+    );
     this.update("book", view.book, (book) => book && showBook(this.one(".book"), book));
     this.boxes.show(view);
     this.files.show(view, this.games);
@@ -127,7 +129,9 @@ class Page {
 
   showControls({ pressed, disabled, node: [id], turns: [turn, last] }) {
     const { isLost } = this.link;
-    for (const control of this.all("button[data-do]:not(.moves *, .lines *, .book *), [data-menu]")) {
+    for (const control of this.all(
+      "button[data-do]:not(.moves *, .lines *, .book *), [data-menu]",
+    )) {
       const { do: action, value, menu } = control.dataset;
       const name = action === "delete" ? action : [menu, action, value].filter(Boolean).join(":");
       control.disabled = isLost || disabled.includes(name);
@@ -203,7 +207,8 @@ function render({ model, el }) {
   watcher.observe(page.moves.list);
   return () => {
     for (const [event, handler] of Object.entries(fromModel)) model.off(event, handler);
-    for (const [event, handler] of Object.entries(fromWindow)) removeEventListener(event, handler, true);
+    for (const [event, handler] of Object.entries(fromWindow))
+      removeEventListener(event, handler, true);
     clearInterval(ticker);
     watcher.disconnect();
   };

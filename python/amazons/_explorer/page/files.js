@@ -8,7 +8,8 @@ class Files {
     this.page = page;
     this.games = page.one(".games");
     const chooser = page.one("[type=file]");
-    page.one(".paste").onclick = () => this.open("the text", new Blob(["\ufeff", page.one(".record").value]));
+    page.one(".paste").onclick = () =>
+      this.open("the text", new Blob(["\ufeff", page.one(".record").value]));
     page.one(".choose").onclick = () => chooser.click();
     chooser.onchange = async () => {
       if (chooser.files.length) await this.open(chooser.files[0].name, chooser.files[0]);
@@ -19,7 +20,10 @@ class Files {
 
   async open(name, record) {
     if (record.size <= LARGEST_RECORD) this.page.send("open", name, [await record.arrayBuffer()]);
-    else this.page.notice.say("That is over 8 MB. In a cell, set explorer.studies = amazons.read(path).");
+    else
+      this.page.notice.say(
+        "That is over 8 MB. In a cell, set explorer.studies = amazons.read(path).",
+      );
   }
 
   /** Every view of the widget hears the answer to Download, and only the one that asked saves it. */
@@ -40,7 +44,9 @@ class Files {
     this.page.update(this.games, view.game, (game) => (this.games.value = game));
     [this.labels, this.heard] = [labels, view.heard];
     this.page.update("choices", view.choices, (choices) => {
-      this.page.one(".choices").replaceChildren(...choices.map((label) => button("choice", label, label)));
+      this.page
+        .one(".choices")
+        .replaceChildren(...choices.map((label) => button("choice", label, label)));
     });
   }
 }

@@ -22,7 +22,9 @@ function keyName({ key, keyCode, ctrlKey, metaKey, altKey, shiftKey }) {
   const command = ctrlKey || metaKey;
   // On a keyboard that is not Latin, only the code says which shortcut is meant.
   const letter = command && keyCode >= 65 && keyCode <= 90 && String.fromCharCode(keyCode + 32);
-  return [command && "Ctrl", altKey && "Alt", shiftKey && "Shift", letter || key].filter(Boolean).join("+");
+  return [command && "Ctrl", altKey && "Alt", shiftKey && "Shift", letter || key]
+    .filter(Boolean)
+    .join("+");
 }
 
 class Keys {

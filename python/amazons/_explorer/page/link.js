@@ -39,7 +39,8 @@ class Link {
   /** Some notebooks deliver only what is sent in answer to the page, so it asks if news is late. */
   askIfLate() {
     const waited = performance.now() - this.received;
-    const flagged = ({ seconds, running }) => running && seconds !== null && seconds * 1000 < waited;
+    const flagged = ({ seconds, running }) =>
+      running && seconds !== null && seconds * 1000 < waited;
     const due = this.view?.working || this.view?.players.some(flagged);
     if (due && waited > MS_BEFORE_ASKING && !this.isAsking) {
       this.isAsking = true;

@@ -43,7 +43,9 @@ class MoveList {
   offCentre() {
     const current = this.list.querySelector("[aria-current]");
     const top = (part) => part.getBoundingClientRect().top;
-    return current ? top(current) - top(this.list) - this.list.clientHeight / 2 + 12 : -this.list.scrollTop;
+    return current
+      ? top(current) - top(this.list) - this.list.clientHeight / 2 + 12
+      : -this.list.scrollTop;
   }
 
   centre() {
@@ -77,10 +79,20 @@ function showBook(panel, { summary, moves, games }) {
   };
   panel.querySelector(".summary").textContent = summary;
   fill(".book-moves", moves, ([move, count, results]) =>
-    button("move", move, element("span", "move", move), element("i", "", count), resultsBar(results)),
+    button(
+      "move",
+      move,
+      element("span", "move", move),
+      element("i", "", count),
+      resultsBar(results),
+    ),
   );
   fill(".book-games", games, ([place, outcome, players, remark]) => {
-    const parts = [element("b", "", outcome), element("span", "name", players), element("i", "", remark)];
+    const parts = [
+      element("b", "", outcome),
+      element("span", "name", players),
+      element("i", "", remark),
+    ];
     return Object.assign(button("visit", place, ...parts), { title: players });
   });
 }
