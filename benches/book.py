@@ -28,10 +28,10 @@ def look_up(book: amazons.Book, board: amazons.Board) -> float:
 
 
 def measure(count: int, finished: bool) -> None:
-    games = random_games(count)
+    games = whole = random_games(count)
     if not finished:
         # The solver has the most to do a little before the end.
-        games = [amazons.Game(game.start, game.moves[:-8]) for game in games]
+        games = [amazons.Game(game.start, game.moves[:-8]) for game in whole]
     # This resets the peak.
     Path("/proc/self/clear_refs").write_text("5")
     before, began, busy = megabytes("VmRSS"), time.perf_counter(), time.process_time()

@@ -45,7 +45,11 @@ impl Book {
         watch: Watch,
     ) -> Result<Self, Interrupted> {
         let mut winners = vec![None; games.len()];
-        let shards = Mutex::new(Vec::from_iter((0..SHARDS).map(|_| Shard::default())));
+        // Shards that all grew by doubling would leave half as much again in holes.
+        let all: usize = games.iter().map(|game| game.history.moves().len().min(turns) + 1).sum();
+        let room = all / SHARDS + all / SHARDS / 8;
+        let shard = |_| Shard { visits: Vec::with_capacity(room), ..Shard::default() };
+        let shards = Mutex::new(Vec::from_iter((0..SHARDS).map(shard)));
         let jobs = games.chunks(GAMES_PER_JOB).zip(winners.chunks_mut(GAMES_PER_JOB)).enumerate();
         in_parallel(jobs, threads, watch, |(job, (games, winners)), watch| {
             let mut found = Vec::new();

@@ -83,12 +83,13 @@ def _prompt(board: Board) -> str:
 
 
 def _misfit(state: Controller) -> str:
-    networks = (
-        one for one in (state.network, *state.opponents.options.values()) if isinstance(one, Neural)
-    )
-    return next(
-        filter(None, (misfit(one, state.study.start, state.first_board) for one in networks)), ""
-    )
+    """The opponents include the engine, which has any network that is the evaluation."""
+    for agent in state.network, *state.opponents.options.values():
+        if isinstance(agent, Neural) and (
+            why := misfit(agent, state.study.start, state.first_board)
+        ):
+            return why
+    return ""
 
 
 def _capitalised(notice: str) -> str:
