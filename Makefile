@@ -8,12 +8,12 @@ SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -type f)
 EXTRAS := train,notebook,onnx,ray,pettingzoo,sb3,torchrl,tensorboard
 
 QUICK := annotations board book cgt collections engine env explorer frozen layers pictures play \
-         positions reading surface territory vector_env writing
+         positions proofs reading surface territory vector_env writing
 
 # TORCH=cpu takes PyTorch's small build, in place of the one for CUDA.
 UV := $(BIN)/uv pip install --python $(BIN)/python $(if $(TORCH),--torch-backend=$(TORCH))
 
-.PHONY: run lab test check lint bench format docs notebooks chromium
+.PHONY: run lab test check lint bench format docs notebooks dist chromium
 
 run: .venv/train.stamp  ## Learn the standard board in two minutes. Pass options as ARGS="--minutes 10".
 	$(BIN)/amazons train --algorithm td $(ARGS)
@@ -24,7 +24,7 @@ lab: .venv/lab.stamp  ## Open the notebooks in JupyterLab.
 	$(BIN)/jupyter lab --notebook-dir=notebooks --LabApp.default_url=/lab/tree/1-rules.ipynb $(ARGS)
 
 test: lint chromium  ## Everything that CI checks.
-	cargo test --locked --quiet
+	cargo test --locked --quiet --lib
 	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
 check: lint  ## The quick part of that: the linters, and the tests that need no training or browser.
@@ -51,6 +51,10 @@ docs: .venv/dev.stamp  ## Write the API reference.
 
 notebooks: .venv/dev.stamp  ## Run the notebooks and save their outputs.
 	$(BIN)/python tests/lessons.py
+
+dist:  ## Build the wheel and the source distribution, as the release workflow does.
+	$(PYTHON) .ci/package.py wheel
+	$(PYTHON) .ci/package.py sdist
 
 # The widget's tests need a browser. If none can be had, they are skipped, and say so.
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo -n)

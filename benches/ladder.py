@@ -3,7 +3,8 @@
 Usage: python benches/ladder.py [standard] [standard-misere] ...
 
 A change to the search or to the default evaluation moves the upper rungs, and a test then asks for
-this to be run. It takes about an hour on two cores.
+this to be run. It takes a quarter of an hour on two cores. The rungs up to `greedy` never change,
+so they are measured only for a game that has no table.
 """
 
 import hashlib
@@ -12,7 +13,7 @@ import sys
 
 import amazons
 from amazons import Board, _core
-from amazons._rating.ladder import TABLES, Ladder
+from amazons._rating.ladder import TABLES, Ladder, Rung
 
 GAMES = {setup: (setup, False) for setup in _core.PRESETS} | {
     f"{setup}-misere": (setup, True) for setup in ("standard", "6x6")
@@ -23,7 +24,7 @@ class Thorough(Ladder):
     def games(self, a: str, b: str) -> int:
         """Every gap adds its error to all the rungs beyond it, so the cheap ones get many games."""
         nodes = max(int(text.partition("nodes=")[2] or 0) for text in (a, b))
-        return 10_000 if not nodes else 4000 if nodes <= 1000 else 2000 if nodes <= 4000 else 600
+        return 4000 if not nodes else min(1600, max(150, 3_200_000 // nodes))
 
     def _announce(self) -> None:
         """That is what this script is for."""
@@ -40,10 +41,12 @@ def main() -> None:
         print(name, flush=True)
         setup, misere = GAMES[name]
         start = Board(setup, misere=misere)
-        rungs = [[r.text, round(r.elo), round(r.error, 1)] for r in Thorough(start).whole()]
-        table = {"setup": setup, "misere": misere, "engine": engine_digest(start), "rungs": rungs}
         kept = json.loads(TABLES.read_bytes())["tables"]
         tables = [old for old in kept if (old["setup"], old["misere"]) != (setup, misere)]
+        known = [Rung(*rung) for old in kept if old not in tables for rung in old["rungs"]]
+        ladder = Thorough(start, [rung for rung in known if "search" not in rung.text])
+        rungs = [[r.text, round(r.elo), round(r.error, 1)] for r in ladder.whole()]
+        table = {"setup": setup, "misere": misere, "engine": engine_digest(start), "rungs": rungs}
         tables = sorted([*tables, table], key=lambda one: (one["misere"], one["setup"]))
         lines = ",\n".join(json.dumps(one).replace(' ["', '\n  ["') for one in tables)
         TABLES.write_text(f'{{"tables": [\n{lines}\n]}}\n')

@@ -10,7 +10,8 @@ import pyspiel
 import torch
 from amazons import _core, selfplay, train
 from amazons._bench.timing import rates, timed
-from amazons.selfplay import _guided
+from amazons._networks.driving import drive
+from amazons.selfplay._plan import Settings
 from open_spiel.python.algorithms import mcts
 
 SIMULATIONS = 32
@@ -36,11 +37,11 @@ def openspiel() -> tuple[int, float]:
 
 
 def ours() -> tuple[int, float]:
-    settings = _guided.Settings(SIMULATIONS, territory=False, training=True, batch_size=256)
+    settings = Settings(SIMULATIONS, territory=False, batch_size=256)
     pool = _core.GameBatch([(amazons.Board()._history, 0, game) for game in range(256)], settings)
     logits, values = np.zeros((256, 100), np.float32), np.zeros(256, np.float32)
     _, seconds = timed(
-        0, lambda: _guided.drive(pool, lambda o: (logits[: len(o)], values[: len(o)]))
+        0, lambda: drive(pool, lambda o: (logits[: len(o)], values[: len(o)]))
     )
     return pool.simulations, seconds
 

@@ -32,29 +32,34 @@ class Policy(nn.Module):
 def ask(network: Policy, obs: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
     """The log-probability of each action, and the value."""
     logits, value = network(obs)
-    return logits.masked_fill(mask == 0, -1e9).log_softmax(1), value
+    return logits.masked_fill(~mask, -1e9).log_softmax(1), value
 
 
 def learn(steps: int) -> Policy:
     envs = amazons.VectorEnv(BOARDS, SETUP, territory=True, adjudicate=True, dtype=np.float32)
-    obs, info = envs.reset(seed=0)
-    network = Policy(planes=obs.shape[1])
+    shape = envs.observation_space.shape or ()
+    network = Policy(planes=shape[1])
     optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE)
+    # The environment writes straight into these. The last row begins the next rollout.
+    obs = torch.empty(HORIZON + 1, *shape)
+    masks = torch.empty(HORIZON + 1, BOARDS, shape[2] * shape[3], dtype=torch.bool)
+    envs.reset(seed=0, out=(obs[-1], masks[-1]))
     for _ in range(0, steps, BOARDS * HORIZON):
+        obs[0], masks[0] = obs[-1], masks[-1]
         seen, rewards, discounts = [], [], []
         with torch.no_grad():
-            for _ in range(HORIZON):
-                planes, mask = torch.from_numpy(obs), torch.from_numpy(info["action_mask"])
-                chances, value = ask(network, planes, mask)
+            for t in range(HORIZON):
+                chances, value = ask(network, obs[t], masks[t])
                 # Gumbel noise draws from the policy, and can never pick a masked action.
                 action = (chances - torch.rand_like(chances).log().neg().log()).argmax(1, True)
-                seen.append((planes, mask, action, chances.gather(1, action), value))
-                obs, reward, _, _, info = envs.step(action.squeeze(1))
+                seen.append((action, chances.gather(1, action), value))
+                _, reward, _, _, info = envs.step(action[:, 0], out=(obs[t + 1], masks[t + 1]))
                 rewards.append(reward)
                 discounts.append(info["discount"])  # -1 where the other side acts next
-            _, last = network(torch.from_numpy(obs))
+            _, last = network(obs[-1])
 
-        planes, mask, action, old, value = map(torch.cat, zip(*seen, strict=True))
+        planes, mask = obs[:-1].flatten(0, 1), masks[:-1].flatten(0, 1)
+        action, old, value = map(torch.cat, zip(*seen, strict=True))
         gains = advantages(rewards, discounts, value.view(HORIZON, BOARDS), last, lam=LAMBDA)
         gain = torch.from_numpy(gains).flatten()
         scaled = ((gain - gain.mean()) / (gain.std() + 1e-8))[:, None]

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 import ray
 import ray_cluster
-from amazons import selfplay, train
+from amazons import _core, selfplay, train
 from amazons.cli import main
 from amazons.integrations import ray as on_ray
 from amazons.selfplay._plan import Plan
@@ -252,6 +252,20 @@ def test_a_killed_workers_shard_is_played_again_and_counted_once(connection, loc
     selfplay.generate(beginning_with(die_once), out=tmp_path / "out", _runner=noting, **JOB)
     assert (sorted(arrived), tickets(tmp_path)) == (list(range(11)), 12)
     assert files(tmp_path / "out") == local
+
+
+def test_a_proof_is_shared_out_and_outlives_a_worker(connection, tmp_path, monkeypatch, capsys):
+    def guide():
+        if ticket(tmp_path) == 5:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return _core.Evaluator.classic()
+
+    monkeypatch.setattr("amazons._proofs.work.SUBPROBLEM_NODES", 3000)
+    monkeypatch.setattr("amazons._analysis.engine._guide", guide)
+    words = ["--setup", "1qq1/q2q/Q2Q/1QQ1 w", "--solve", "--proof", str(tmp_path / "proof")]
+    assert main(["analyse", *words, "--ray", ADDRESS]) == 0
+    assert "Black wins" in capsys.readouterr().out
+    assert tickets(tmp_path) > 6
 
 
 def test_a_dead_nodes_shard_is_played_again(connection, local, tmp_path):

@@ -14,6 +14,8 @@ from unittest import mock
 import amazons
 import numpy as np
 from amazons import Board, Clock, Color, Env, Move, VectorEnv, _core, agents, cli, train
+from amazons._analysis import tables
+from amazons._proofs import work
 from amazons._games import journal
 from amazons._networks import onnx
 from amazons._networks.checkpoints import CHECKPOINT_VERSION
@@ -81,6 +83,18 @@ def book():
     return amazons.Book(games, turns=1, symmetric=False)
 
 
+def ratings():
+    """Of frozen players, below `greedy`."""
+    endings = [amazons.play("random", "random", TINY, seed=seed).board(4) for seed in range(6)]
+    return {
+        "strength": amazons.strength("greedy:moves=3", 8, setup="6x6", seed=0),
+        "accuracy": amazons.accuracy("random", amazons.Positions(endings), seed=0),
+        "comparison": amazons.compare({"old": [DATA / "run-2"]}),
+        "greedy": agents.Greedy(moves=3, seed=1),
+        "search": agents.Search(nodes=9, solver=False, seed=1),
+    }
+
+
 def league(pool):
     return VectorEnv(3, TINY, opponent=pool, opening_turns=2, max_episode_steps=7, record=True)
 
@@ -143,6 +157,18 @@ def main():
         train.td(TINY, steps=500, hidden=(6, 3), progress=False).save(path)
         batch = amazons.Positions("6x6").children()[0][::40]
         np.savetxt(path.with_suffix(".txt"), batch.evaluate(path), "%.6f")
+    if not (path := DATA / f"patterns-{_core.EVALUATION_VERSION}.safetensors").exists():
+        train.td(TINY, steps=500, architecture="patterns", progress=False).save(path)
+        batch = amazons.Positions("6x6").children()[0][::40]
+        np.savetxt(path.with_suffix(".txt"), batch.evaluate(path), "%.6f")
+    if not (path := DATA / f"positions-{tables.VERSION}.parquet").exists():
+        columns = {"moves": np.arange(6).reshape(2, 3), "name": ["é", "b"], "value": np.ones(2)}
+        batch_of_positions().save(path, **columns)
+    if not (path := DATA / f"proof-{work.folder.VERSION}").exists():
+        with mock.patch.object(work, "SUBPROBLEM_NODES", 300):
+            amazons.solve(Board("1qq1/q2q/Q2Q/1QQ1 w"), out=path, nodes=2000)
+    if not (path := DATA / f"ratings-{PICKLE_VERSION}.pickle").exists():
+        path.write_bytes(pickle.dumps(ratings(), 4))
     if not (path := DATA / f"export-{onnx.VERSION}.onnx").exists():
         train.export(DATA / "checkpoint-1.safetensors", path)
     if not (path := DATA / f"batches-{PICKLE_VERSION}.pickle").exists():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import amazons
 import pytest
+from helpers import run_python
 
 ROOT = Path(__file__).parent.parent
 
@@ -31,3 +32,8 @@ def test_another_build_is_timed_beside_the_checkout_on_the_rows_that_it_can_run(
     refusal, _, row = said.splitlines()
     assert refusal.startswith("The earlier build cannot run 'perft(2)'")
     assert row.startswith("Only filling")
+
+
+def test_every_benchmark_finds_what_it_imports():
+    names = ", ".join(path.stem for path in (ROOT / "benches").glob("*.py"))
+    assert run_python(f"import {names}; print('found')", cwd=ROOT / "benches") == "found"

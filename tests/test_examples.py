@@ -11,6 +11,7 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 BRIEFLY = {
     "afterstates": "--minutes 0.02 --games 2",
     "best_response": "",
+    "jax_scan": "",
     "jax_selfplay": "--rounds 2 --games 64",
     "masked_ppo": "--steps 30000",
     "own_alphazero": "--steps 3000",

@@ -98,6 +98,7 @@ def test_a_plain_module_learns_in_place(name, options):
 def test_each_hyperparameter_changes_the_result(name):
     values = {"territory": False, "gamma": 0.5, "lam": 0.1, "imitation": 0.5, "search_share": 1}
     values |= {"clip": 0, "learning_rate": 1e-4, "window": 1, "reuse": 1, "blocks": 0}
+    values |= {"endings": 1}
     usual, names = run(name), [field.name for field in _settings.RUNS[name].settings()]
     assert same(usual, run(name))
     for key in set(names) - {"nodes", "minutes", "steps", "rate_every", "rate_games"}:
@@ -219,7 +220,7 @@ def test_a_fault_keeps_the_last_good_checkpoint(name, fault, tmp_path):
     ("options", "cause"),
     [
         ({"network": Mlp(logits=9)}, r"must return logits \(batch, 16\).*gave \(2, 9\)"),
-        ({"network": Mlp(planes=7)}, r"cannot read observations of \(11, 4, 4\), which are with "),
+        ({"network": Mlp(planes=7)}, r"4x4 board's observations of \(11, 4, 4\), which are with "),
         ({"network": nn.Flatten()}, "has no parameters"),
         ({"network": "trained-6x6"}, r"\(7, 4, 4\), or \(11, 4, 4\) with the territory planes"),
         ({"network": Mlp(), "channels": 8}, "are for a new network"),

@@ -63,6 +63,16 @@ def test_a_pickled_state_and_pool_of_version_1_play_on():
     )
 
 
+def test_pickled_ratings_of_version_1_open_whole():
+    old, new = pickle.loads((DATA / "ratings-1.pickle").read_bytes()), stored.ratings()
+    assert {name: repr(value) for name, value in old.items()} == {
+        name: repr(value) for name, value in new.items()
+    }
+    assert old["strength"].games == new["strength"].games
+    assert old["accuracy"].mistakes == new["accuracy"].mistakes
+    assert old["greedy"].select(Board()) == new["greedy"].select(Board())
+
+
 def test_a_pickle_from_a_later_release_is_refused(monkeypatch):
     monkeypatch.setattr("amazons._support.pickles.PICKLE_VERSION", 2)
     later = [pickle.dumps(value) for value in (Board(), Board().territory(), amazons.Env())]
@@ -78,7 +88,7 @@ def test_a_checkpoint_of_version_1_gives_the_answers_that_it_gave():
     assert [*logits[0], *value] == pytest.approx(np.loadtxt(DATA / "checkpoint-1.txt"), abs=1e-5)
 
 
-@pytest.mark.parametrize("sample", ["run-1", "run-2", "run-2-td", "run-2-ppo"])
+@pytest.mark.parametrize("sample", sorted(path.name for path in DATA.glob("run-*")))
 def test_a_run_folder_of_each_version_resumes(tmp_path, sample):
     out = shutil.copytree(DATA / sample, tmp_path / "run")
     assert main(["train", "--resume", "--out", str(out), "--steps", "500"]) == 0

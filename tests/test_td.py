@@ -43,7 +43,9 @@ def test_that_test_fails_with_no_learning_or_with_flipped_targets(monkeypatch, u
     play = _td_games.TdGames.play
 
     def flipped(*arguments):
-        return [(features, -targets) for features, targets in play(*arguments)]
+        samples = play(*arguments)
+        samples["target"] *= -1
+        return samples
 
     monkeypatch.setattr(_td_games.TdGames, "play", flipped)
     assert score_after_learning(Board("6x6-4")) < 0.2
@@ -147,7 +149,7 @@ def test_a_callback_sees_each_row_and_can_end_the_run_which_then_resumes(tmp_pat
         ({"lam": 2}, "lam must be from 0 to 1"),
         ({"learning_rate": -1}, "learning_rate must be"),
         ({"hidden": [8] * 5}, "from 1 to 4 layers"),
-        ({"hidden": 8, "evaluation": "classic"}, "hidden= is for a new evaluation"),
+        ({"hidden": 8, "evaluation": "classic"}, "hidden= does not fit the evaluation"),
         ({"resume": True, "out": None}, "needs out="),
     ],
 )

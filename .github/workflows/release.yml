@@ -25,14 +25,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.10"
-      - uses: PyO3/maturin-action@v1
-        with:
-          args: --release --locked --out dist
-          manylinux: auto
-      - name: Test the installed wheel
-        run: |
-          python -m pip install dist/*.whl pytest
-          python -m pytest -q tests/test_{engine,matches,opponents,play,reading,writing}.py
+      - run: python .ci/package.py wheel
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.os }}
@@ -42,10 +35,11 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
-      - uses: PyO3/maturin-action@v1
+      - uses: actions/setup-python@v6
         with:
-          command: sdist
-          args: --out dist
+          python-version: "3.11"
+      - run: python .ci/package.py sdist
+      - run: python .ci/package.py tour dist/*.tar.gz
       - uses: actions/upload-artifact@v4
         with:
           name: source

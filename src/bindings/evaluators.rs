@@ -31,6 +31,16 @@ impl PyEvaluator {
         self.0.sharpness()
     }
 
+    #[getter]
+    fn architecture(&self) -> &'static str {
+        self.0.architecture()
+    }
+
+    #[getter]
+    fn is_for_misere(&self) -> bool {
+        !self.0.knows(false)
+    }
+
     /// Raises unless it knows the position's variant.
     fn check(&self, history: &PyHistory) -> PyResult<()> {
         Ok(self.0.check(history.0.end())?)

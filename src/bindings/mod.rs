@@ -27,7 +27,8 @@ mod solver;
 
 use pyo3::pymodule;
 
-#[pymodule]
+// Nothing is tested without the GIL, so a free-threaded Python must turn it on.
+#[pymodule(gil_used = true)]
 mod _core {
     use crate::support::Cpu;
     use pyo3::exceptions::PyImportError;
@@ -51,9 +52,9 @@ mod _core {
         positions::{PyPositions, check_starts},
         records::{read_records, write_record},
         regions::{counted_regions, distances, mobility, nearer},
-        selfplay::{PyReplay, demonstrate, draw_starts, td_games},
+        selfplay::{PyReplay, demonstrate, draw_starts, td_games, td_inputs},
         signals::PyCounter,
-        solver::{solve, turns_left},
+        solver::{PySolver, turns_left},
     };
 
     #[pymodule_init]
@@ -71,6 +72,7 @@ mod _core {
         module.add("FEATURES_VERSION", crate::eval::FEATURES_VERSION)?;
         module.add("FEATURES", crate::frozen::Features::names())?;
         module.add("ARROW_FEATURES", crate::frozen::FEATURES - crate::frozen::Features::WHOLE)?;
+        module.add("PATTERN_SIZES", crate::eval::patterns::SIZES)?;
         module.add("PARAMETERS", crate::search::Parameters::TABLE)?;
         module.add("CLASSIC", crate::frozen::Classic::FILE)?;
         // The module is private, so it has no exports to list.

@@ -173,6 +173,11 @@ impl PyPositions {
         computed(py, &shape, work, |rows, threads, watch| self.0.features(rows, threads, watch))
     }
 
+    fn patterns<'py>(&self, py: Python<'py>, work: Work) -> PyResult<Array<'py>> {
+        let shape = [self.0.len(), self.0.pattern_length()];
+        computed(py, &shape, work, |rows, threads, watch| self.0.patterns(rows, threads, watch))
+    }
+
     fn evaluate<'py>(
         &self,
         py: Python<'py>,

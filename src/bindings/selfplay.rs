@@ -1,20 +1,22 @@
 //! The engine's games for training, and the shuffle buffer.
 
-use super::buffers::empty;
+use super::buffers::{empty, filled};
 use super::evaluators::PyEvaluator;
 use super::history::PyHistory;
 use super::moves::PyMove;
 use super::positions::Part;
 use super::signals::{Work, interruptible};
 use crate::encoding::Territory;
+use crate::eval::{patterns, write_features};
 use crate::notation::NotationError;
 use crate::positions::Starts;
 use crate::rules::{Color, NamedMove, Position};
-use crate::selfplay::{self, Episode, Replay, Samples, Targets};
+use crate::selfplay::{self, Episode, Replay, Sample, Targets};
 use crate::support::{Rng, in_parallel};
-use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
+use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use pyo3::types::PyTuple;
 
 /// The moves, the winner, and the policies and values of the actions.
@@ -76,10 +78,7 @@ pub fn demonstrate(
     Ok(episodes.into_iter().flatten().map(played).collect())
 }
 
-/// Flat features, and their targets.
-type Rows<'py> = [Bound<'py, PyArray1<f32>>; 2];
-
-/// The samples of whole positions and those before an arrow. `recipe` is JSON, and `games` are a
+/// The bytes of their samples. `recipe` is JSON, and `games` are a
 /// seed, the first stream of it, and a count.
 #[pyfunction]
 pub fn td_games<'py>(
@@ -89,19 +88,42 @@ pub fn td_games<'py>(
     recipe: &str,
     games: (u64, u64, usize),
     work: Work,
-) -> PyResult<[Rows<'py>; 2]> {
+) -> PyResult<Bound<'py, PyBytes>> {
     let ((seed, first, count), (threads, poll)) = (games, work);
     let recipe = serde_json::from_str(recipe).map_err(NotationError::new)?;
     let samples = interruptible(py, &poll, |watch| {
-        let mut games = vec![<[Samples; 2]>::default(); count];
+        let mut games = vec![Vec::new(); count];
         in_parallel(games.iter_mut().enumerate(), threads, watch, |(index, game), watch| {
             let rng = Rng::new(seed, first + index as u64);
             selfplay::td_game(&evaluator.0, *start.0.end(), recipe, rng, watch)
                 .map(|all| *game = all)
         })?;
-        Ok([0, 1].map(|kind| Samples::join(games.iter().map(|game| &game[kind]))))
+        Ok(games.concat())
     })?;
-    Ok(samples.map(|all| [all.features.into_pyarray(py), all.targets.into_pyarray(py)]))
+    Ok(PyBytes::new(py, bytemuck::cast_slice(&samples)))
+}
+
+/// The inputs of some of those samples: their patterns, or so many `features`.
+#[pyfunction]
+pub fn td_inputs<'py>(
+    py: Python<'py>,
+    samples: &[u8],
+    features: Option<usize>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let samples: Vec<Sample> = bytemuck::pod_collect_to_vec(samples);
+    let most = samples.iter().map(|sample| sample.placement.most_amazons()).max().unwrap_or(0);
+    let (length, mut done) = (features.unwrap_or(patterns::row_length(most)), Ok(()));
+    let shape = [samples.len(), length];
+    let rows = match features {
+        Some(_) => filled(py, &shape, |rows| {
+            done = py.detach(|| Sample::write_rows(&samples, length, rows, write_features))
+        }),
+        None => filled(py, &shape, |rows| {
+            done = py.detach(|| Sample::write_rows(&samples, length, rows, patterns::write_rows))
+        }),
+    };
+    done?;
+    rows
 }
 
 #[pyclass(name = "Replay", module = "amazons._core")]

@@ -3,27 +3,46 @@
 use super::evaluators::PyEvaluator;
 use super::history::PyHistory;
 use super::moves::PyMove;
-use super::signals::{PyCounter, Work, interruptible};
+use super::signals::{PyCounter, interruptible};
 use crate::rules::Color;
 use crate::solver::{self, Solver};
 use crate::support::Budget;
 use pyo3::prelude::*;
 
-#[pyfunction]
-pub fn solve(
-    py: Python,
-    history: &PyHistory,
-    evaluator: &PyEvaluator,
-    budget: Budget,
-    nodes: &PyCounter,
-    work: Work,
-) -> PyResult<(Option<Color>, Option<PyMove>)> {
-    let (position, (threads, poll)) = (history.0.end(), work);
-    let solution = interruptible(py, &poll, |watch| {
-        Solver::new(threads).solve(position, &*evaluator.0, budget, &nodes.0, watch)
-    })?;
-    let mv = solution.and_then(|solution| Some(PyMove::on(position, solution.mv?)));
-    Ok((solution.map(|solution| solution.winner), mv))
+/// It keeps its tables from call to call.
+#[pyclass(name = "Solver", module = "amazons._core")]
+pub struct PySolver(Solver);
+
+#[pymethods]
+impl PySolver {
+    #[new]
+    fn new(threads: usize) -> Self {
+        Self(Solver::new(threads))
+    }
+
+    fn solve(
+        &mut self,
+        py: Python,
+        history: &PyHistory,
+        evaluator: &PyEvaluator,
+        budget: Budget,
+        nodes: &PyCounter,
+        poll: Py<PyAny>,
+    ) -> PyResult<(Option<Color>, Option<PyMove>)> {
+        let position = history.0.end();
+        let solution = interruptible(py, &poll, |watch| {
+            self.0.solve(position, &*evaluator.0, budget, &nodes.0, watch)
+        })?;
+        let mv = solution.and_then(|solution| Some(PyMove::on(position, solution.mv?)));
+        Ok((solution.map(|solution| solution.winner), mv))
+    }
+
+    /// After a `solve` of this position that ran out.
+    fn costs(&self, history: &PyHistory, evaluator: &PyEvaluator) -> Vec<(PyMove, f32, f32)> {
+        let position = history.0.end();
+        let costs = self.0.costs(position, &*evaluator.0).into_iter();
+        costs.map(|(mv, [win, loss])| (PyMove::on(position, mv), win, loss)).collect()
+    }
 }
 
 /// The turns that are left in the game, where counting shows that.

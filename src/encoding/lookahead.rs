@@ -2,7 +2,7 @@
 //!
 //! A network needs many layers, and long training, to work that out. Floods do it in microseconds.
 
-use crate::regions::{Ground, LANES, Lanes, Nearer, Sets};
+use crate::regions::{LANES, Nearer, Race, Row};
 use crate::rules::{Bitboard, Phase, Position, Square};
 use crate::support::{Cpu, vectorised};
 
@@ -15,8 +15,8 @@ pub(super) const PLANES: usize = LEADS * GAPS.len();
 /// The boards after up to [`LANES`] actions, from the side that acts.
 #[derive(Default)]
 struct Group {
-    ours: Lanes,
-    empty: Lanes,
+    /// As `Race` takes them.
+    rows: [Row; 3],
     actions: [Square; LANES],
     count: usize,
 }
@@ -29,8 +29,10 @@ pub(super) fn planes(pieces: &Position, phase: Phase, legal: Bitboard) -> [Bitbo
         (pieces.amazons(pieces.turn()), pieces.empty(), Group::default());
     vectorised!(|cpu| for action in legal {
         for (left, taken) in changes(cpu, pieces, phase, action) {
-            group.ours.set(group.count, if left.is_empty() { ours } else { ours ^ left ^ taken });
-            group.empty.set(group.count, empty ^ left ^ taken);
+            group.rows[1]
+                .set(group.count, if left.is_empty() { ours } else { ours ^ left ^ taken });
+            group.rows[0].set(group.count, empty ^ left ^ taken);
+            group.rows[2].set(group.count, pieces.amazons(!pieces.turn()));
             (group.actions[group.count], group.count) = (action, group.count + 1);
             if group.count == LANES {
                 group.measure(pieces, &mut leads);
@@ -71,14 +73,12 @@ impl Group {
     fn measure(&mut self, pieces: &Position, leads: &mut [[i64; Square::LIMIT]; LEADS]) {
         let count = std::mem::take(&mut self.count);
         let sign = if pieces.is_misere() { -1 } else { 1 };
-        vectorised!(|_| if count > 0 {
-            let ground = Ground::new(pieces.geometry(), self.empty);
-            let amazons = [self.ours, Lanes::splat(pieces.amazons(!pieces.turn()))];
-            let Nearer { queen, king } = Nearer::race(&ground, amazons);
-            let reach = [ground.queen_step(amazons[0]), ground.queen_step(amazons[1])];
+        vectorised!(|cpu| if count > 0 {
+            let (Nearer { queen, king }, reach) =
+                cpu.lend_words(Race(pieces.geometry(), &self.rows));
             for (leads, [ours, theirs]) in leads.iter_mut().zip([queen, king, reach]) {
-                let found = (ours.count() - theirs.count()).0;
-                for (action, lead) in self.actions[..count].iter().zip(found) {
+                for (lane, action) in self.actions.iter().enumerate().take(count) {
+                    let lead = i64::from(ours.get(lane).len()) - i64::from(theirs.get(lane).len());
                     leads[action.index()] = leads[action.index()].max(sign * lead);
                 }
             }

@@ -118,8 +118,11 @@ impl Planes {
     pub fn write_group<T: Cell>(&self, cpu: Cpu, states: &[State], cells: &mut [T]) {
         let mut nearer = None;
         if self.has_territory() {
-            nearer =
-                Some(Nearer::of_each(self.geometry, states.iter().map(|state| *state.pieces())));
+            nearer = Some(Nearer::of_each(
+                cpu,
+                self.geometry,
+                states.iter().map(|state| *state.pieces()),
+            ));
         }
         for (lane, state) in states.iter().enumerate() {
             let cells = &mut cells[lane * self.cells()..];

@@ -115,7 +115,7 @@ impl Shard {
         if self.territory.is_empty() {
             return;
         }
-        vectorised!(|_| while next < self.territory.len() {
+        vectorised!(|cpu| while next < self.territory.len() {
             let (first, mut due, mut count) = (next, [0; LANES], 0);
             while count < LANES && next < self.territory.len() {
                 due[count] = next;
@@ -124,7 +124,7 @@ impl Shard {
             }
             let states = due[..count].iter().map(|&board| self.boards.state(&config.start, board));
             let found =
-                Nearer::of_each(config.start.geometry(), states.map(|state| *state.pieces()));
+                Nearer::of_each(cpu, config.start.geometry(), states.map(|state| *state.pieces()));
             for (lane, &board) in due[..count].iter().enumerate() {
                 self.territory[board] = found.get(lane);
             }

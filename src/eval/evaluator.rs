@@ -11,9 +11,21 @@ pub struct BadEvaluation(pub String);
 
 /// Weights that threads share.
 pub trait Evaluator: Debug + Send + Sync {
-    /// Whether it knows this variant. If not, its values mean nothing.
-    fn check(&self, _position: &Position) -> Result<(), BadEvaluation> {
-        Ok(())
+    fn architecture(&self) -> &'static str {
+        "counts"
+    }
+
+    /// Whether it is for misère, or for normal play. If not, its values there mean nothing.
+    fn knows(&self, _misere: bool) -> bool {
+        true
+    }
+
+    fn check(&self, position: &Position) -> Result<(), BadEvaluation> {
+        let misere = position.is_misere();
+        let [ours, theirs] = [!misere, misere].map(|is| if is { "misère" } else { "normal play" });
+        let why =
+            || BadEvaluation(format!("the evaluation is for {ours}, and this game is {theirs}"));
+        self.knows(misere).then_some(()).ok_or_else(why)
     }
 
     /// For one thread, and for positions of the size and variant of `like`.

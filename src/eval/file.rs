@@ -1,7 +1,8 @@
 //! An evaluation's file: safetensors, with PyTorch's names and layout.
 //!
-//! A network's tensors start with `normal.` or `misere.`, then `between_turns.` or `arrow.`. They
-//! are `input`, `hidden.0`, `hidden.1`, ..., `output` and `linear`, each a weight and a bias.
+//! Those of `patterns` are its module's, and `folded.amazon` and `folded.board`: the first two layers
+//! as they read raw counts. In `counts`, a network's tensors start with `normal.` or `misere.`, then
+//! `between_turns.` or `arrow.`. They are `input`, `hidden.0`, ..., `output` and `linear`.
 
 use super::BadEvaluation;
 use super::perceptron::{Affine, Perceptron};
@@ -91,7 +92,19 @@ impl<'a> File<'a> {
         Ok(Some(Perceptron::new(&hidden, affine("output", Some(1), width)?, linear)))
     }
 
-    fn affine(
+    pub fn is_misere(&self) -> bool {
+        self.1["misere"] == true
+    }
+
+    /// Row after row.
+    pub fn matrix(&self, name: &str, shape: [usize; 2]) -> Result<Vec<f32>, BadEvaluation> {
+        match self.numbers(name)? {
+            (found, numbers) if found == shape => Ok(numbers),
+            (found, _) => bad(format!("{name} has the shape {found:?}, and not {shape:?}")),
+        }
+    }
+
+    pub fn affine(
         &self,
         name: &str,
         outputs: Option<usize>,

@@ -4,6 +4,8 @@ mod classic;
 mod counts;
 mod evaluator;
 mod file;
+mod leads;
+pub mod patterns;
 mod perceptron;
 mod place;
 mod placements;
@@ -23,6 +25,7 @@ pub fn read(bytes: &[u8]) -> Result<Arc<dyn Evaluator>, BadEvaluation> {
     let file = file::File::open(bytes)?;
     match file.architecture() {
         "counts" => Ok(Arc::new(counts::Counts::read(&file)?)),
+        "patterns" => Ok(Arc::new(patterns::Patterns::read(&file)?)),
         other => file::bad(format!("this release has no architecture {other:?}: upgrade amazons")),
     }
 }

@@ -37,10 +37,10 @@ pub fn write_features(
     width: usize,
     rows: &mut [f32],
 ) {
-    vectorised!(|_| for (group, rows) in
+    vectorised!(|cpu| for (group, rows) in
         placements.chunks(LANES).zip(rows.chunks_mut(LANES * width))
     {
-        let features: [_; FEATURES] = measure(geometry, group);
+        let features: [_; FEATURES] = measure(cpu, geometry, group);
         for (lane, row) in rows.chunks_mut(width).take(LANES).enumerate() {
             row.iter_mut().zip(&features).for_each(|(cell, feature)| *cell = feature[lane]);
         }

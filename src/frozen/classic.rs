@@ -35,8 +35,8 @@ impl Classic {
         let network = &self.0[usize::from(like.is_misere())][usize::from(waiting)];
         let stuck = f32::from(like.turn().sign(like.winner_if_stuck()));
         values.clear();
-        vectorised!(|_| for group in placements.chunks(LANES) {
-            let features = measure(like.geometry(), group);
+        vectorised!(|cpu| for group in placements.chunks(LANES) {
+            let features = measure(cpu, like.geometry(), group);
             let rated = network.values(&features).into_iter().zip(features[Features::MOBILITY]);
             let value = |(value, moves)| if moves == 0.0 { stuck } else { value };
             values.extend(rated.take(group.len()).map(value));
@@ -82,7 +82,7 @@ mod tests {
                 .map(|mv| Placement::of(&position.after(mv)))
                 .collect();
             let values = |cpu: Cpu, group: &[Placement]| {
-                vectorised!(cpu, |_| network.values(&measure(position.geometry(), group)),)
+                vectorised!(cpu, |_| network.values(&measure(cpu, position.geometry(), group)),)
             };
             let alone: Vec<_> = group.chunks(1).map(|one| values(Cpu::PORTABLE, one)[0]).collect();
             for cpu in Cpu::available() {

@@ -4,12 +4,14 @@
 //! margins by which squares are won, and amazons that are nearly enclosed. Each is a count of
 //! squares, so none changes under a symmetry, and a network learns to blend them.
 
-use crate::regions::{Counts, Ground, LANES, Lanes, Sets};
+use crate::regions::{Ground, LANES, Lanes, Row, Sets};
 use crate::rules::{Bitboard, Geometry, Position, Square};
-use crate::support::Cpu;
+use crate::support::{Cpu, OnWords, Words};
+use bytemuck::{Pod, Zeroable};
 
 /// What an evaluation needs of a position.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub struct Placement {
     /// The amazons of the side that moves next.
     ours: Bitboard,
@@ -25,6 +27,34 @@ impl Placement {
         let (ours, theirs) =
             (position.amazons(position.turn()), position.amazons(!position.turn()));
         Self { ours, theirs, empty: position.empty(), targets: Bitboard::EMPTY }
+    }
+
+    /// Of up to [`LANES`] boards: the empty squares, the targets, and each side's amazons.
+    #[inline(always)]
+    pub(crate) fn in_lanes<W: Words>(
+        boards: &[Self],
+        zeros: W,
+    ) -> (Lanes<W>, Lanes<W>, [Reach<W>; 2]) {
+        let [mut empty, mut targets, mut ours, mut theirs] = [Row::default(); 4];
+        for (lane, board) in boards.iter().take(LANES).enumerate() {
+            empty.set(lane, board.empty);
+            targets.set(lane, board.targets);
+            ours.set(lane, board.ours);
+            theirs.set(lane, board.theirs);
+        }
+        (
+            empty.load(zeros),
+            targets.load(zeros),
+            [Reach::new(ours.load(zeros)), Reach::new(theirs.load(zeros))],
+        )
+    }
+
+    pub fn most_amazons(&self) -> usize {
+        self.ours.len().max(self.theirs.len()) as usize
+    }
+
+    pub fn without_arrow(&self) -> Self {
+        Self { targets: Bitboard::EMPTY, ..*self }
     }
 
     /// Whether an arrow is still to be shot.
@@ -79,28 +109,54 @@ impl Features {
 const QUEEN_DEPTH: usize = 4;
 
 /// Where one side gets to.
-#[derive(Clone, Copy, Default)]
-struct Reach {
-    amazons: Lanes,
+#[derive(Clone, Copy)]
+pub(crate) struct Reach<W> {
+    pub amazons: Lanes<W>,
     /// Within 1, 2, ... moves.
-    queen: [Lanes; QUEEN_DEPTH],
-    king: [Lanes; 3],
-    ever: Lanes,
+    pub queen: [Lanes<W>; QUEEN_DEPTH],
+    pub king: [Lanes<W>; 3],
+    pub ever: Lanes<W>,
     /// Reached at least 1, 2 and 3 king moves before the other side.
-    ahead: [Lanes; 3],
+    pub ahead: [Lanes<W>; 3],
+}
+
+impl<W: Words> Reach<W> {
+    #[inline(always)]
+    fn new(amazons: Lanes<W>) -> Self {
+        let none = amazons.splat(Bitboard::EMPTY);
+        Self { amazons, queen: [none; _], king: [none; _], ever: none, ahead: [none; _] }
+    }
+
+    /// The squares to which it is nearer by queen moves, or that it alone reaches.
+    #[inline(always)]
+    pub fn held_against(&self, other: &Self) -> Lanes<W> {
+        let ([q1, q2, q3, q4], [o1, o2, o3, o4]) = (self.queen, other.queen);
+        q1 & !o1 | q2 & !o2 | q3 & !o3 | q4 & !o4 | self.ahead[0] & !o4
+    }
 }
 
 /// Measures up to [`LANES`] boards of one size. The result is indexed by feature, then by board.
-#[inline(always)]
-pub fn measure(geometry: &Geometry, boards: &[Placement]) -> [[f32; LANES]; FEATURES] {
-    let (mut empty, mut targets, mut sides) =
-        (Lanes::default(), Lanes::default(), [Reach::default(); 2]);
-    for (lane, board) in boards.iter().take(LANES).enumerate() {
-        empty.set(lane, board.empty);
-        targets.set(lane, board.targets);
-        sides[0].amazons.set(lane, board.ours);
-        sides[1].amazons.set(lane, board.theirs);
+pub fn measure(cpu: Cpu, geometry: &Geometry, boards: &[Placement]) -> [[f32; LANES]; FEATURES] {
+    struct Measure<'a>(&'a Geometry, &'a [Placement]);
+
+    impl OnWords for Measure<'_> {
+        type Output = [[f32; LANES]; FEATURES];
+
+        #[inline(always)]
+        fn run<W: Words>(self, zeros: W) -> Self::Output {
+            measure_with(zeros, self.0, self.1)
+        }
     }
+    cpu.lend_words(Measure(geometry, boards))
+}
+
+#[inline(always)]
+fn measure_with<W: Words>(
+    zeros: W,
+    geometry: &Geometry,
+    boards: &[Placement],
+) -> [[f32; LANES]; FEATURES] {
+    let (empty, targets, mut sides) = Placement::in_lanes(boards, zeros);
     let ground = Ground::new(geometry, empty);
     for side in &mut sides {
         let mut reached = side.amazons;
@@ -111,7 +167,7 @@ pub fn measure(geometry: &Geometry, boards: &[Placement]) -> [[f32; LANES]; FEAT
     }
     race_kings(&ground, &mut sides);
 
-    let mut counts = [Counts::default(); FEATURES];
+    let mut counts = [zeros; FEATURES];
     let [us, them] = &sides;
     let contested = us.ever & them.ever;
     for index in 0..2 {
@@ -136,8 +192,8 @@ pub fn measure(geometry: &Geometry, boards: &[Placement]) -> [[f32; LANES]; FEAT
     let mut features = [[0.0; LANES]; FEATURES];
     for (feature, counts) in features.iter_mut().zip(&counts) {
         // The fence makes the compiler vectorise along the boards, not across the features.
-        let counts = std::hint::black_box(counts);
-        for (value, &count) in feature.iter_mut().zip(&counts.0) {
+        let counts = std::hint::black_box(counts.array());
+        for (value, &count) in feature.iter_mut().zip(&counts) {
             *value = count as i32 as f32;
         }
     }
@@ -146,9 +202,9 @@ pub fn measure(geometry: &Geometry, boards: &[Placement]) -> [[f32; LANES]; FEAT
 
 /// Walks both sides' kings outwards, in step, until neither gets further.
 #[inline(always)]
-fn race_kings(ground: &Ground<Lanes>, [us, them]: &mut [Reach; 2]) {
+pub(crate) fn race_kings<W: Words>(ground: &Ground<Lanes<W>>, [us, them]: &mut [Reach<W>; 2]) {
     // What each side had reached now, one step ago and two steps ago.
-    let (mut ours, mut theirs) = ([Lanes::default(); 3], [Lanes::default(); 3]);
+    let (mut ours, mut theirs) = (us.ahead, them.ahead);
     (us.ever, them.ever) = (us.amazons, them.amazons);
     for step in 0.. {
         (us.ever, them.ever) = (ground.king_step(us.ever), ground.king_step(them.ever));
@@ -166,16 +222,16 @@ fn race_kings(ground: &Ground<Lanes>, [us, them]: &mut [Reach; 2]) {
 }
 
 #[inline(always)]
-fn of_squares(
-    ground: &Ground<Lanes>,
-    side: &Reach,
-    other: &Reach,
-    contested: Lanes,
-) -> [Counts; OF_SQUARES] {
-    let ([q1, q2, q3, q4], [o1, o2, o3, o4]) = (side.queen, other.queen);
+pub(crate) fn of_squares<W: Words>(
+    ground: &Ground<Lanes<W>>,
+    side: &Reach<W>,
+    other: &Reach<W>,
+    contested: Lanes<W>,
+) -> [W; OF_SQUARES] {
+    let ([q1, q2, q3, _], [o1, o2, o3, o4]) = (side.queen, other.queen);
     let owned = side.ever & !other.ever;
     let by_king = side.ahead[0] & contested;
-    let by_queen = (q1 & !o1 | q2 & !o2 | q3 & !o3 | q4 & !o4 | by_king & !o4) & contested;
+    let by_queen = side.held_against(other) & contested;
     let dead_ends = ground.dead_ends(ground.empty | side.amazons);
     [
         owned.count(),
@@ -201,13 +257,14 @@ fn of_squares(
 
 /// Sums over the amazons that touch contested squares. The others have nothing left to lose.
 #[inline(always)]
-fn of_amazons(
-    ground: &Ground<Lanes>,
-    side: &Reach,
-    other: &Reach,
-    contested: Lanes,
-) -> [Counts; OF_AMAZONS] {
-    let mut sums = [Counts::default(); OF_AMAZONS];
+fn of_amazons<W: Words>(
+    ground: &Ground<Lanes<W>>,
+    side: &Reach<W>,
+    other: &Reach<W>,
+    contested: Lanes<W>,
+) -> [W; OF_AMAZONS] {
+    let one = contested.count().splat(1);
+    let mut sums = [one.splat(0); OF_AMAZONS];
     let mut left = side.amazons;
     while left.any() {
         let amazon = left.lowest();
@@ -217,7 +274,7 @@ fn of_amazons(
         let (mobility, room) = (moves.count(), near.count());
         let (free, outward) = ((steps & contested).count(), (moves & other.queen[0]).count());
         let terms = [
-            Counts([1; LANES]),
+            one,
             mobility,
             mobility.below(4),
             mobility.below(9),
@@ -228,11 +285,10 @@ fn of_amazons(
             room.below(12),
             outward.below(3),
             // It guards squares of its own, which it would open by leaving.
-            Counts([1; LANES]) - (steps & !contested).count().below(1),
+            one.only_if((steps & !contested).count()),
         ];
-        // The fence makes the compiler vectorise along the boards, not across the terms.
         for (sum, term) in sums.iter_mut().zip(&terms) {
-            *sum = *sum + std::hint::black_box(term).only_if(mobility);
+            *sum = sum.plus(term.only_if(mobility));
         }
         sums[OF_AMAZONS - 1] = sums[OF_AMAZONS - 1].max(mobility.below(16).only_if(mobility));
     }

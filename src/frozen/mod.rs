@@ -11,6 +11,7 @@ mod shaping;
 pub use adjudication::{Proof, plod, prove};
 pub use classic::Classic;
 pub use features::{FEATURES, Features, Placement, measure};
+pub(crate) use features::{Reach, of_squares, race_kings};
 pub use greedy::Greedy;
 pub use network::expected_result;
 pub use shaping::lead;

@@ -2,7 +2,7 @@
 
 use super::Positions;
 use crate::encoding::{Cell, Planes};
-use crate::eval::{Evaluator, write_features};
+use crate::eval::{Evaluator, patterns, write_features};
 use crate::frozen::{Features, Placement};
 use crate::regions::LANES;
 use crate::rules::{Position, State, Zobrist};
@@ -59,6 +59,18 @@ impl Positions {
     pub fn features(&self, rows: &mut [f32], threads: usize, watch: Watch) -> Done {
         self.fill(rows, Features::WHOLE, threads, watch, |positions, rows| {
             write_features(self.like.geometry(), &placements(positions), Features::WHOLE, rows);
+        })
+    }
+
+    /// The cells in each row of [`Positions::patterns`].
+    pub fn pattern_length(&self) -> usize {
+        patterns::row_length(self.iter().map(|position| position.most_amazons()).max().unwrap_or(0))
+    }
+
+    pub fn patterns(&self, rows: &mut [i16], threads: usize, watch: Watch) -> Done {
+        let length = self.pattern_length();
+        self.fill(rows, length, threads, watch, |positions, rows| {
+            patterns::write_rows(self.like.geometry(), &placements(positions), length, rows);
         })
     }
 

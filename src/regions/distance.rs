@@ -1,8 +1,9 @@
 //! How many moves each side needs to reach each empty square.
 
 use super::flood::Ground;
-use super::lanes::{LANES, Lanes, Sets};
+use super::lanes::{Row, Sets};
 use crate::rules::{Bitboard, Color, Geometry, Position};
+use crate::support::{Cpu, LANES, OnWords, Words};
 
 /// The moves in which a distance is counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
@@ -46,7 +47,7 @@ impl Nearer {
     #[inline(always)]
     pub fn of(position: &Position) -> Self {
         let amazons = [position.amazons(position.turn()), position.amazons(!position.turn())];
-        Self::race(&Ground::new(position.geometry(), position.empty()), amazons)
+        Self::race(&Ground::new(position.geometry(), position.empty()), amazons).0
     }
 
     pub fn by(&self, metric: Metric) -> [Bitboard; 2] {
@@ -55,9 +56,10 @@ impl Nearer {
 }
 
 impl<S: Sets> Nearer<S> {
+    /// It also gives where each side gets in one move.
     #[inline(always)]
-    pub fn race(ground: &Ground<S>, amazons: [S; 2]) -> Self {
-        let none = S::splat(Bitboard::EMPTY);
+    fn race(ground: &Ground<S>, amazons: [S; 2]) -> (Self, [S; 2]) {
+        let none = ground.empty.splat(Bitboard::EMPTY);
         let ([mut ours, mut theirs], mut king) = (amazons, [none; 2]);
         loop {
             let (further, farther) = (ground.king_step(ours), ground.king_step(theirs));
@@ -70,26 +72,50 @@ impl<S: Sets> Nearer<S> {
         // A queen's step costs ten of a king's, so it is spent only on squares that both reach.
         let (contested, mut queen) =
             (ours & theirs, [ours & !theirs & ground.empty, theirs & !ours & ground.empty]);
-        let [mut ours, mut theirs] = amazons;
-        while (contested & !(ours | theirs)).any() {
-            (ours, theirs) = (ground.queen_step(ours), ground.queen_step(theirs));
+        let first = [ground.queen_step(amazons[0]), ground.queen_step(amazons[1])];
+        let [mut ours, mut theirs] = first;
+        loop {
             queen = [queen[0] | ours & !theirs, queen[1] | theirs & !ours];
+            if !(contested & !(ours | theirs)).any() {
+                return (Self { queen, king }, first);
+            }
+            (ours, theirs) = (ground.queen_step(ours), ground.queen_step(theirs));
         }
-        Self { queen, king }
     }
 }
 
-impl Nearer<Lanes> {
+/// The empty squares of some boards, the amazons of the side to move, and the other side's.
+pub struct Race<'a>(pub &'a Geometry, pub &'a [Row; 3]);
+
+impl OnWords for Race<'_> {
+    /// Who is nearer, and where each side gets in one move.
+    type Output = (Nearer<Row>, [Row; 2]);
+
+    #[inline(always)]
+    fn run<W: Words>(self, zeros: W) -> Self::Output {
+        let [empty, ours, theirs] = self.1;
+        let ground = Ground::new(self.0, empty.load(zeros));
+        let (Nearer { queen: [a, b], king: [c, d] }, [e, f]) =
+            Nearer::race(&ground, [ours.load(zeros), theirs.load(zeros)]);
+        (Nearer { queen: [a.row(), b.row()], king: [c.row(), d.row()] }, [e.row(), f.row()])
+    }
+}
+
+impl Nearer<Row> {
     /// Of up to [`LANES`] positions of one size.
     #[inline(always)]
-    pub fn of_each(geometry: &Geometry, positions: impl Iterator<Item = Position>) -> Self {
-        let [mut empty, mut ours, mut theirs] = [Lanes::default(); 3];
+    pub fn of_each(
+        cpu: Cpu,
+        geometry: &Geometry,
+        positions: impl Iterator<Item = Position>,
+    ) -> Self {
+        let mut rows = [Row::default(); 3];
         for (lane, position) in (0..LANES).zip(positions) {
-            empty.set(lane, position.empty());
-            ours.set(lane, position.amazons(position.turn()));
-            theirs.set(lane, position.amazons(!position.turn()));
+            rows[0].set(lane, position.empty());
+            rows[1].set(lane, position.amazons(position.turn()));
+            rows[2].set(lane, position.amazons(!position.turn()));
         }
-        Self::race(&Ground::new(geometry, empty), [ours, theirs])
+        cpu.lend_words(Race(geometry, &rows)).0
     }
 
     #[inline(always)]
@@ -103,7 +129,7 @@ impl Nearer<Lanes> {
 mod tests {
     use super::*;
     use crate::rules::testing::random_position;
-    use crate::support::{Cpu, Rng, vectorised};
+    use crate::support::Rng;
 
     #[test]
     fn every_kernel_finds_the_squares_with_the_smaller_distance() {
@@ -123,10 +149,7 @@ mod tests {
                 let expected = Nearer { queen: both(Metric::Queen), king: both(Metric::King) };
                 assert_eq!(Nearer::of(position), expected);
                 for cpu in Cpu::available() {
-                    let all = vectorised!(cpu, |_| Nearer::of_each(
-                        parent.geometry(),
-                        group.iter().copied()
-                    ));
+                    let all = Nearer::of_each(cpu, parent.geometry(), group.iter().copied());
                     assert_eq!(all.get(lane), expected);
                 }
             }

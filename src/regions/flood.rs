@@ -30,7 +30,7 @@ impl<S: Sets> Ground<S> {
     pub fn new(geometry: &Geometry, empty: S) -> Self {
         let width = geometry.width() as u32;
         let [without_left, without_right] = geometry.without_edges();
-        let (without_left, without_right) = (S::splat(without_left), S::splat(without_right));
+        let (without_left, without_right) = (empty.splat(without_left), empty.splat(without_right));
         let mut ground = Self {
             empty,
             runs: [[empty; 3]; 8],
@@ -78,8 +78,29 @@ impl<S: Sets> Ground<S> {
     /// The empty squares that are in a set or next to it.
     #[inline(always)]
     pub fn king_step(&self, from: S) -> S {
+        self.spread(from) & self.empty
+    }
+
+    /// The squares that are in a set or next to it, and perhaps some below the board.
+    #[inline(always)]
+    pub fn spread(&self, from: S) -> S {
         let row = from | self.beside(from).0;
-        (row | row.up(self.strides[1]) | row.down(self.strides[1])) & self.empty
+        row | row.up(self.strides[1]) | row.down(self.strides[1])
+    }
+
+    /// The empty squares whose `open` neighbours fall into two or more groups, which an arrow there
+    /// may part.
+    #[inline(always)]
+    pub fn narrows(&self, open: S) -> S {
+        let (west, east) = ((open & self.without_right).up(1), (open & self.without_left).down(1));
+        let width = self.strides[1];
+        let (north, south) = (open.up(width), open.down(width));
+        // Going round, a group starts after each side that is blocked.
+        let a = !north & (east.up(width) | east);
+        let b = !east & (east.down(width) | south);
+        let c = !south & (west.down(width) | west);
+        let d = !west & (west.up(width) | north);
+        (a & b | c & d | (a | b) & (c | d)) & self.empty
     }
 
     /// The squares with a member of the set to their left or right, and those with both.

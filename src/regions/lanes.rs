@@ -1,14 +1,13 @@
-//! Eight boards side by side. The code is plain loops, which the compiler turns into whatever
-//! vector instructions `vectorised!` allows it.
+//! Eight boards side by side.
 
 use crate::rules::Bitboard;
-use std::ops::{Add, BitAnd, BitOr, Not, Sub};
-
-pub const LANES: usize = 8;
+use crate::support::{LANES, Words};
+use std::ops::{BitAnd, BitOr, Not};
 
 /// A set of squares on one board, or on each of several.
 pub trait Sets: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
-    fn splat(set: Bitboard) -> Self;
+    /// That set on every board, in the same form as this.
+    fn splat(self, set: Bitboard) -> Self;
     /// Adds `by`, from 1 to 63, to every square's number.
     fn up(self, by: u32) -> Self;
     fn down(self, by: u32) -> Self;
@@ -18,7 +17,7 @@ pub trait Sets: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output
 
 impl Sets for Bitboard {
     #[inline(always)]
-    fn splat(set: Bitboard) -> Self {
+    fn splat(self, set: Bitboard) -> Self {
         set
     }
 
@@ -38,158 +37,119 @@ impl Sets for Bitboard {
     }
 }
 
-/// An array with one entry for each lane. `array::from_fn` is not always inlined.
-macro_rules! each {
-    (|$lane:ident| $value:expr) => {{
-        let mut all = [0; LANES];
-        let mut $lane = 0;
-        while $lane < LANES {
-            all[$lane] = $value;
-            $lane += 1;
-        }
-        all
-    }};
-}
-
+/// A set of each of up to [`LANES`] boards, as it is put together or taken apart.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
-pub struct Lanes {
-    low: [u64; LANES],
-    high: [u64; LANES],
-}
+pub struct Row([[u64; LANES]; 2]);
 
-impl Lanes {
+impl Row {
     #[inline(always)]
     pub fn set(&mut self, lane: usize, set: Bitboard) {
-        (self.low[lane], self.high[lane]) = (set.0 as u64, (set.0 >> 64) as u64);
+        (self.0[0][lane], self.0[1][lane]) = (set.0 as u64, (set.0 >> 64) as u64);
     }
 
     #[inline(always)]
     pub fn get(&self, lane: usize) -> Bitboard {
-        Bitboard(u128::from(self.high[lane]) << 64 | u128::from(self.low[lane]))
+        Bitboard(u128::from(self.0[1][lane]) << 64 | u128::from(self.0[0][lane]))
     }
 
     #[inline(always)]
-    pub fn count(self) -> Counts {
-        let ones = |word: u64| i64::from(word.count_ones());
-        Counts(each!(|i| ones(self.low[i]) + ones(self.high[i])))
+    pub fn load<W: Words>(&self, like: W) -> Lanes<W> {
+        Lanes { low: like.with(self.0[0]), high: like.with(self.0[1]) }
+    }
+}
+
+/// The same, as it is worked on.
+#[derive(Clone, Copy)]
+pub struct Lanes<W> {
+    low: W,
+    high: W,
+}
+
+impl<W: Words> Lanes<W> {
+    #[inline(always)]
+    pub fn row(self) -> Row {
+        Row([self.low.array(), self.high.array()])
+    }
+
+    #[inline(always)]
+    pub fn count(self) -> W {
+        self.low.ones_with(self.high)
     }
 
     /// Each board's lowest square alone.
     #[inline(always)]
     pub fn lowest(self) -> Self {
-        let lowest = |word: u64| word & word.wrapping_neg();
-        // All ones if the word is 0. A comparison would be compiled lane by lane.
-        let if_none = |word: u64| ((!word & word.wrapping_sub(1)) as i64 >> 63) as u64;
-        let none = std::hint::black_box(each!(|i| if_none(self.low[i])));
+        let Self { low, high } = self;
+        let zeros = low.splat(0);
         Self {
-            low: each!(|i| lowest(self.low[i])),
-            high: each!(|i| lowest(self.high[i]) & none[i]),
+            low: low.and(zeros.minus(low)),
+            high: high.and(zeros.minus(high)).and(low.if_zero()),
         }
+    }
+
+    /// These squares, which are next to that of `centre` on a board of this `width`, as a byte in which
+    /// they stand row by row.
+    #[inline(always)]
+    pub fn ring(self, centre: Self, width: u32) -> W {
+        // They lie within 64 of each other, so one word holds them all, and is turned into place.
+        let (word, centre) = (self.low.or(self.high), centre.low.or(centre.high));
+        let (zeros, last) = (word.splat(0), word.splat(63));
+        let by =
+            centre.minus(word.splat(1)).ones_with(zeros).minus(word.splat(u64::from(width) + 1));
+        let top = word.shifted_down(by.and(last)).or(word.shifted_up(zeros.minus(by).and(last)));
+        let (middle, bottom, three) = (top.down(width), top.down(2 * width), word.splat(7));
+        let sides = middle.and(word.splat(1)).up(3).or(middle.and(word.splat(4)).up(2));
+        top.and(three).or(sides).or(bottom.and(three).up(5))
     }
 }
 
-impl Sets for Lanes {
+impl<W: Words> Sets for Lanes<W> {
     #[inline(always)]
-    fn splat(set: Bitboard) -> Self {
-        Self { low: [set.0 as u64; LANES], high: [(set.0 >> 64) as u64; LANES] }
+    fn splat(self, set: Bitboard) -> Self {
+        Self { low: self.low.splat(set.0 as u64), high: self.low.splat((set.0 >> 64) as u64) }
     }
 
     #[inline(always)]
     fn up(self, by: u32) -> Self {
-        let (by, back) = (by % 64, by.wrapping_neg() % 64);
-        Self {
-            low: each!(|i| self.low[i] << by),
-            high: each!(|i| self.high[i] << by | self.low[i] >> back),
-        }
+        Self { low: self.low.up(by), high: self.high.up_from(self.low, by) }
     }
 
     #[inline(always)]
     fn down(self, by: u32) -> Self {
-        let (by, back) = (by % 64, by.wrapping_neg() % 64);
-        Self {
-            low: each!(|i| self.low[i] >> by | self.high[i] << back),
-            high: each!(|i| self.high[i] >> by),
-        }
+        Self { low: self.high.up_from(self.low, 64 - by), high: self.high.down(by) }
     }
 
     #[inline(always)]
     fn any(self) -> bool {
-        each!(|i| self.low[i] | self.high[i]).iter().fold(0, |all, word| all | word) != 0
+        self.low.or(self.high).any()
     }
 }
 
-impl BitAnd for Lanes {
+impl<W: Words> BitAnd for Lanes<W> {
     type Output = Self;
 
     #[inline(always)]
     fn bitand(self, other: Self) -> Self {
-        Self {
-            low: each!(|i| self.low[i] & other.low[i]),
-            high: each!(|i| self.high[i] & other.high[i]),
-        }
+        Self { low: self.low.and(other.low), high: self.high.and(other.high) }
     }
 }
 
-impl BitOr for Lanes {
+impl<W: Words> BitOr for Lanes<W> {
     type Output = Self;
 
     #[inline(always)]
     fn bitor(self, other: Self) -> Self {
-        Self {
-            low: each!(|i| self.low[i] | other.low[i]),
-            high: each!(|i| self.high[i] | other.high[i]),
-        }
+        Self { low: self.low.or(other.low), high: self.high.or(other.high) }
     }
 }
 
-impl Not for Lanes {
+impl<W: Words> Not for Lanes<W> {
     type Output = Self;
 
     #[inline(always)]
     fn not(self) -> Self {
-        Self { low: each!(|i| !self.low[i]), high: each!(|i| !self.high[i]) }
-    }
-}
-
-/// A number for each board.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(64))]
-pub struct Counts(pub [i64; LANES]);
-
-impl Counts {
-    /// How far each falls short of `enough`.
-    #[inline(always)]
-    pub fn below(self, enough: i64) -> Self {
-        Self(each!(|i| (enough - self.0[i]).max(0)))
-    }
-
-    /// Each number where `gate` is not zero, and 0 elsewhere.
-    #[inline(always)]
-    pub fn only_if(self, gate: Self) -> Self {
-        Self(each!(|i| if gate.0[i] != 0 { self.0[i] } else { 0 }))
-    }
-
-    #[inline(always)]
-    pub fn max(self, other: Self) -> Self {
-        Self(each!(|i| self.0[i].max(other.0[i])))
-    }
-}
-
-impl Add for Counts {
-    type Output = Self;
-
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self(each!(|i| self.0[i] + other.0[i]))
-    }
-}
-
-impl Sub for Counts {
-    type Output = Self;
-
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        Self(each!(|i| self.0[i] - other.0[i]))
+        let ones = self.low.splat(u64::MAX);
+        Self { low: self.low.xor(ones), high: self.high.xor(ones) }
     }
 }

@@ -5,7 +5,8 @@ mod flood;
 mod lanes;
 mod region;
 
-pub use distance::{Metric, Nearer, distances};
+pub use crate::support::LANES;
+pub use distance::{Metric, Nearer, Race, distances};
 pub use flood::{Ground, flood};
-pub use lanes::{Counts, LANES, Lanes, Sets};
+pub use lanes::{Lanes, Row, Sets};
 pub use region::{Owner, Region, regions};

@@ -30,7 +30,7 @@ impl Ply {
 #[derive(Debug)]
 pub(super) struct HistoryTables {
     geometry: &'static Geometry,
-    parameters: Parameters,
+    pub parameters: Parameters,
     /// From 0, for the best option or an unknown one, towards −1.
     history: Vec<f32>,
     /// By how much the search beat the evaluation: a weighted sum, and the sum of the weights.

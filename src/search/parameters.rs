@@ -31,8 +31,13 @@ parameters! {
     tolerance: 0.07 in 0.01..0.25,
     /// A position's own evaluation counts as this many visits, which averages out some noise.
     evaluation_visits: 2.0 in 0.0..8.0,
-    /// From this many visits, a node evaluates all its options before it is searched any deeper.
-    visits_to_widen: 3.0 in 1.0..12.0,
+    /// The amazons' moves that a new node evaluates, rounded up to whole groups.
+    first_paths: 12.0 in 1.0..32.0,
+    /// How many more are due with each visit.
+    path_widening: 12.0 in 0.1..16.0,
+    /// The same two for arrows.
+    first_arrows: 12.0 in 1.0..24.0,
+    arrow_widening: 3.0 in 0.1..8.0,
     /// Gaps between values are taken to shrink towards ±1 in proportion to this less the square.
     spread: 1.15 in 1.01..1.6,
     /// The weight of an option's latest gap to the best, in its history.
@@ -57,6 +62,17 @@ parameters! {
 }
 
 impl Parameters {
+    /// How many options a node with so many visits must have evaluated before it is searched deeper.
+    #[inline(always)]
+    pub fn options_due(&self, shooting: bool, visits: u32) -> usize {
+        let (first, rate) = if shooting {
+            (self.first_arrows, self.arrow_widening)
+        } else {
+            (self.first_paths, self.path_widening)
+        };
+        (first + rate * visits.saturating_sub(1) as f32) as usize
+    }
+
     /// The scale of the gaps between values near this one.
     #[inline(always)]
     pub fn spread_at(&self, value: f32) -> f32 {

@@ -53,7 +53,7 @@ impl Searcher {
         let tables = |_| HistoryTables::new(like.geometry(), settings.parameters);
         let (workers, tables) =
             (Workers::new(settings.threads), (0..settings.threads).map(tables).collect());
-        Self { settings, nodes: 0, workers, tables, solver: Solver::new(1), rng }
+        Self { solver: Solver::new(settings.threads), settings, nodes: 0, workers, tables, rng }
     }
 
     pub fn bytes(&self) -> usize {

@@ -7,9 +7,10 @@
 use super::Parameters;
 use crate::eval::{Half, Place};
 use crate::rules::Position;
+use crate::support::vectorised;
 
 /// The options that are evaluated at a time.
-pub(super) const OPTIONS_AT_ONCE: usize = 16;
+pub(super) const OPTIONS_AT_ONCE: usize = 8;
 
 /// An option. Its numbers are for the side that chooses it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,9 +35,29 @@ impl Edge {
 
     /// The best first. The whole key decides, so the sorting algorithm does not matter.
     pub fn sort(edges: &mut [Self]) {
-        edges.sort_unstable_by_key(|edge| {
-            (-i32::from(edge.score) << 16)
-                + (edge.half[0].index() << 8 | edge.half[1].index()) as i32
+        match edges.len() {
+            ..=16 => Self::rank::<16>(edges),
+            17..=32 => Self::rank::<32>(edges),
+            33..=96 => Self::rank::<96>(edges),
+            _ => edges.sort_unstable_by_key(Self::key),
+        }
+    }
+
+    #[inline(always)]
+    fn key(&self) -> i32 {
+        (-i32::from(self.score) << 16) + (self.half[0].index() << 8 | self.half[1].index()) as i32
+    }
+
+    /// Puts each after as many as have a lower key. That has no branch to mispredict, and for so few it
+    /// is several times quicker than a sort.
+    fn rank<const MOST: usize>(edges: &mut [Self]) {
+        let (mut keys, mut given) = ([i32::MAX; MOST], [Self::default(); MOST]);
+        given[..edges.len()].copy_from_slice(edges);
+        keys.iter_mut().zip(&*edges).for_each(|(key, edge)| *key = edge.key());
+        vectorised!(|_| for (&key, edge) in keys.iter().zip(&given[..edges.len()]) {
+            let before: u32 =
+                std::hint::black_box(&keys).iter().map(|&other| u32::from(other < key)).sum();
+            edges[before as usize] = *edge;
         });
     }
 }
@@ -53,7 +74,6 @@ pub(super) enum Status {
     Lost,
 }
 
-/// The root is node 0 and no one's child, so 0 can end a list.
 pub(super) type Id = u32;
 pub(super) const ROOT: Id = 0;
 
@@ -72,8 +92,6 @@ pub(super) struct Node {
     options: u16,
     rated: u16,
     tried: u16,
-    child: Id,
-    sibling: Id,
 }
 
 impl Node {
@@ -102,20 +120,32 @@ pub(super) struct Tree {
     parameters: Parameters,
     nodes: Vec<Node>,
     edges: Vec<Edge>,
+    /// The node of each edge that has been tried. Unlike a linked list, all can be loaded at once.
+    children: Vec<Id>,
 }
 
 impl Tree {
     pub fn new(position: Position, parameters: Parameters) -> Self {
-        Self { position, parameters, nodes: vec![Node::leaf(Edge::default())], edges: Vec::new() }
+        Self {
+            position,
+            parameters,
+            nodes: vec![Node::leaf(Edge::default())],
+            edges: Vec::new(),
+            children: Vec::new(),
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.nodes[..]) + size_of_val(&self.edges[..])
+        size_of_val(&self.nodes[..])
+            + size_of_val(&self.edges[..])
+            + size_of_val(&self.children[..])
     }
 
     /// [`Tree::bytes`], with the room to grow.
     pub fn allocated(&self) -> usize {
-        self.nodes.capacity() * size_of::<Node>() + self.edges.capacity() * size_of::<Edge>()
+        self.nodes.capacity() * size_of::<Node>()
+            + self.edges.capacity() * size_of::<Edge>()
+            + self.children.capacity() * size_of::<Id>()
     }
 
     #[inline]
@@ -125,10 +155,8 @@ impl Tree {
 
     #[inline]
     pub fn children(&self, id: Id) -> impl Iterator<Item = Id> {
-        let link = |id| (id != ROOT).then_some(id);
-        std::iter::successors(link(self.node(id).child), move |&child| {
-            link(self.node(child).sibling)
-        })
+        let node = self.node(id);
+        self.children[node.first_edge as usize..][..node.tried.into()].iter().copied()
     }
 
     #[inline]
@@ -158,7 +186,8 @@ impl Tree {
         while self.node(id).status == Status::Open {
             let node = &mut self.nodes[id as usize];
             let due = id == ROOT
-                || node.visits as f32 >= self.parameters.visits_to_widen
+                || self.parameters.options_due(place.path.is_some(), node.visits)
+                    > node.rated.into()
                 || node.tried == node.rated;
             if due && node.rated < node.options && !node.widening {
                 let rest =
@@ -203,12 +232,17 @@ impl Tree {
         }
     }
 
+    fn add_edges(&mut self, edges: &[Edge]) {
+        self.edges.extend_from_slice(edges);
+        self.children.resize(self.edges.len(), ROOT);
+    }
+
     fn adopt(&mut self, parent: Id, node: Node) -> Id {
         let id = self.nodes.len() as Id;
         let parent = &mut self.nodes[parent as usize];
+        self.children[parent.first_edge as usize + usize::from(parent.tried)] = id;
         parent.tried += 1;
-        let sibling = std::mem::replace(&mut parent.child, id);
-        self.nodes.push(Node { sibling, ..node });
+        self.nodes.push(node);
         id
     }
 
@@ -220,7 +254,7 @@ impl Tree {
             Finding::Options { edges, rated } => {
                 (leaf.status, leaf.first_edge) = (Status::Open, self.edges.len() as u32);
                 (leaf.options, leaf.rated) = (edges.len() as u16, rated as u16);
-                self.edges.extend_from_slice(edges);
+                self.add_edges(edges);
             }
             Finding::More(edges) => {
                 let all = &mut self.edges[leaf.first_edge as usize..];
@@ -241,28 +275,30 @@ impl Tree {
 
     /// Sets a node's value to a mean of its options that leans towards the best of them.
     fn back_up(&mut self, id: Id, between_turns: bool) {
-        let untried = self.untried(id).first().map(|edge| (edge.value(), 1));
-        let live = || {
-            let nodes = self.children(id).map(|child| self.node(child));
-            nodes
-                .filter(|node| node.status != Status::Lost)
-                .map(|node| (node.value, node.visits))
-                .chain(untried)
-        };
-        let won = self.children(id).any(|child| self.node(child).status == Status::Won);
-        let (proven, value) = match live().map(|(value, _)| value).reduce(f32::max) {
-            None if self.node(id).rated < self.node(id).options => return,
-            None => (true, -1.0),
-            Some(_) if won => (true, 1.0),
-            Some(best) => {
-                let tolerance = self.parameters.tolerance * self.parameters.spread_at(best);
-                let (sum, total) = live().fold((0.0, 0.0), |(sum, total), (value, visits)| {
-                    let gap = (best - value) / tolerance;
-                    let weight = visits as f32 / (1.0 + gap * gap);
-                    (sum + weight * value, total + weight)
-                });
-                (false, sum / total)
+        let untried = self.untried(id).first().map(|edge| edge.value());
+        let (mut best, mut won) = (untried.unwrap_or(f32::NEG_INFINITY), false);
+        for node in self.children(id).map(|child| self.node(child)) {
+            won |= node.status == Status::Won;
+            best = if node.status != Status::Lost && node.value > best { node.value } else { best };
+        }
+        let (proven, value) = if won {
+            (true, 1.0)
+        } else if best > f32::NEG_INFINITY {
+            let sharpness = 1.0 / (self.parameters.tolerance * self.parameters.spread_at(best));
+            let gap = |value: f32| (best - value) * sharpness;
+            let weight = |value: f32| 1.0 / (1.0 + gap(value) * gap(value));
+            let (mut sum, mut total) =
+                untried.map_or((0.0, 0.0), |value| (weight(value) * value, weight(value)));
+            for node in self.children(id).map(|child| self.node(child)) {
+                let visits = if node.status == Status::Lost { 0.0 } else { node.visits as f32 };
+                let weight = visits * weight(node.value);
+                (sum, total) = (sum + weight * node.value, total + weight);
             }
+            (false, if total > 0.0 { sum / total } else { best })
+        } else if self.node(id).rated < self.node(id).options {
+            return;
+        } else {
+            (true, -1.0)
         };
         let node = &mut self.nodes[id as usize];
         node.value = if between_turns { -value } else { value };
@@ -303,14 +339,12 @@ impl Tree {
         while let Some((old, new)) = pending.pop() {
             let source = self.node(old);
             let node = &mut tree.nodes[new as usize];
-            (node.first_edge, node.tried, node.child) = (tree.edges.len() as u32, 0, 0);
+            (node.first_edge, node.tried) = (tree.edges.len() as u32, 0);
             if source.visits < least_visits && source.status == Status::Open && new != ROOT {
                 (node.status, node.options, node.rated) = (Status::Leaf, 0, 0);
                 continue;
             }
-            tree.edges.extend_from_slice(
-                &self.edges[source.first_edge as usize..][..source.options.into()],
-            );
+            tree.add_edges(&self.edges[source.first_edge as usize..][..source.options.into()]);
             pending.extend(
                 self.children(old).map(|child| (child, tree.adopt(new, *self.node(child)))),
             );

@@ -98,7 +98,9 @@ impl<'a> Worker<'a> {
         }
         self.list_options(place, depth);
         let all = depth == 0 || path.is_none() && self.session.needs_every_path();
-        let rated = if all { self.edges.len() } else { self.edges.len().min(OPTIONS_AT_ONCE) };
+        let due = self.tables.parameters.options_due(path.is_some(), 1);
+        let most = if all { usize::MAX } else { due.next_multiple_of(OPTIONS_AT_ONCE) };
+        let rated = self.edges.len().min(most);
         if rated < self.edges.len() {
             self.order_options(place);
         }

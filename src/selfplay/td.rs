@@ -1,7 +1,7 @@
 //! Games that the engine plays against itself, for its evaluation to learn from.
 
-use crate::eval::{Evaluator, Place, write_features};
-use crate::frozen::{FEATURES, Features, Placement};
+use super::Sample;
+use crate::eval::{Evaluator, Place};
 use crate::rules::{Color, Geometry, Position, Setup, State};
 use crate::search::{Engine, Settings};
 use crate::support::{Budget, Cpu, Interrupted, Rng, Watch};
@@ -25,32 +25,6 @@ pub struct Recipe {
     pub other_boards: f32,
 }
 
-/// Rows of features, each with its target for the side to move.
-#[derive(Clone, Debug, Default)]
-pub struct Samples {
-    pub features: Vec<f32>,
-    pub targets: Vec<f32>,
-}
-
-impl Samples {
-    fn new(
-        geometry: &Geometry,
-        width: usize,
-        rows: impl Iterator<Item = (Placement, f32)>,
-    ) -> Self {
-        let (placements, targets): (Vec<_>, Vec<_>) = rows.unzip();
-        let mut features = vec![0.0; placements.len() * width];
-        write_features(geometry, &placements, width, &mut features);
-        Self { features, targets }
-    }
-
-    pub fn join<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
-        let (features, targets): (Vec<_>, Vec<_>) =
-            parts.map(|p| (&p.features[..], &p.targets[..])).unzip();
-        Self { features: features.concat(), targets: targets.concat() }
-    }
-}
-
 struct Turn {
     position: Position,
     /// The search's.
@@ -67,7 +41,7 @@ pub fn td_game(
     recipe: Recipe,
     mut rng: Rng,
     watch: Watch,
-) -> Result<[Samples; 2], Interrupted> {
+) -> Result<Vec<Sample>, Interrupted> {
     let (cpu, budget) = (Cpu::current(), Budget::new(Some(recipe.nodes), None));
     let mut position = start;
     if rng.fraction() < recipe.other_boards {
@@ -76,7 +50,7 @@ pub fn td_game(
     let mut engine = Engine::new(Settings::new(Arc::clone(evaluator)), rng.seed());
     let (mut session, mut values) = (evaluator.session(&position), Vec::new());
     let opening = rng.below(recipe.opening_turns + 1) as usize;
-    let (mut turns, mut halves, mut proven) = (Vec::new(), Vec::new(), 0);
+    let (mut turns, mut samples, mut proven) = (Vec::new(), Vec::new(), 0);
     while proven < PROVEN_TURNS
         && let Some(opinion) = engine.opinion(&position, budget, watch)?
     {
@@ -84,8 +58,8 @@ pub fn td_game(
         if best.proven {
             proven += 1;
         } else {
-            let half = |([from, to], value): ([_; 2], f32)| {
-                (Placement::before_arrow(cpu, &position, from, to), -value)
+            let half = |(path, value): (_, f32)| {
+                Sample::new(&Place { position, path: Some(path) }, -value)
             };
             // Those that the search chose would teach that every move is good, so one is drawn too.
             let drawn = State::new(position).random_move(cpu, &mut rng).map(|mv| {
@@ -94,7 +68,7 @@ pub fn td_game(
                 session.rate(&place, &place.options(), &mut values);
                 (path, values.iter().copied().fold(-1.0, f32::max))
             });
-            halves.extend(opinion.searched(&Place::new(position)).chain(drawn).map(half));
+            samples.extend(opinion.searched(&Place::new(position)).chain(drawn).map(half));
         }
         let random = turns.len() < opening || rng.fraction() < recipe.exploration * best.value;
         turns.push(Turn { position, value: best.value, informs: !(random || best.proven) });
@@ -104,13 +78,10 @@ pub fn td_game(
     let mut next = position.winner().map_or(0.0, |winner| f32::from(winner.sign(position.turn())));
     let targets = turns.iter().rev().map(|&Turn { position, value, informs }| {
         next = if informs { value - recipe.lam * (value + next) } else { value };
-        (Placement::of(&position), next)
+        Sample::new(&Place::new(position), next)
     });
-    let geometry = position.geometry();
-    Ok([
-        Samples::new(geometry, Features::WHOLE, targets),
-        Samples::new(geometry, FEATURES, halves.into_iter()),
-    ])
+    samples.extend(targets);
+    Ok(samples)
 }
 
 /// Any rectangle with a few amazons anywhere, under the rule of winning of `like`.

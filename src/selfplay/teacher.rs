@@ -2,6 +2,7 @@
 
 use super::Episode;
 use crate::eval::{Evaluator, Place, Session};
+use crate::frozen::Classic;
 use crate::rules::{Phase, Square, State};
 use crate::search::{Engine, Opinion, Parameters, Settings};
 use crate::support::{Budget, Cpu, Interrupted, Rng, Watch};
@@ -10,6 +11,12 @@ use std::sync::Arc;
 /// An action this far below the best is e times less likely. It is about the gap between the
 /// engine's first few choices, so a target ranks them and the games vary.
 const TEMPERATURE: f32 = 0.025;
+
+/// Beyond this value every move looks alike to the search, which would teach a network to waste its
+/// squares. The target then goes by the lead that `classic` counts.
+const DECIDED: f32 = 0.95;
+/// For those leads. It is about a fifth of a square.
+const DECIDED_TEMPERATURE: f32 = 0.3;
 
 /// Plays a new game to its end, with a search of `nodes` for each turn.
 pub fn demonstrate(
@@ -24,6 +31,7 @@ pub fn demonstrate(
     // The solver gives one move, where a target needs the values of them all.
     let settings = Settings { solver: false, ..Settings::new(Arc::clone(evaluator)) };
     let (mut engine, mut session) = (Engine::new(settings, rng.seed()), evaluator.session(&start));
+    let mut counter = Classic::shared().session(&start);
     while episode.winner.is_none()
         && let Some(opinion) =
             engine.opinion(state.pieces(), Budget::new(Some(nodes), None), watch)?
@@ -31,7 +39,10 @@ pub fn demonstrate(
         for _ in 0..3 {
             let (square, policy, value) = match state.forced() {
                 Some(square) => (square, Vec::new(), f32::NAN),
-                None => choose(&state, &action_values(&state, &opinion, &mut *session), &mut rng),
+                None => {
+                    let (policy, value) = target(&state, &opinion, &mut *session, &mut *counter);
+                    (draw(&state, &policy, &mut rng), policy, value)
+                }
             };
             episode.play(Cpu::current(), &mut state, square, policy, value);
         }
@@ -39,24 +50,37 @@ pub fn demonstrate(
     Ok(episode)
 }
 
-/// A square drawn from the target, the target, and the value of the best action.
-fn choose(state: &State, values: &[f32], rng: &mut Rng) -> (Square, Vec<f32>, f32) {
+/// The chance of each legal action, and the value of the best.
+fn target(
+    state: &State,
+    opinion: &Opinion,
+    session: &mut dyn Session,
+    counter: &mut dyn Session,
+) -> (Vec<f32>, f32) {
+    let values = action_values(state, Some(opinion), session);
     let best = values.iter().copied().fold(-1.0, f32::max);
-    let odds =
-        |value| libm::expf((value - best) / (TEMPERATURE * Parameters::TUNED.spread_at(best)));
-    let total: f32 = values.iter().map(odds).sum();
-    let policy: Vec<_> = values.iter().map(|value| odds(value) / total).collect();
-    let draws = state.legal().into_iter().zip(&policy);
-    let (square, _) = draws
-        .map(|(square, chance)| (square, chance / -libm::logf(rng.fraction())))
-        .max_by(|a, b| a.1.total_cmp(&b.1))
-        .expect("the game goes on");
-    (square, policy, best)
+    let logits: Vec<_> = if opinion.best.value.abs() < DECIDED {
+        let temperature = TEMPERATURE * Parameters::TUNED.spread_at(best);
+        values.iter().map(|value| value / temperature).collect()
+    } else {
+        let lead = |value: &f32| value / (1.0 - value * value).max(1e-6).sqrt();
+        action_values(state, None, counter).iter().map(|v| lead(v) / DECIDED_TEMPERATURE).collect()
+    };
+    let highest = logits.iter().copied().fold(f32::MIN, f32::max);
+    let odds = |logit| libm::expf(logit - highest);
+    let total: f32 = logits.iter().map(odds).sum();
+    (logits.iter().map(|logit| odds(logit) / total).collect(), best)
+}
+
+fn draw(state: &State, policy: &[f32], rng: &mut Rng) -> Square {
+    let draws = state.legal().into_iter().zip(policy);
+    let draws = draws.map(|(square, chance)| (square, chance / -libm::logf(rng.fraction())));
+    draws.max_by(|a, b| a.1.total_cmp(&b.1)).expect("the game goes on").0
 }
 
 /// The value of the best option that starts with each legal square, in ascending order. It is
 /// the search's where that looked into the option, and otherwise the evaluation's.
-fn action_values(state: &State, opinion: &Opinion, session: &mut dyn Session) -> Vec<f32> {
+fn action_values(state: &State, opinion: Option<&Opinion>, session: &mut dyn Session) -> Vec<f32> {
     let (path, picked) = match state.phase() {
         Phase::Pick => (None, None),
         Phase::Move { origin } => (None, Some(origin)),
@@ -65,7 +89,7 @@ fn action_values(state: &State, opinion: &Opinion, session: &mut dyn Session) ->
     let (place, mut rated) = (Place { position: state.position(), path }, Vec::new());
     let options = place.options();
     session.rate(&place, &options, &mut rated);
-    for (half, value) in opinion.searched(&place) {
+    for (half, value) in opinion.into_iter().flat_map(|opinion| opinion.searched(&place)) {
         options.binary_search(&half).into_iter().for_each(|index| rated[index] = value);
     }
     let mut values = [-1.0_f32; Square::LIMIT];

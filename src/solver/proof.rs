@@ -10,10 +10,10 @@ use crate::support::{Meter, vectorised};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// A child is left once it looks this many times as costly as another.
-const PATIENCE: f32 = 1.25;
+#[allow(unused)] const PATIENCE: f32 = 1.25;
 /// The first guess at a cost grows by e to this power for each empty square, and for each square
 /// of lead that it has to overcome.
-const GROWTH: f32 = 0.7;
+#[allow(unused)] const GROWTH: f32 = 0.7;
 const NODES_BETWEEN_REPORTS: u64 = 100_000;
 
 /// A move on the board, or in the rest.
@@ -71,11 +71,16 @@ impl<'a> Prover<'a> {
         all.fetch_add(meter.nodes() - std::mem::replace(reported, meter.nodes()), Relaxed);
     }
 
-    /// A winning step, if there is one.
-    pub fn winning_step(&mut self, task: &Task, meter: &mut Meter) -> Result<Option<Step>, Halt> {
-        let mut children = self.expand(task, true, meter)?;
-        self.settle(task, &mut children, ProofNumbers::UNLIMITED, meter)?;
-        Ok(children.into_iter().find(|child| child.numbers.loss == 0.0).map(|child| child.step))
+    /// A winning step, if there is one. If it is halted, `children` say how far it got.
+    pub fn winning_step(
+        &mut self,
+        task: &Task,
+        children: &mut Vec<Child>,
+        meter: &mut Meter,
+    ) -> Result<Option<Step>, Halt> {
+        *children = self.expand(task, true, meter)?;
+        self.settle(task, children, ProofNumbers::UNLIMITED, meter)?;
+        Ok(children.iter().find(|child| child.numbers.loss == 0.0).map(|child| child.step.clone()))
     }
 
     /// Searches until a cost passes its limit. If `polite`, it leaves to another thread what that
@@ -138,7 +143,7 @@ impl<'a> Prover<'a> {
             if !numbers.within(limits) {
                 return Ok(numbers);
             }
-            let losing = loss < win;
+            let losing = loss < win * P[11];
             let (mut best, mut least, mut second) = (0, (true, f32::INFINITY), f32::INFINITY);
             for (index, child) in
                 children.iter().enumerate().filter(|(_, c)| !c.numbers.is_proven())
@@ -154,8 +159,8 @@ impl<'a> Prover<'a> {
             // Where every child must be refuted, there is nothing to gain by leaving one.
             let rival = if losing { f32::INFINITY } else { second };
             let allowed = ProofNumbers {
-                win: (limits.loss - loss + child.numbers.win).max(child.numbers.win * PATIENCE),
-                loss: limits.win.min(rival * PATIENCE).max(child.numbers.loss * PATIENCE),
+                win: (limits.loss - loss + child.numbers.win).max(child.numbers.win * P[2]),
+                loss: limits.win.min(rival * P[2]).max(child.numbers.loss * P[2]),
             };
             match self.search(task.after(&child.step), allowed, losing && !child.taken, meter)? {
                 Some(numbers) => child.numbers = numbers,
@@ -179,15 +184,16 @@ impl<'a> Prover<'a> {
         self.positions.extend((!elsewhere.is_empty()).then(|| board.passed()));
         self.session.evaluate(&self.positions, &mut self.values);
 
-        let guess = |value, rest: &Sum| guess(board, self.session.lead(board, value), rest);
-        let on_board = moves.iter().zip(&self.values);
-        let mut children: Vec<_> =
-            on_board.map(|(&mv, &value)| child(Step::Board(mv), guess(value, rest))).collect();
+        let guess = |index: usize, rest: &Sum| {
+            let after = &self.positions[index];
+            guess(after, self.session.lead(board, self.values[index]), rest)
+        };
+        let mut children: Vec<_> = vectorised!(|_| (0..moves.len()).map(|n| child(Step::Board(moves[n]), guess(n, rest))).collect());
         for rest in elsewhere {
-            let numbers = guess(self.values[moves.len()], &rest);
+            let numbers = guess(moves.len(), &rest);
             children.push(child(Step::Rest(rest.into()), numbers));
         }
-        for child in children.iter_mut().filter(|_| seen) {
+        for child in children.iter_mut().filter(|_| seen || board.empty().len() as f32 >= P[7]) {
             child.numbers =
                 match self.valuer.split(task.after(&child.step), &mut self.rounding, meter)? {
                     Split::Settled(wins) => ProofNumbers::proven(wins),
@@ -242,13 +248,24 @@ impl<'a> Prover<'a> {
     }
 }
 
-/// The numbers after a move from `board`, given the lead in squares of the side that moves next.
-fn guess(board: &Position, lead: f32, rest: &Sum) -> ProofNumbers {
-    let empty = board.empty().len() as f32;
-    let lead = lead + rest.mean().seen_by(!board.turn()).approximate();
+/// The numbers of a position, given the lead in squares of its side to move.
+#[inline(always)]
+pub(super) fn guess(board: &Position, lead: f32, rest: &Sum) -> ProofNumbers {
+    let p = &*P;
+    let empty = board.empty().len() as f32 + 1.0;
+    let lead = lead * p[5] + rest.mean().seen_by(board.turn()).approximate();
     let cost = |squares: f32, lead: f32| {
-        libm::expf((GROWTH * (squares - lead.clamp(-9.0, 9.0))).min(60.0))
+        libm::expf((p[0] * squares - p[6] * lead.clamp(-p[4], p[4])).min(60.0))
     };
     // A loss takes a win for each of the moves.
-    ProofNumbers { win: cost(empty, lead), loss: cost(empty + 2.0, -lead) }
+    let moves = if p[1] > 0.0 { libm::powf((1 + board.count_moves(crate::support::Cpu::current())) as f32 / 20.0, p[1]) } else { 1.0 };
+    ProofNumbers { win: cost(empty, lead), loss: moves * cost(empty + p[3], -lead) }
 }
+
+pub(super) static P: std::sync::LazyLock<[f32; 16]> = std::sync::LazyLock::new(|| {
+    let mut p = [0.7, 0.0, 1.25, 2.0, 9.0, 1.0, 0.7, 99.0, 6.0, 10.0, 11.0, 1.0, 0.0, 500.0, 0.0, 0.0];
+    for (n, v) in p.iter_mut().enumerate() {
+        if let Ok(t) = std::env::var(format!("P{n}")) { *v = t.parse().unwrap(); }
+    }
+    p
+});

@@ -1,8 +1,9 @@
 //! The solver: its threads, its passes, and the move that it gives.
 
-use super::proof::{Prover, Step};
+use super::proof::{Child, Prover, Step, guess};
+use super::shape::shape_key;
 use super::split::{Rounding, Task};
-use super::table::Table;
+use super::table::{ProofNumbers, Table};
 use super::values::Valuer;
 use crate::cgt::{Dyadic, Halt, Sum};
 use crate::eval::Evaluator;
@@ -10,6 +11,7 @@ use crate::frozen::{Proof, prove};
 use crate::regions::{Owner, regions};
 use crate::rules::{Color, Move, Position};
 use crate::support::{Budget, Interrupted, Meter, Watch, in_parallel};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
@@ -45,6 +47,8 @@ struct Memory {
     table: Table,
     /// One for each thread.
     valuers: Vec<Valuer>,
+    /// The root's, as a thread left them when the last pass ran out.
+    children: Vec<Child>,
 }
 
 impl Solver {
@@ -84,10 +88,11 @@ impl Solver {
             like: *position,
             table: Table::new(),
             valuers: (0..self.threads).map(|_| Valuer::new(position.is_misere())).collect(),
+            children: Vec::new(),
         });
         let prover = if evaluator.session(position).value(position) > 0.0 { mover } else { !mover };
         let (mut rounding, before) =
-            (Rounding { prover, effort: FIRST_EFFORT, used: false }, nodes.load(Relaxed));
+            (Rounding { prover, effort: super::proof::P[13] as u64, used: false }, nodes.load(Relaxed));
         loop {
             let left = Budget {
                 nodes: budget.nodes.saturating_sub(nodes.load(Relaxed) - before),
@@ -110,6 +115,30 @@ impl Solver {
     }
 }
 
+impl Solver {
+    /// After [`Solver::solve`] ran out on this position: its moves, of mirror images only one, with
+    /// guesses at the work of proving a win and a loss for the side that moves next.
+    pub fn costs(&self, position: &Position, evaluator: &dyn Evaluator) -> Vec<(Move, [f32; 2])> {
+        let children = self.memory.iter().flat_map(|memory| &memory.children);
+        let searched: FxHashMap<_, _> = children
+            .filter_map(|child| match child.step {
+                Step::Board(mv) => Some((mv, child.numbers)),
+                Step::Rest(_) => None,
+            })
+            .collect();
+        let (mut session, mut shapes) = (evaluator.session(position), FxHashSet::default());
+        let mut moves = session.rate_moves(position);
+        moves.retain(|&(mv, _)| shapes.insert(shape_key(&position.after(mv))));
+        let costs = |(mv, value): (Move, f32)| {
+            let lead = session.lead(position, -value);
+            let first = guess(&position.after(mv), lead, &Sum::default());
+            let ProofNumbers { win, loss } = searched.get(&mv).copied().unwrap_or(first);
+            (mv, [win, loss].map(|cost| cost.clamp(1.0, 1e30)))
+        };
+        moves.into_iter().map(costs).collect()
+    }
+}
+
 impl Memory {
     /// Every thread searches from the root, and they share the work through the table.
     fn pass(
@@ -121,7 +150,7 @@ impl Memory {
         nodes: &AtomicU64,
         watch: Watch,
     ) -> Result<Option<Solution>, Interrupted> {
-        let (found, rounded) = (OnceLock::new(), AtomicBool::new(false));
+        let (found, left, rounded) = (OnceLock::new(), OnceLock::new(), AtomicBool::new(false));
         let threads = self.valuers.len();
         let budget = Budget { nodes: budget.nodes.div_ceil(threads as u64), ..budget };
         let done = in_parallel(self.valuers.iter_mut(), threads, watch, |valuer, watch| {
@@ -129,14 +158,16 @@ impl Memory {
             let mut meter = Meter::new(budget, &mut watch);
             let session = evaluator.session(position);
             let mut prover = Prover::new(valuer, *rounding, &self.table, session, nodes);
-            if let Ok(solution) = from_root(&mut prover, position, &mut meter) {
-                _ = found.set(solution);
+            let mut children = Vec::new();
+            match from_root(&mut prover, position, &mut children, &mut meter) {
+                Ok(solution) => _ = found.set(solution),
+                Err(_) => _ = left.set(children),
             }
             prover.report(&meter);
             rounded.fetch_or(prover.rounding.used, Relaxed);
             meter.finish().map(drop).or_else(|stop| found.get().map(drop).ok_or(stop))
         });
-        rounding.used = rounded.into_inner();
+        (rounding.used, self.children) = (rounded.into_inner(), left.into_inner().unwrap_or_default());
         done.map(|()| found.into_inner())
     }
 }
@@ -145,6 +176,7 @@ impl Memory {
 fn from_root(
     prover: &mut Prover,
     position: &Position,
+    children: &mut Vec<Child>,
     meter: &mut Meter,
 ) -> Result<Solution, Halt> {
     meter.charge(1)?;
@@ -156,7 +188,7 @@ fn from_root(
         let wins = spare > Dyadic::ZERO || spare == Dyadic::ZERO && position.is_misere();
         return Ok(Solution { winner: if wins { mover } else { !mover }, mv: filling_move });
     }
-    Ok(match prover.winning_step(&task, meter)? {
+    Ok(match prover.winning_step(&task, children, meter)? {
         Some(Step::Board(mv)) => Solution { winner: mover, mv: Some(mv) },
         Some(Step::Rest(_)) => Solution { winner: mover, mv: filling_move },
         None => Solution { winner: !mover, mv: None },

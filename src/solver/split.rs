@@ -105,7 +105,7 @@ impl Valuer {
         let Task { board, rest } = &mut task;
         let (whole, mover) = (*board, board.turn());
         let parts = if regions_add(board) { rest.parts() + regions(board).count() } else { 0 };
-        let small = SMALL_REGION[parts.saturating_sub(1).min(2)];
+        let small = [0, super::proof::P[8] as u32, super::proof::P[9] as u32][parts.saturating_sub(1).min(2)];
         if small > 0 {
             for region in regions(&whole).filter(|region| region.squares.len() <= small) {
                 rest.add(self.region(&whole, region, meter)?, &mut self.store)?;
@@ -122,7 +122,7 @@ impl Valuer {
         {
             return Ok(Split::Settled(winner == mover));
         }
-        let key = if board.empty().len() < WORTH_MIRRORING { exact_key } else { shape_key };
+        let key = if board.empty().len() < super::proof::P[10] as u32 { exact_key } else { shape_key };
         let key = fingerprint([key(board), rest.fingerprint(&self.store), mover as u128]);
         Ok(Split::Open(task, key))
     }

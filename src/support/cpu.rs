@@ -40,7 +40,7 @@ impl Cpu {
         let mut found = vec![];
         if has!("avx2", "bmi1", "bmi2", "lzcnt", "popcnt") {
             if has!("avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl")
-                && has!("avx512vbmi", "avx512vbmi2", "avx512vpopcntdq")
+                && has!("avx512vbmi", "avx512vbmi2", "avx512vnni", "avx512vpopcntdq")
             {
                 found.push(Self(Level::Avx512));
             }
@@ -123,14 +123,14 @@ pub(crate) use vectorised;
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-fn with_avx2<R>(work: impl FnOnce(Cpu) -> R) -> R {
+pub(super) fn with_avx2<R>(work: impl FnOnce(Cpu) -> R) -> R {
     work(Cpu(Level::Avx2))
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 #[target_feature(enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl")]
-#[target_feature(enable = "avx512vbmi,avx512vbmi2,avx512vpopcntdq")]
-fn with_avx512<R>(work: impl FnOnce(Cpu) -> R) -> R {
+#[target_feature(enable = "avx512vbmi,avx512vbmi2,avx512vnni,avx512vpopcntdq")]
+pub(super) fn with_avx512<R>(work: impl FnOnce(Cpu) -> R) -> R {
     work(Cpu(Level::Avx512))
 }

@@ -9,6 +9,7 @@ mod memo;
 mod prefetch;
 mod rng;
 mod watch;
+mod words;
 mod workers;
 
 pub use allowance::Allowance;
@@ -21,4 +22,5 @@ pub use memo::Memo;
 pub use prefetch::{LINE, prefetch};
 pub use rng::Rng;
 pub use watch::{Interrupted, Watch, in_parallel};
+pub use words::{LANES, OnWords, Words};
 pub use workers::{Workers, cores};

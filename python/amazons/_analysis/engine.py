@@ -4,7 +4,11 @@ import contextlib
 from collections.abc import Iterator
 
 from .. import _core
+from pathlib import Path
+from .._proofs import work
 from .._support import checks
+from .._support.files import StrPath
+from .._support.jobs import Runner, run_here
 from .._support.stopping import watching
 from .._values.board import Board, unfinished
 from .._values.color import optional_color
@@ -75,17 +79,42 @@ def _search(
 
 
 def solve(
-    board: Board, *, nodes: int | None = None, seconds: float | None = None, threads: int = 1
+    board: Board,
+    *,
+    nodes: int | None = None,
+    seconds: float | None = None,
+    threads: int = 1,
+    out: StrPath | None = None,
+    resume: bool = False,
+    progress: bool = True,
+    _cluster: tuple[Runner, int] = (run_here, 0),
 ) -> Solution:
     """Prove who wins, and return ``winner`` and a ``move`` that keeps it.
 
-    It stops at the first of `nodes` and `seconds`, or with neither after a second. Both results
-    are then ``None``: it never guesses. With one thread and `nodes` alone, they repeat exactly.
+    Both are ``None`` if it meets a limit first: it never guesses.
+
+    Args:
+        nodes, seconds: It stops at the first. With neither it stops after a second, or with `out`
+            never. With one thread and `nodes` alone, the results repeat exactly.
+        out: An empty folder, in which each part of the proof is kept as soon as it is known.
+        resume: Go on with the proof in `out`. The limits are for this call.
+        progress: Whether to show how far it has got.
     """
     if not isinstance(board, Board):
         raise checks.wrong_type("board", "a Board", board)
-    budget, threads = Limits.checked(nodes, seconds).or_a_second(), checks.threads(threads)
-    spent = _core.Counter()
-    with watching("solving", lambda: f"{spent.read():,} nodes") as poll:
-        winner, move = _core.solve(board._history, DEFAULT.native, budget, spent, (threads, poll))
+    limits, threads = Limits.checked(nodes, seconds), checks.threads(threads)
+    resume, progress = checks.flag("resume", resume), checks.flag("progress", progress)
+    if out is not None:
+        workers = work.Workers(*_cluster, threads, _guide)
+        tree = work.prove(board.copy(), Path(out), resume, limits, workers, progress)
+        return Solution(tree.winner, tree.move)
+    if resume:
+        raise ValueError("resume needs out, the folder of the proof")
+    solver, spent = _core.Solver(threads), _core.Counter()
+    with watching("solving", lambda: f"{spent.read():,} nodes", progress) as poll:
+        winner, move = solver.solve(board._history, _guide(), limits.or_a_second(), spent, poll)
     return Solution(optional_color(winner), move)
+
+
+def _guide() -> _core.Evaluator:
+    return DEFAULT.native

@@ -143,6 +143,14 @@ class Positions:
         with _working("measuring") as work:
             return self._batch.features(work)
 
+    def patterns(self) -> NDArray[np.int16]:
+        """``(n, P)``: the inputs of a `train.PatternEvaluation`.
+
+        `P` grows with the most amazons that a side has. Pad with zeros to join two such arrays.
+        """
+        with _working("measuring") as work:
+            return self._batch.patterns(work)
+
     def evaluate(self, evaluation: EvaluationLike = None) -> Floats:
         """``(n,)``: each value without search, from -1 to 1, and exact where the game is over.
 

@@ -4,6 +4,7 @@ import dataclasses
 
 from .._core import Move
 from .._pictures import html
+from .._pictures.scores import signed
 from .._support.pickles import Result
 from .._values.board import Board
 from .._values.color import Color
@@ -34,7 +35,7 @@ class Line(Result):
 
     def _verdict(self) -> str:
         winner = "White" if self.score > 0 else "Black"
-        return f"{winner} wins" if self.proven else f"{self.score:+.2f}"
+        return f"{winner} wins" if self.proven else signed(self.score)
 
     def __str__(self) -> str:
         return f"{self._verdict()}  {' '.join(map(str, self._shown))}"

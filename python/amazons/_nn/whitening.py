@@ -5,12 +5,15 @@ far sooner from mixtures of them that are not.
 """
 
 import functools
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
 from .._analysis.positions import Positions
+from .._values.board import Board
+from .samples import played
 
 Affine = tuple[NDArray[np.float64], NDArray[np.float64]]
 
@@ -25,8 +28,29 @@ def whitening() -> Affine:
     for turn in range(70):
         positions = positions.children(limit=1, seed=turn)[0]
         games.append(positions.features())
-    # The features are whole numbers, so these sums are exact, in whatever order they are taken.
-    rows = np.concatenate(games, dtype=np.float64)
+    return _whitening(np.concatenate(games))
+
+
+@functools.cache
+def pattern_whitenings() -> tuple[Affine, Affine]:
+    """The same for the counts of a board and of an amazon, in quick games of ``classic``."""
+    recipe = {
+        "nodes": 1,
+        "lam": 0,
+        "exploration": 0.2,
+        "opening_turns": 8,
+        "other_boards": 0.2
+    }
+    start, work = Board()._history, (1, lambda: None)
+    samples = played(_core.Evaluator.classic(), start, recipe, (0, 0, 200), work)
+    rows, (board, amazon, *_) = _core.td_inputs(samples.tobytes(), None), _core.PATTERN_SIZES
+    amazons = rows[:, board:].reshape(-1, 1 + amazon)
+    return _whitening(rows[:, :board]), _whitening(amazons[amazons[:, 0] > 0, 1:])
+
+
+def _whitening(counts: NDArray[Any]) -> Affine:
+    # They are whole numbers, so these sums are exact, in whatever order they are taken.
+    rows = counts.astype(np.float64)
     mean = rows.mean(0)
     covariance = rows.T @ rows / len(rows) - np.outer(mean, mean)
     spread = np.sqrt(covariance.diagonal() + 0.1)

@@ -67,7 +67,7 @@ def awaited(future: Future[T]) -> T:
 
 
 @contextlib.contextmanager
-def watching(task: str, detail: Callable[[], str] = str) -> Iterator[Callable[[], None]]:
+def watching(task: str, detail: Callable[[], str] = str, shown: bool = True) -> Iterator[Callable[[], None]]:
     """A function for the core to poll. After two seconds it shows that the work goes on."""
     due = time.monotonic() + _SECONDS_BEFORE_PROGRESS
     bars: list[Any] = []
@@ -75,7 +75,8 @@ def watching(task: str, detail: Callable[[], str] = str) -> Iterator[Callable[[]
     def poll() -> None:
         check_stop()
         if (
-            not bars
+            shown
+            and not bars
             and time.monotonic() >= due
             and threading.current_thread() is threading.main_thread()
         ):

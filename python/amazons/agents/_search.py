@@ -77,7 +77,7 @@ class Search:
         if winner != board.turn or not self.solver:
             return winner != board.turn
         evaluator, budget = self._weights.for_position(history), (_NODES_TO_CHECK_AN_OFFER, None)
-        proven, _ = _core.solve(history, evaluator, budget, _core.Counter(), (1, check_stop))
+        proven, _ = _core.Solver(1).solve(history, evaluator, budget, _core.Counter(), check_stop)
         return proven == winner
 
     def for_game(self, seed: int) -> Search:

@@ -10,6 +10,7 @@ from typing import Any
 
 from .._analysis.engine import analysing, solve
 from .._analysis.review import Review, review
+from .._pictures.scores import signed
 from .._records.output import Output
 from .._support import terminal
 from .._values.board import Board
@@ -40,6 +41,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--solve", action="store_true", help="prove who wins; with no limit, until it is done"
     )
+    parser.add_argument("--proof", metavar="FOLDER", help="keeps each part of what --solve proves")
+    parser.add_argument("--ray", metavar="ADDRESS", help="share that proof out on a Ray cluster")
     parser.add_argument("--threads", type=int, help="(default: 1, in a game one for each core)")
     parser.add_argument(
         "--out",
@@ -47,7 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="gets the games, and each review as it ends; an old one is kept as FILE.bak",
     )
     parser.add_argument(
-        "--resume", action="store_true", help="make only the reviews that --out lacks"
+        "--resume", action="store_true", help="go on with the reviews in --out, or with --proof"
     )
     parser.add_argument(
         "--evaluation",
@@ -60,8 +63,12 @@ def run(args: argparse.Namespace) -> None:
     limits["evaluation"] = evaluator_named(args.evaluation)
     if args.out and (args.solve or not args.file):
         raise ValueError("--out is for the games of a FILE, without --solve")
-    if args.resume and not args.out:
-        raise ValueError("--resume needs --out, the file of the reviews")
+    if args.resume and not (args.out or args.proof):
+        raise ValueError("--resume needs --out, the file of the reviews, or --proof")
+    if args.proof and not args.solve:
+        raise ValueError("--proof goes with --solve")
+    if args.ray and not args.proof:
+        raise ValueError("--ray needs --proof, the folder of the proof")
     if not args.file:
         return _position(Game(_options.start(args), args.moves).board(), args, limits)
     if args.moves:
@@ -69,6 +76,8 @@ def run(args: argparse.Namespace) -> None:
     with contextlib.ExitStack() as stack:
         output = args.out and stack.enter_context(Output.open(args.out, keep=not args.resume))
         games = _options.games(args.file, args)
+        if args.proof and len(games) > 1:
+            raise ValueError(f"--proof is for one position, and {args.file} has {len(games)}")
         reviews = _Reviews(output or None, games, limits, args.resume)
         stack.callback(reviews.save)
         for index, game in enumerate(games):
@@ -128,11 +137,17 @@ class _Reviews:
             self.saved, self.unsaved = True, False
 
 
-def _proof(board: Board, nodes: int | None, seconds: float | None, threads: int) -> None:
-    nodes = sys.maxsize if nodes is None else nodes
-    found = solve(board, nodes=nodes, seconds=seconds, threads=threads)
+def _proof(board: Board, args: argparse.Namespace, threads: int) -> None:
+    nodes = sys.maxsize if args.nodes is None else args.nodes
+    options = {"nodes": nodes, "seconds": args.seconds, "out": args.proof, "resume": args.resume}
+    if args.ray:
+        from ..integrations import ray
+
+        found = ray.solve(board, address=args.ray, **options)
+    else:
+        found = solve(board, threads=threads, **options)
     if found.winner is None:
-        print("\nNot proven within the limit.")
+        print("\nNot proven within the limit." + " Go on with --resume." * bool(args.proof))
     else:
         move = f" by {found.move}" if found.move and found.winner == board.turn else ""
         print(f"\n{found.winner.name.title()} wins{move}.")
@@ -142,7 +157,7 @@ def _position(board: Board, args: argparse.Namespace, limits: dict[str, Any]) ->
     print(board, board.territory(), sep="\n\n", flush=True)
     threads = 1 if args.threads is None else args.threads
     if args.solve:
-        _proof(board, args.nodes, args.seconds, threads)
+        _proof(board, args, threads)
     elif not board.is_over:
         _lines(board, args.lines, limits | {"threads": threads})
 
@@ -179,7 +194,7 @@ def _game(found: Review) -> None:
     for row in found.rows:
         length = round(_HALF_BAR * row["score"])
         bar = f"{'#' * -length:>{_HALF_BAR}}|{'#' * length:{_HALF_BAR}}"
-        print(f"{played(row)} {row['score']:+.2f} {bar} {row['mark']}".rstrip())
+        print(f"{played(row)} {signed(row['score'])} {bar} {row['mark']}".rstrip())
     worst = sorted((row for row in found.rows if row["loss"]), key=lambda row: -row["loss"])
     print("\nThe worst moves:" if worst else "\nNo move lost anything.")
     for row in worst[:_WORST_SHOWN]:

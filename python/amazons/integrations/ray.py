@@ -1,4 +1,4 @@
-"""Self-play on a Ray cluster: one task for each shard, and no shared disk."""
+"""Self-play and proofs on a Ray cluster: one task for each shard, and no shared disk."""
 
 import contextlib
 import io
@@ -18,19 +18,23 @@ from pathlib import Path
 from typing import Any, cast
 
 from .. import selfplay
+from .._analysis import engine
+from .._analysis.results import Solution
+from .._support.files import StrPath
+from .._values.board import Board
 from .._core import __version__
 from .._networks.driving import Evaluate
 from .._support import checks
 from .._support.extras import needs
 from .._support.stopping import Stopped, check_stop
-from ..selfplay._plan import Job
+from .._support.jobs import Job
 
 with needs("ray"):
     import ray
     from ray.cloudpickle import Pickler
     from ray.exceptions import RayError, RayTaskError
 
-__all__ = ["generate"]
+__all__ = ["generate", "solve"]
 
 # Finite, or an evaluator that crashes every worker would be tried for ever.
 _RETRIES = 5
@@ -58,6 +62,19 @@ def generate(evaluate: Evaluate, *, address: str = "auto", **options: Any) -> li
     """
     with _connected(address):
         return selfplay.generate(evaluate, _runner=_run_on_cluster, **options)
+
+
+def solve(board: Board, *, out: StrPath, address: str = "auto", **options: Any) -> Solution:
+    """`amazons.solve` with each subproblem as a task on one CPU of a running Ray cluster.
+
+    Only this process writes to ``out``. A subproblem whose worker dies is tried again.
+
+    Args:
+        address: As for `generate`.
+        options: As for `amazons.solve`, but ``threads`` has no effect.
+    """
+    with _connected(address) as cpus:
+        return engine.solve(board, out=out, _cluster=(_run_on_cluster, cpus), **options)
 
 
 @contextlib.contextmanager

@@ -16,7 +16,8 @@ from .._support.files import StrPath
 from .._support.options import parse_options
 from .._values.board import Board, playable
 from .._values.color import Color
-from ._plan import EnginePlan, Plan, Runner, Settings, begun, carry_out, run_here
+from .._support.jobs import Runner, run_here
+from ._plan import EnginePlan, Plan, Settings, begun, carry_out
 
 
 def generate(

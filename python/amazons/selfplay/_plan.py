@@ -12,6 +12,7 @@ from .._networks.driving import Evaluate, drive
 from .._support import parquet, terminal
 from .._support.checks import Territory
 from .._support.files import StrPath, own_folder, replacing
+from .._support.jobs import Runner
 from .._support.stopping import check_stop
 from .._values.board import Board
 from . import _shards
@@ -127,24 +128,6 @@ class EnginePlan(Plan):
             )
             poll()
         return played
-
-
-class Job(Protocol):
-    """Work in shards, such as a `Plan`. `model` is whatever its games are played with."""
-
-    def play(self, shard: int, model: Any, report: Callable[[int], object], /) -> Any: ...
-    def on_one_thread(self) -> "Job": ...
-
-
-# Plays the given shards of a job, and yields each one's number and result once. It may tell the
-# last argument how many games of an unfinished shard are over.
-Runner = Callable[[Job, Any, Sequence[int], Callable[[int], object]], Iterable[tuple[int, Any]]]
-
-
-def run_here(
-    job: Job, model: Any, shards: Sequence[int], report: Callable[[int], object]
-) -> Iterable[tuple[int, Any]]:
-    return ((shard, job.play(shard, model, report)) for shard in shards)
 
 
 def carry_out(

@@ -10,15 +10,26 @@ if TYPE_CHECKING:
     from .._networks.export import export
     from .._networks.network import Network
     from .._nn.evaluation import Evaluation
+    from .._nn.patterns import PatternEvaluation
     from ._alphazero import alphazero
     from ._ppo import ppo
     from ._td import td
 
-__all__ = ["Evaluation", "Network", "advantages", "alphazero", "export", "ppo", "td"]
+__all__ = [
+    "Evaluation",
+    "Network",
+    "PatternEvaluation",
+    "advantages",
+    "alphazero",
+    "export",
+    "ppo",
+    "td",
+]
 
 _NEED_TORCH = {
     "Evaluation": ".._nn.evaluation",
     "Network": ".._networks.network",
+    "PatternEvaluation": ".._nn.patterns",
     "alphazero": "._alphazero",
     "export": ".._networks.export",
     "ppo": "._ppo",

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
-from ..selfplay._plan import Runner, run_here
+from .._support.jobs import Runner, run_here
 
 
 @contextlib.contextmanager

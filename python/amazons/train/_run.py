@@ -25,6 +25,12 @@ def setting(default: Any, least: float, most: float, meaning: str, kind: type | 
     return dataclasses.field(default=default, metadata=about)
 
 
+def choice(*options: str, meaning: str) -> Any:
+    """The first is the default."""
+    about = {"kind": str, "limits": options, "meaning": meaning}
+    return dataclasses.field(default=options[0], metadata=about)
+
+
 def minutes(default: float) -> Any:
     return setting(default, 0, math.inf, "Stop after this long, not counting ratings")
 

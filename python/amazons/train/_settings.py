@@ -6,7 +6,7 @@ from typing import Any
 
 from .._support.checks import Territory
 from .._values.board import Board
-from ._run import PLANES, Run, minutes, setting, steps
+from ._run import PLANES, Run, choice, minutes, setting, steps
 
 
 def _learning_rate(default: float, course: str) -> Any:
@@ -117,6 +117,9 @@ class AlphaZeroRun(NetworkRun):
 class TdRun(Run):
     start: str = Board().fen()
     steps: int | None = steps("one turn")
+    architecture: str = choice(
+        "counts", "patterns", meaning="A new `Evaluation`, or a `PatternEvaluation`"
+    )
     hidden: Sequence[int] = setting((32,), 1, 512, "The units of each layer of a new `Evaluation`")
     learning_rate: float = _learning_rate(0.01, "It falls in a line")
     batch_size: int = _batch_size(512)

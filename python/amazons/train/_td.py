@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import numpy as np
 import torch
 
 from .. import _core
@@ -13,17 +14,20 @@ from .._analysis.evaluators import Weights, as_weights
 from .._games.matches import match
 from .._networks.network import as_device
 from .._nn.evaluation import Evaluation
+from .._nn.native import NativeModule
+from .._nn.patterns import PatternEvaluation
+from .._nn.samples import Samples
 from .._support.files import StrPath
 from .._support.stopping import awaited, executor
 from ..agents import Search
-from ..selfplay._plan import Runner
+from .._support.jobs import Runner
 from . import _arguments
 from ._arguments import Setups
 from ._cluster import players
 from ._folder import Folder
 from ._monitor import Monitor
 from ._settings import TdRun
-from ._td_games import Samples, TdGames
+from ._td_games import TdGames
 from ._td_learner import TdLearner
 
 _COLUMNS = ["generation", "games", "steps", "seconds", "value_loss", "elo", "elo_search"]
@@ -40,10 +44,10 @@ _LAST_RATE = 0.03
 def td(
     setup: Setups = None,
     *,
-    evaluation: Evaluation | StrPath | None = None,
+    evaluation: Evaluation | PatternEvaluation | StrPath | None = None,
     ray: str | None = None,
     **settings: Any,
-) -> Evaluation:
+) -> Any:
     """Train an evaluation on the engine's games against itself, and return it.
 
     Rust plays one generation of games while PyTorch learns from the last. Ctrl-C stops early, and
@@ -52,16 +56,21 @@ def td(
     Args:
         setup, misere, teams, first: As for `Board`. The default is ``standard``. Given a list of
             setups, one model learns them all, and the curve rates the first.
-        evaluation: A module to train in place, or what `Evaluation.load` reads. By default it
-            starts from random weights.
+        evaluation: A module to train in place, or a file of one. By default it is a new one of
+            the `architecture`, with random weights.
         ray: The address of a Ray cluster on which to play the games.
     """
     run, options, folder = _arguments.read("td", setup, settings)
     device = as_device(options.device)
     model = _model(run, evaluation, folder).to(device)
-    if settings.get("hidden") is not None and run.hidden != model._sizes:
-        raise ValueError("hidden= is for a new evaluation: the one given has its own layers")
-    run = dataclasses.replace(run, hidden=model._sizes)
+    own: dict[str, Any] = {
+        "architecture": model._ARCHITECTURE,
+        "hidden": getattr(model, "_sizes", ()),
+    }
+    for name, value in own.items():
+        if settings.get(name) is not None and vars(run)[name] != value:
+            raise ValueError(f"{name}= does not fit the evaluation, which has {_shape(model)}")
+    run = dataclasses.replace(run, **own)
     as_weights(model).for_position(run.board._history)
 
     learner = TdLearner(model, run.batch_size, run.reuse)
@@ -74,22 +83,29 @@ def td(
 
 
 def _model(
-    run: TdRun, evaluation: Evaluation | StrPath | None, folder: Folder | None
-) -> Evaluation:
+    run: TdRun, evaluation: NativeModule | StrPath | None, folder: Folder | None
+) -> NativeModule:
     if folder and folder.rows:
-        saved = Evaluation.load(folder.checkpoint(len(folder.rows)))
-        if not isinstance(evaluation, Evaluation):
+        saved = _load(folder.checkpoint(len(folder.rows)), run.misere)
+        if not isinstance(evaluation, NativeModule):
             return saved
-        if evaluation._sizes != saved._sizes:
-            raise ValueError(
-                f"the run's evaluation has hidden={saved._sizes}, not {evaluation._sizes}"
-            )
+        if (given := _shape(evaluation)) != _shape(saved):
+            raise ValueError(f"the run's evaluation has {_shape(saved)}, not {given}")
         evaluation.load_state_dict(saved.state_dict())
-    if evaluation is None:
-        return Evaluation(run.hidden, run.misere, run.seed)
-    if isinstance(evaluation, Evaluation):
-        return evaluation
-    return Evaluation.load(evaluation, misere=run.misere)
+    if evaluation is not None:
+        return evaluation if isinstance(evaluation, NativeModule) else _load(evaluation, run.misere)
+    if run.architecture == "patterns":
+        return PatternEvaluation(run.misere, run.seed)
+    return Evaluation(run.hidden, run.misere, run.seed)
+
+
+def _load(path: StrPath, misere: bool) -> NativeModule:
+    is_new = as_weights(path).native.architecture == "patterns"
+    return (PatternEvaluation if is_new else Evaluation).load(path, misere=misere)
+
+
+def _shape(model: NativeModule) -> str:
+    return f"hidden={model._sizes}" if isinstance(model, Evaluation) else "architecture='patterns'"
 
 
 def _train(run: TdRun, learner: TdLearner, monitor: Monitor, runner: Runner, shards: int) -> None:
@@ -97,10 +113,10 @@ def _train(run: TdRun, learner: TdLearner, monitor: Monitor, runner: Runner, sha
     playing and learning overlap, and which of them ends first changes nothing."""
     recipe = {name: vars(run)[name] for name in _RECIPE}
 
-    def play(generation: int, weights: Weights) -> list[list[Samples]]:
-        job = TdGames(run.board, recipe, _core.Rng(run.seed, generation).seed(), run.games)
+    def play(generation: int, weights: Weights) -> Samples:
+        job = TdGames(run.setups, recipe, _core.Rng(run.seed, generation).seed(), run.games)
         played = dict(runner(job, weights, range(shards), lambda games: None))
-        return [played[shard] for shard in range(shards)]
+        return np.concatenate([played[shard] for shard in range(shards)])
 
     generation, games = (int(monitor.last.get(name, 0)) for name in ("generation", "games"))
     if not monitor.last:
@@ -112,14 +128,16 @@ def _train(run: TdRun, learner: TdLearner, monitor: Monitor, runner: Runner, sha
         while monitor.done < 1:
             played = awaited(playing)
             generation, games = generation + 1, games + shards * run.games
-            steps = sum(len(targets) for (_, targets), _ in played)
+            steps = int(np.count_nonzero(played["awaits_arrow"] == 0))
             monitor.advance(steps, generation=generation, games=games)
             if monitor.done < 1:
                 playing = thread.submit(play, generation + 1, as_weights(learner.module))
             # The first games are so poor that they are soon best forgotten.
             window = min(run.window, 1 + generation // 3)
             rate = run.learning_rate * max(_LAST_RATE, 1 - monitor.done)
-            monitor.note(value_loss=learner.learn(played, window, rate, run.seed + generation))
+            monitor.note(
+                value_loss=learner.learn(played, steps, window, rate, run.seed + generation)
+            )
             if monitor.passed(_ROWS) or monitor.rating_due:
                 monitor.record()
 
@@ -140,7 +158,7 @@ def _beside() -> Iterator[ThreadPoolExecutor]:
         torch.set_num_threads(threads)
 
 
-def _last_match(run: TdRun, model: Evaluation) -> str:
+def _last_match(run: TdRun, model: NativeModule) -> str:
     agent = Search(nodes=_LAST_NODES, evaluation=model)
     result = match(agent, "greedy", games=_LAST_GAMES, setup=run.board, seed=run.seed)
     score = f"{result.wins} of {len(result.games)} games"

@@ -260,7 +260,7 @@ impl Turn {
         let known = self.tree.find(&self.settled).map_or(0, |id| self.tree.visits(id)) as u64;
         let walks = simulations.unwrap_or(u64::MAX).saturating_sub(self.simulations);
         let size =
-            (4 + known.max(self.simulations) / 4).min(budget.nodes.saturating_sub(self.rows));
+            (1 + known.max(self.simulations) / 8).min(budget.nodes.saturating_sub(self.rows));
         let size = (size.min(walks) as usize).min(leaves).min(room).max(1);
         let apart = if lines > 1 { self.open_lines() } else { Vec::new() };
         let (settled, mut gathered) = (self.settled.clone(), 0);

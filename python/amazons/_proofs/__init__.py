@@ -1,0 +1,1 @@
+"""Long proofs, which are split into subproblems and kept in a folder."""
