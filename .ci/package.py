@@ -53,7 +53,9 @@ class Environment:
 
     def test(self, names: str, *options: str) -> None:
         files = [f"tests/test_{name}.py" for name in names.split()]
-        self.python("-m", "pytest", "-q", "--numprocesses=auto", "--dist=loadfile", *files, *options)
+        self.python(
+            "-m", "pytest", "-q", "--numprocesses=auto", "--dist=loadfile", *files, *options
+        )
 
 
 @contextlib.contextmanager

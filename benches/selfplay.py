@@ -40,9 +40,7 @@ def ours() -> tuple[int, float]:
     settings = Settings(SIMULATIONS, territory=False, batch_size=256)
     pool = _core.GameBatch([(amazons.Board()._history, 0, game) for game in range(256)], settings)
     logits, values = np.zeros((256, 100), np.float32), np.zeros(256, np.float32)
-    _, seconds = timed(
-        0, lambda: drive(pool, lambda o: (logits[: len(o)], values[: len(o)]))
-    )
+    _, seconds = timed(0, lambda: drive(pool, lambda o: (logits[: len(o)], values[: len(o)])))
     return pool.simulations, seconds
 
 

@@ -15,10 +15,10 @@ import amazons
 import numpy as np
 from amazons import Board, Clock, Color, Env, Move, VectorEnv, _core, agents, cli, train
 from amazons._analysis import tables
-from amazons._proofs import work
 from amazons._games import journal
 from amazons._networks import onnx
 from amazons._networks.checkpoints import CHECKPOINT_VERSION
+from amazons._proofs import work
 from amazons._support.pickles import PICKLE_VERSION
 from amazons.train import _folder
 

@@ -126,7 +126,7 @@ def test_a_proof_of_version_1_resumes(tmp_path):
         (Board(SQUARE), {}, {"resume": False}, "is not empty"),
         (Board(SQUARE), {b'"version": 1': b'"version": 2'}, {}, "upgrade amazons"),
         (Board(SQUARE), {b'"kind"': b"\0"}, {}, "damaged at line 1"),
-        (Board(SQUARE), {b'"black"': b'"white"'}, {}, r"damaged at line \d+"),
+        (Board(SQUARE), {b'"white"': b'"black"'}, {}, r"damaged at line \d+"),
     ],
 )
 def test_a_wrong_folder_is_refused_and_left_as_it_was(tmp_path, board, change, options, cause):

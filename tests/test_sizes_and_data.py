@@ -164,7 +164,13 @@ def test_a_bad_column_is_named_and_nothing_is_written(tmp_path, columns):
 def test_a_damaged_or_newer_file_of_positions_is_refused_by_name(tmp_path):
     path, table = tmp_path / "p", pq.read_table(DATA / "positions-1.parquet")
     about = json.loads(table.schema.metadata[b"amazons"])
-    changes = [{"version": 2}, {"like": "?"}, {"shapes": 3}, {"shapes": {"moves": [9]}}, {"kind": 1}]
+    changes = [
+        {"version": 2},
+        {"like": "?"},
+        {"shapes": 3},
+        {"shapes": {"moves": [9]}},
+        {"kind": 1},
+    ]
     for change in changes:
         pq.write_table(table.replace_schema_metadata({"amazons": json.dumps(about | change)}), path)
         with pytest.raises(ValueError, match=str(path.name)):
@@ -186,9 +192,12 @@ def test_a_transformed_tensor_stays_a_tensor_on_its_device(device):
     obs, info = envs.reset(seed=0)
     given = {"mask": info["action_mask"], "action": envs.sample_actions()}
     expected = arrays.transform(obs, symmetry, **given)
+    # Actions are checked, and a tensor on `meta` has no values.
+    if device == "meta":
+        del given["action"]
     tensors = {name: torch.as_tensor(array).to(device) for name, array in given.items()}
     found = arrays.transform(torch.as_tensor(obs).to(device), symmetry, **tensors)
-    for name in "obs", "mask", "action":
+    for name in "obs", *given:
         tensor, array = getattr(found, name), getattr(expected, name)
         assert (tensor.device.type, tensor.shape) == (device, array.shape)
         assert device == "meta" or np.array_equal(tensor, array)

@@ -277,7 +277,7 @@ mod tests {
         for seed in 0..20 {
             let mv = line(&mut Engine::new(Settings::new(Arc::new(Guide)), seed), position, 0)[0];
             let arrows = Place { position, path: Some([mv.origin, mv.destination]) }.options();
-            assert!(arrows[arrows.len() - 16..].contains(&[mv.destination, mv.arrow]));
+            assert!(arrows[arrows.len() - 8..].contains(&[mv.destination, mv.arrow]));
         }
     }
 }

@@ -24,22 +24,22 @@ macro_rules! parameters {
 
 parameters! {
     /// The bonus for a little-visited move of an amazon.
-    exploration: 0.055 in 0.01..0.15,
+    exploration: 0.092 in 0.01..0.2,
     /// The share of that bonus for an arrow, whose evaluation is surer.
-    arrow_exploration: 0.22 in 0.05..1.0,
+    arrow_exploration: 0.11 in 0.02..0.6,
     /// An option this far below the best counts half in its parent's value.
-    tolerance: 0.07 in 0.01..0.25,
+    tolerance: 0.1 in 0.01..0.25,
     /// A position's own evaluation counts as this many visits, which averages out some noise.
     evaluation_visits: 2.0 in 0.0..8.0,
     /// The amazons' moves that a new node evaluates, rounded up to whole groups.
-    first_paths: 12.0 in 1.0..32.0,
+    first_paths: 8.0 in 1.0..32.0,
     /// How many more are due with each visit.
-    path_widening: 12.0 in 0.1..16.0,
+    path_widening: 2.5 in 0.1..8.0,
     /// The same two for arrows.
-    first_arrows: 12.0 in 1.0..24.0,
-    arrow_widening: 3.0 in 0.1..8.0,
+    first_arrows: 8.0 in 1.0..24.0,
+    arrow_widening: 1.6 in 0.1..5.0,
     /// Gaps between values are taken to shrink towards ±1 in proportion to this less the square.
-    spread: 1.15 in 1.01..1.6,
+    spread: 1.17 in 1.01..1.6,
     /// The weight of an option's latest gap to the best, in its history.
     history_rate: 0.3 in 0.05..0.8,
     /// An option this far below the best has half the worst history.
@@ -53,7 +53,7 @@ parameters! {
     /// How much of its correction is added to an amazon's move.
     correction: 1.0 in 0.0..1.6,
     /// The same for an arrow.
-    arrow_correction: 0.4 in 0.0..1.2,
+    arrow_correction: 0.55 in 0.0..1.2,
     /// The share of a search that goes to the solver, where it is tried.
     solver_share: 0.333 in 0.05..0.7,
     /// It is tried if shared regions have this many empty squares in a search of 16,000 nodes, and

@@ -15,7 +15,11 @@ const MOST_SHARED_PLODS: i32 = 3;
 #[inline(always)]
 pub(super) fn plodding_winner(position: &Position, spare: ByColor<i32>) -> Option<Color> {
     let (geometry, empty) = (position.geometry(), position.empty());
-    let reach = Color::BOTH.map(|side| flood(geometry, position.amazons(side), empty));
+    let [white, black] = Color::BOTH;
+    let reach = [
+        flood(geometry, position.amazons(white), empty),
+        flood(geometry, position.amazons(black), empty),
+    ];
     for side in Color::BOTH {
         let (ours, theirs) = (reach[side as usize], reach[!side as usize]);
         // The side to move runs out first if both have as many moves.

@@ -4,6 +4,7 @@ mod bounds;
 mod filling;
 mod proof;
 mod shape;
+mod small;
 mod solve;
 mod split;
 mod table;

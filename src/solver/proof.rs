@@ -1,19 +1,20 @@
 //! One thread of a depth-first proof-number search, whose first guesses come from an evaluation.
 
+use super::small::{Killers, is_small};
 use super::split::{Rounding, Split, Task};
 use super::table::{ProofNumbers, Table};
 use super::values::Valuer;
 use crate::cgt::{Halt, Sum};
 use crate::eval::Session;
 use crate::rules::{Move, Position, Square};
-use crate::support::{Meter, vectorised};
+use crate::support::{Cpu, Meter, vectorised};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// A child is left once it looks this many times as costly as another.
-#[allow(unused)] const PATIENCE: f32 = 1.25;
+const PATIENCE: f32 = 1.25;
 /// The first guess at a cost grows by e to this power for each empty square, and for each square
 /// of lead that it has to overcome.
-#[allow(unused)] const GROWTH: f32 = 0.7;
+const GROWTH: f32 = 0.7;
 const NODES_BETWEEN_REPORTS: u64 = 100_000;
 
 /// A move on the board, or in the rest.
@@ -33,7 +34,7 @@ pub(super) struct Child {
 }
 
 impl Task {
-    fn after(&self, step: &Step) -> Self {
+    pub fn after(&self, step: &Step) -> Self {
         match step {
             Step::Board(mv) => Self { board: self.board.after(*mv), rest: self.rest.clone() },
             Step::Rest(rest) => Self { board: self.board.passed(), rest: Sum::clone(rest) },
@@ -44,12 +45,12 @@ impl Task {
 pub(super) struct Prover<'a> {
     pub valuer: &'a mut Valuer,
     pub rounding: Rounding,
-    table: &'a Table,
+    pub table: &'a Table,
     session: Box<dyn Session + 'a>,
     /// The count of all threads, and this one's part of it.
     nodes: (&'a AtomicU64, u64),
-    /// The last moves that won without search, for each number of empty squares.
-    killers: [[Option<Move>; 2]; Square::LIMIT],
+    /// For each number of empty squares.
+    pub killers: [Killers; Square::LIMIT],
     positions: Vec<Position>,
     values: Vec<f32>,
 }
@@ -62,7 +63,7 @@ impl<'a> Prover<'a> {
         session: Box<dyn Session + 'a>,
         nodes: &'a AtomicU64,
     ) -> Self {
-        let (killers, positions, values) = ([[None; 2]; Square::LIMIT], Vec::new(), Vec::new());
+        let (killers, (positions, values)) = ([Killers::default(); _], Default::default());
         Self { valuer, rounding, table, session, nodes: (nodes, 0), killers, positions, values }
     }
 
@@ -112,9 +113,12 @@ impl<'a> Prover<'a> {
             Ok(seen) => (seen, meter.nodes()),
             Err(answer) => return Ok(answer),
         };
-        let found = self
-            .expand(&task, seen, meter)
-            .and_then(|mut children| self.settle(&task, &mut children, limits, meter));
+        let found = if is_small(&task.board) {
+            self.search_in_full(&task, meter).map(ProofNumbers::proven)
+        } else {
+            self.expand(&task, seen, meter)
+                .and_then(|mut children| self.settle(&task, &mut children, limits, meter))
+        };
         let work = u32::try_from(meter.nodes() - before).unwrap_or(u32::MAX);
         self.table.update(key, |entry| {
             (entry.visitors, entry.work) =
@@ -143,7 +147,7 @@ impl<'a> Prover<'a> {
             if !numbers.within(limits) {
                 return Ok(numbers);
             }
-            let losing = loss < win * P[11];
+            let losing = loss < win;
             let (mut best, mut least, mut second) = (0, (true, f32::INFINITY), f32::INFINITY);
             for (index, child) in
                 children.iter().enumerate().filter(|(_, c)| !c.numbers.is_proven())
@@ -159,8 +163,8 @@ impl<'a> Prover<'a> {
             // Where every child must be refuted, there is nothing to gain by leaving one.
             let rival = if losing { f32::INFINITY } else { second };
             let allowed = ProofNumbers {
-                win: (limits.loss - loss + child.numbers.win).max(child.numbers.win * P[2]),
-                loss: limits.win.min(rival * P[2]).max(child.numbers.loss * P[2]),
+                win: (limits.loss - loss + child.numbers.win).max(child.numbers.win * PATIENCE),
+                loss: limits.win.min(rival * PATIENCE).max(child.numbers.loss * PATIENCE),
             };
             match self.search(task.after(&child.step), allowed, losing && !child.taken, meter)? {
                 Some(numbers) => child.numbers = numbers,
@@ -184,16 +188,17 @@ impl<'a> Prover<'a> {
         self.positions.extend((!elsewhere.is_empty()).then(|| board.passed()));
         self.session.evaluate(&self.positions, &mut self.values);
 
-        let guess = |index: usize, rest: &Sum| {
-            let after = &self.positions[index];
-            guess(after, self.session.lead(board, self.values[index]), rest)
-        };
-        let mut children: Vec<_> = vectorised!(|_| (0..moves.len()).map(|n| child(Step::Board(moves[n]), guess(n, rest))).collect());
+        let mut children = Vec::with_capacity(moves.len() + elsewhere.len());
+        vectorised!(|cpu| for (index, &mv) in moves.iter().enumerate() {
+            let lead = self.session.lead(board, self.values[index]);
+            children.push(child(Step::Board(mv), guess(cpu, &self.positions[index], lead, rest)));
+        });
         for rest in elsewhere {
-            let numbers = guess(moves.len(), &rest);
+            let lead = self.session.lead(board, self.values[moves.len()]);
+            let numbers = guess(Cpu::current(), &board.passed(), lead, &rest);
             children.push(child(Step::Rest(rest.into()), numbers));
         }
-        for child in children.iter_mut().filter(|_| seen || board.empty().len() as f32 >= P[7]) {
+        for child in children.iter_mut().filter(|_| seen) {
             child.numbers =
                 match self.valuer.split(task.after(&child.step), &mut self.rounding, meter)? {
                     Split::Settled(wins) => ProofNumbers::proven(wins),
@@ -216,14 +221,8 @@ impl<'a> Prover<'a> {
         let (Task { board, rest }, mut looked) = (task, 0);
         let killers = &mut self.killers[board.empty().len() as usize];
         let found = vectorised!(|cpu| 'found: {
-            for mv in killers.iter().flatten().copied() {
-                if board.movable().contains(mv.origin)
-                    && board.destinations(cpu, mv.origin).contains(mv.destination)
-                    && board.targets(cpu, mv.origin, mv.destination).contains(mv.arrow)
-                    && Task::plain_winner(&board.after(mv), rest) == Some(board.turn())
-                {
-                    break 'found Some(mv);
-                }
+            if let Some(mv) = killers.winning_at_once(cpu, task) {
+                break 'found Some(mv);
             }
             for origin in board.movable() {
                 for destination in board.destinations(cpu, origin) {
@@ -232,7 +231,7 @@ impl<'a> Prover<'a> {
                         looked += 1;
                         match Task::plain_winner(&board.after(mv), rest) {
                             Some(winner) if winner == board.turn() => {
-                                *killers = [Some(mv), killers[0]];
+                                killers.won_at_once(mv);
                                 break 'found Some(mv);
                             }
                             Some(_) => {}
@@ -250,22 +249,11 @@ impl<'a> Prover<'a> {
 
 /// The numbers of a position, given the lead in squares of its side to move.
 #[inline(always)]
-pub(super) fn guess(board: &Position, lead: f32, rest: &Sum) -> ProofNumbers {
-    let p = &*P;
+pub(super) fn guess(cpu: Cpu, board: &Position, lead: f32, rest: &Sum) -> ProofNumbers {
     let empty = board.empty().len() as f32 + 1.0;
-    let lead = lead * p[5] + rest.mean().seen_by(board.turn()).approximate();
-    let cost = |squares: f32, lead: f32| {
-        libm::expf((p[0] * squares - p[6] * lead.clamp(-p[4], p[4])).min(60.0))
-    };
-    // A loss takes a win for each of the moves.
-    let moves = if p[1] > 0.0 { libm::powf((1 + board.count_moves(crate::support::Cpu::current())) as f32 / 20.0, p[1]) } else { 1.0 };
-    ProofNumbers { win: cost(empty, lead), loss: moves * cost(empty + p[3], -lead) }
+    let lead = (lead + rest.mean().seen_by(board.turn()).approximate()).clamp(-9.0, 9.0);
+    let cost = |squares: f32| libm::expf((GROWTH * squares).min(60.0));
+    // A loss takes a win after each of the moves.
+    let moves = (1 + board.count_moves(cpu)) as f32;
+    ProofNumbers { win: cost(empty - lead), loss: 0.2 * moves * cost(empty + lead) }
 }
-
-pub(super) static P: std::sync::LazyLock<[f32; 16]> = std::sync::LazyLock::new(|| {
-    let mut p = [0.7, 0.0, 1.25, 2.0, 9.0, 1.0, 0.7, 99.0, 6.0, 10.0, 11.0, 1.0, 0.0, 500.0, 0.0, 0.0];
-    for (n, v) in p.iter_mut().enumerate() {
-        if let Ok(t) = std::env::var(format!("P{n}")) { *v = t.parse().unwrap(); }
-    }
-    p
-});

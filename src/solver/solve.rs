@@ -10,7 +10,7 @@ use crate::eval::Evaluator;
 use crate::frozen::{Proof, prove};
 use crate::regions::{Owner, regions};
 use crate::rules::{Color, Move, Position};
-use crate::support::{Budget, Interrupted, Meter, Watch, in_parallel};
+use crate::support::{Budget, Cpu, Interrupted, Meter, Watch, in_parallel};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -92,7 +92,7 @@ impl Solver {
         });
         let prover = if evaluator.session(position).value(position) > 0.0 { mover } else { !mover };
         let (mut rounding, before) =
-            (Rounding { prover, effort: super::proof::P[13] as u64, used: false }, nodes.load(Relaxed));
+            (Rounding { prover, effort: FIRST_EFFORT, used: false }, nodes.load(Relaxed));
         loop {
             let left = Budget {
                 nodes: budget.nodes.saturating_sub(nodes.load(Relaxed) - before),
@@ -113,9 +113,7 @@ impl Solver {
             rounding = Rounding { prover: !rounding.prover, effort, used: false };
         }
     }
-}
 
-impl Solver {
     /// After [`Solver::solve`] ran out on this position: its moves, of mirror images only one, with
     /// guesses at the work of proving a win and a loss for the side that moves next.
     pub fn costs(&self, position: &Position, evaluator: &dyn Evaluator) -> Vec<(Move, [f32; 2])> {
@@ -131,7 +129,7 @@ impl Solver {
         moves.retain(|&(mv, _)| shapes.insert(shape_key(&position.after(mv))));
         let costs = |(mv, value): (Move, f32)| {
             let lead = session.lead(position, -value);
-            let first = guess(&position.after(mv), lead, &Sum::default());
+            let first = guess(Cpu::current(), &position.after(mv), lead, &Sum::default());
             let ProofNumbers { win, loss } = searched.get(&mv).copied().unwrap_or(first);
             (mv, [win, loss].map(|cost| cost.clamp(1.0, 1e30)))
         };
@@ -167,7 +165,8 @@ impl Memory {
             rounded.fetch_or(prover.rounding.used, Relaxed);
             meter.finish().map(drop).or_else(|stop| found.get().map(drop).ok_or(stop))
         });
-        (rounding.used, self.children) = (rounded.into_inner(), left.into_inner().unwrap_or_default());
+        (rounding.used, self.children) =
+            (rounded.into_inner(), left.into_inner().unwrap_or_default());
         done.map(|()| found.into_inner())
     }
 }

@@ -103,26 +103,37 @@ impl Valuer {
         let before = task.board;
         self.count_owned(&mut task, rounding, meter);
         let Task { board, rest } = &mut task;
-        let (whole, mover) = (*board, board.turn());
+        let whole = *board;
         let parts = if regions_add(board) { rest.parts() + regions(board).count() } else { 0 };
-        let small = [0, super::proof::P[8] as u32, super::proof::P[9] as u32][parts.saturating_sub(1).min(2)];
+        let small = SMALL_REGION[parts.saturating_sub(1).min(2)];
         if small > 0 {
             for region in regions(&whole).filter(|region| region.squares.len() <= small) {
                 rest.add(self.region(&whole, region, meter)?, &mut self.store)?;
                 *board = board.only(!region.squares);
             }
         }
+        self.conclude(task, &before, meter)
+    }
+
+    /// Of a task from which some regions may have been taken, and whose board was `before` that.
+    pub(super) fn conclude(
+        &mut self,
+        task: Task,
+        before: &Position,
+        meter: &mut Meter,
+    ) -> Result<Split, Halt> {
+        let (Task { board, rest }, mover) = (&task, task.board.turn());
         if board.empty().is_empty() {
             // With as many moves as the other side, the side to move runs out first.
             let runs_out = board.is_misere() && rest.mean() == Dyadic::ZERO;
             return Ok(Split::Settled(runs_out || rest.wins(mover, &mut self.store, meter)?));
         }
-        if *board != before
+        if board != before
             && let Some(winner) = Task::plain_winner(board, rest)
         {
             return Ok(Split::Settled(winner == mover));
         }
-        let key = if board.empty().len() < super::proof::P[10] as u32 { exact_key } else { shape_key };
+        let key = if board.empty().len() < WORTH_MIRRORING { exact_key } else { shape_key };
         let key = fingerprint([key(board), rest.fingerprint(&self.store), mover as u128]);
         Ok(Split::Open(task, key))
     }

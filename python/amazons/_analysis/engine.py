@@ -2,9 +2,9 @@
 
 import contextlib
 from collections.abc import Iterator
+from pathlib import Path
 
 from .. import _core
-from pathlib import Path
 from .._proofs import work
 from .._support import checks
 from .._support.files import StrPath
@@ -12,7 +12,7 @@ from .._support.jobs import Runner, run_here
 from .._support.stopping import watching
 from .._values.board import Board, unfinished
 from .._values.color import optional_color
-from .evaluators import DEFAULT, EvaluatorLike, as_evaluator
+from .evaluators import CLASSIC, EvaluatorLike, as_evaluator
 from .results import Analysis, Line, Solution
 from .searching import Limits, Query, Search, Thinking, as_analysis
 
@@ -117,4 +117,5 @@ def solve(
 
 
 def _guide() -> _core.Evaluator:
-    return DEFAULT.native
+    """On the small boards that can be solved, its guesses save more than the default's."""
+    return CLASSIC.native

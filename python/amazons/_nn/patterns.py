@@ -96,7 +96,7 @@ class PatternEvaluation(NativeModule):
         (of_amazon, of_board), count = self._folded(), len(rows)
         counts = rows[:, :_OF_BOARD].to(self.rings.dtype)
         # With every board's first amazons together, and so on, their sum runs over whole blocks.
-        pairs = rows[:, _OF_BOARD:].unflatten(1, (-1, 2 + 2 * _OF_AMAZON)).transpose(0, 1)
+        pairs = torch.unflatten(rows[:, _OF_BOARD:], 1, (-1, 2 + 2 * _OF_AMAZON)).transpose(0, 1)
         amazons = pairs.reshape(-1, 1 + _OF_AMAZON)
         # Where there is no amazon, no unit is active.
         rings = torch.cat([self.rings[:1].detach() - 1e9, _rounded(self.rings[1:])])

@@ -10,9 +10,7 @@ from numpy.typing import NDArray
 from .. import _core
 
 # As `Sample` in the core.
-SAMPLE = np.dtype(
-    [("sets", "V64"), ("target", "f4"), ("size", "u8"), ("awaits_arrow", "u4")]
-)
+SAMPLE = np.dtype([("sets", "V64"), ("target", "f4"), ("size", "u8"), ("awaits_arrow", "u4")])
 Samples = NDArray[np.void]
 
 

@@ -34,13 +34,7 @@ def whitening() -> Affine:
 @functools.cache
 def pattern_whitenings() -> tuple[Affine, Affine]:
     """The same for the counts of a board and of an amazon, in quick games of ``classic``."""
-    recipe = {
-        "nodes": 1,
-        "lam": 0,
-        "exploration": 0.2,
-        "opening_turns": 8,
-        "other_boards": 0.2
-    }
+    recipe = {"nodes": 1, "lam": 0, "exploration": 0.2, "opening_turns": 8, "other_boards": 0.2}
     start, work = Board()._history, (1, lambda: None)
     samples = played(_core.Evaluator.classic(), start, recipe, (0, 0, 200), work)
     rows, (board, amazon, *_) = _core.td_inputs(samples.tobytes(), None), _core.PATTERN_SIZES

@@ -105,7 +105,9 @@ class Folder:
                     continue
                 shown.add(line)
                 verdict = "open" if winner is None else f"{winner.name.title()} wins"
-                verdict += f" by {move}" * (winner == (self._board.turn + len(line)) % 2) * bool(move)
+                verdict += (
+                    f" by {move}" * (winner == (self._board.turn + len(line)) % 2) * bool(move)
+                )
                 name = line[-1] if line else self._board.fen()
                 file.write(f"{'  ' * len(line)}{name}: {verdict}\n".encode())
 

@@ -67,7 +67,9 @@ def awaited(future: Future[T]) -> T:
 
 
 @contextlib.contextmanager
-def watching(task: str, detail: Callable[[], str] = str, shown: bool = True) -> Iterator[Callable[[], None]]:
+def watching(
+    task: str, detail: Callable[[], str] = str, shown: bool = True
+) -> Iterator[Callable[[], None]]:
     """A function for the core to poll. After two seconds it shows that the work goes on."""
     due = time.monotonic() + _SECONDS_BEFORE_PROGRESS
     bars: list[Any] = []

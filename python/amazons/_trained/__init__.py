@@ -1,10 +1,10 @@
-"""The checkpoints that come with the package. docs/selfplay.md says how each was trained."""
+"""The models that come with the package. docs/agents.md and engine.md say how each was trained."""
 
 from pathlib import Path
 
 CHECKPOINTS = {
-    f"trained-{setup}": Path(__file__).with_name(f"{setup}.safetensors")
-    for setup in ("6x6", "standard")
+    f"trained-{name}": Path(__file__).with_name(f"{name}.safetensors")
+    for name in ("6x6", "8x8", "standard", "6x6-v1", "standard-v1")
 }
 EVALUATIONS = [
     Path(__file__).with_name(f"{variant}.safetensors") for variant in ("normal", "misere")

@@ -20,14 +20,14 @@ from typing import Any, cast
 from .. import selfplay
 from .._analysis import engine
 from .._analysis.results import Solution
-from .._support.files import StrPath
-from .._values.board import Board
 from .._core import __version__
 from .._networks.driving import Evaluate
 from .._support import checks
 from .._support.extras import needs
-from .._support.stopping import Stopped, check_stop
+from .._support.files import StrPath
 from .._support.jobs import Job
+from .._support.stopping import Stopped, check_stop
+from .._values.board import Board
 
 with needs("ray"):
     import ray

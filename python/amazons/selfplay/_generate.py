@@ -13,10 +13,10 @@ from .._networks.model import load
 from .._networks.modules import evaluator_for
 from .._support import checks
 from .._support.files import StrPath
+from .._support.jobs import Runner, run_here
 from .._support.options import parse_options
 from .._values.board import Board, playable
 from .._values.color import Color
-from .._support.jobs import Runner, run_here
 from ._plan import EnginePlan, Plan, Settings, begun, carry_out
 
 

@@ -1,9 +1,9 @@
 """A self-play job, cut into shards that can be played anywhere and in any order."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from .. import _core
 from .._analysis.positions import Positions

@@ -15,8 +15,8 @@ from .. import _core, selfplay
 from .._analysis.evaluators import DEFAULT
 from .._networks.network import masked
 from .._support.files import StrPath
-from ..selfplay._load import Batch
 from .._support.jobs import Runner
+from ..selfplay._load import Batch
 from ..selfplay._plan import EnginePlan, Plan, Settings, begun, carry_out
 from ..selfplay._shards import Shard
 from . import _arguments

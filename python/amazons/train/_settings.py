@@ -124,6 +124,9 @@ class TdRun(Run):
     learning_rate: float = _learning_rate(0.01, "It falls in a line")
     batch_size: int = _batch_size(512)
     nodes: int = _nodes(150)
+    last_nodes: int | None = setting(
+        None, 1, 10**7, "`nodes` grows to this during the run, so that it goes on learning", int
+    )
     lam: float = _lam(0.7)
     exploration: float = setting(
         0.2, 0, 1, "The side that is ahead plays at random with this chance times its value"

@@ -18,9 +18,9 @@ from .._nn.native import NativeModule
 from .._nn.patterns import PatternEvaluation
 from .._nn.samples import Samples
 from .._support.files import StrPath
+from .._support.jobs import Runner
 from .._support.stopping import awaited, executor
 from ..agents import Search
-from .._support.jobs import Runner
 from . import _arguments
 from ._arguments import Setups
 from ._cluster import players
@@ -31,7 +31,7 @@ from ._td_games import TdGames
 from ._td_learner import TdLearner
 
 _COLUMNS = ["generation", "games", "steps", "seconds", "value_loss", "elo", "elo_search"]
-_RECIPE = "nodes", "lam", "exploration", "opening_turns", "other_boards"
+_RECIPE = "lam", "exploration", "opening_turns", "other_boards"
 _ROWS = 50
 # Most is learned early, so the ratings are closer together there.
 _RATINGS = 0.005, 0.015, 0.04, 0.1, 0.2, 0.4, 0.7
@@ -111,9 +111,11 @@ def _shape(model: NativeModule) -> str:
 def _train(run: TdRun, learner: TdLearner, monitor: Monitor, runner: Runner, shards: int) -> None:
     """A generation's games are played with the weights from before the last one was learned. So
     playing and learning overlap, and which of them ends first changes nothing."""
-    recipe = {name: vars(run)[name] for name in _RECIPE}
 
-    def play(generation: int, weights: Weights) -> Samples:
+    def play(generation: int, weights: Weights, done: float) -> Samples:
+        # Short searches teach much at first, but then only what a deeper search finds for itself.
+        nodes = round(run.nodes * ((run.last_nodes or run.nodes) / run.nodes) ** min(done, 1))
+        recipe = {name: vars(run)[name] for name in _RECIPE} | {"nodes": nodes}
         job = TdGames(run.setups, recipe, _core.Rng(run.seed, generation).seed(), run.games)
         played = dict(runner(job, weights, range(shards), lambda games: None))
         return np.concatenate([played[shard] for shard in range(shards)])
@@ -124,14 +126,16 @@ def _train(run: TdRun, learner: TdLearner, monitor: Monitor, runner: Runner, sha
         monitor.note(generation=0, games=0)
         monitor.record()
     with _beside() as thread:
-        playing = thread.submit(play, generation + 1, as_weights(learner.module))
+        playing = thread.submit(play, generation + 1, as_weights(learner.module), monitor.done)
         while monitor.done < 1:
             played = awaited(playing)
             generation, games = generation + 1, games + shards * run.games
             steps = int(np.count_nonzero(played["awaits_arrow"] == 0))
             monitor.advance(steps, generation=generation, games=games)
             if monitor.done < 1:
-                playing = thread.submit(play, generation + 1, as_weights(learner.module))
+                playing = thread.submit(
+                    play, generation + 1, as_weights(learner.module), monitor.done
+                )
             # The first games are so poor that they are soon best forgotten.
             window = min(run.window, 1 + generation // 3)
             rate = run.learning_rate * max(_LAST_RATE, 1 - monitor.done)
