@@ -1,6 +1,6 @@
 """The engine's matches against itself and the built-in agents. Name the parts to run, or none.
 
-Usage: python benches/engine.py [scaling] [variants] [solver] [threads] [blitz] [scores]
+Usage: python benches/engine.py [scaling] [evaluation] [variants] [solver] [threads] [blitz] [scores]
 """
 
 import sys
@@ -13,6 +13,14 @@ import numpy as np
 def scaling() -> None:
     print(amazons.match("search:seconds=0.2", "greedy", games=20, seed=0))
     print(amazons.match("search:nodes=40000", "search:nodes=10000", games=200, seed=0))
+
+
+def evaluation() -> None:
+    """The default against `classic`, in the same search and at equal time."""
+    sides = "search:seconds=0.003", "search:seconds=0.003,evaluation=classic"
+    boards = "standard", "8x8", "6x6", "2q6q2/q11/12/11Q/2Q6Q2 w"
+    for game in [*({"setup": setup} for setup in boards), {"teams": True}, {"misere": True}]:
+        print(game, amazons.match(*sides, games=400, seed=0, **game))
 
 
 def variants() -> None:
@@ -67,6 +75,7 @@ def scores() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (scaling, variants, solver, threads, blitz, scores)}
+    every = scaling, evaluation, variants, solver, threads, blitz, scores
+    parts = {part.__name__: part for part in every}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -1,6 +1,7 @@
 """A network as an engine, with PyTorch on one thread. Name the parts to run, or none.
 
-Usage: python benches/networks.py [rows] [release] [batched] [clocks] [exported] [selfplay] [trained]
+Usage: python benches/networks.py [rows] [release] [batched] [clocks] [exported] [selfplay]
+    [trained]
 
 SECONDS_A_TURN (0.3) and GAMES (200) in the environment make it shorter.
 """

@@ -1,6 +1,6 @@
 """The engine against that of the last release, at equal time. Name the rows to play, or none.
 
-Usage: python benches/rival.py [--out FOLDER] [ROW ...]
+Usage: python benches/rival.py [--out FOLDER] [--games N] [ROW ...]
 """
 
 import argparse
@@ -15,10 +15,9 @@ from release import RELEASE, Build, built
 
 # The seconds for each turn, the games, and the arguments of `match`.
 ROWS: dict[str, tuple[float, int, dict[str, Any]]] = {
-    "sprt": (0.02, 1000, {"sprt": (0, 50)}),
-    "standard": (0.1, 400, {}),
-    "long": (1, 60, {}),
-    "8x8": (0.1, 100, {"setup": "8x8"}),
+    "standard": (0.02, 400, {}),
+    "long": (0.2, 400, {}),
+    "8x8": (0.02, 400, {"setup": "8x8"}),
     "6x6": (0.02, 200, {"setup": "6x6"}),
     "misere": (0.02, 60, {"misere": True}),
     "teams": (0.02, 60, {"teams": True}),
@@ -64,7 +63,7 @@ class Resigning:
 
     def select(self, board: Board, clock: object = None) -> Any:
         if len(board.moves) >= 20:
-            score = amazons.analyse(board, nodes=10_000, evaluation="classic").score
+            score = amazons.analyse(board, nodes=3000, evaluation="classic").score
             self._hopeless = self._hopeless + 1 if score * (1 - 2 * board.turn) < -0.95 else 0
         return RESIGN if self._hopeless == 2 else self._agent.select(board)
 
@@ -76,6 +75,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"of {', '.join(ROWS)}")
     parser.add_argument("--out", type=Path, metavar="FOLDER", help="keep the games, and resume")
+    parser.add_argument("--games", type=int, help="in place of each row's own number")
     args = parser.parse_args()
     if unknown := set(args.rows) - set(ROWS):
         parser.error(f"there is no row {unknown.pop()!r}")
@@ -83,7 +83,7 @@ def main() -> None:
         for name in args.rows or ROWS:
             seconds, games, options = ROWS[name]
             sides = [Search(seconds=seconds), Released(release, seconds)]
-            players = list(map(Resigning, sides)) if seconds >= 0.1 else sides
+            players, games = map(Resigning, sides), args.games or games
             kept = {"out": args.out / f"{name}.sgf", "resume": True} if args.out else {}
             print(
                 f"{name}: {amazons.match(*players, games=games, seed=0, **options, **kept)}",

@@ -176,7 +176,7 @@ def test_the_examples_in_the_manual_run(connection, monkeypatch, tmp_path):
 def test_td_plays_its_games_on_the_cluster(connection):
     options = {"setup": "Q3/4/4/3q w", "steps": 1000, "progress": False}
     here, there = train.td(**options, games=40), train.td(**options, games=20, ray=ADDRESS)
-    assert here._file() == there._file()
+    assert here._evaluation_file() == there._evaluation_file()
 
 
 def test_workers_do_not_run_far_ahead_of_a_slow_caller(connection, tmp_path):

@@ -109,8 +109,10 @@ def test_a_checkpoint_from_either_trainer_is_an_agent_everywhere(run, tmp_path, 
     envs.reset(seed=0)
     twin = pickle.loads(pickle.dumps(envs))
     assert (envs.step(envs.sample_actions())[0] == twin.step(twin.sample_actions())[0]).all()
-    with pytest.raises(ValueError, match="another size or variant"):
+    with pytest.warns(UserWarning, match="trained for 4x4, and this board is 6x6"):
         play(plain, "random", "6x6")
+    with pytest.raises(ValueError, match="another variant"):
+        play(plain, "random", TINY, teams=True)
 
 
 def test_without_search_it_takes_the_networks_likeliest_actions(run):
@@ -132,7 +134,7 @@ def test_a_match_between_networks_batches_their_evaluations():
         sizes.append(len(obs))
         return obs[:, 3].reshape(len(obs), -1), obs[:, 0, 0, 0]
 
-    a, b = Neural(evaluate, simulations=4), Neural(evaluate)
+    a, b = Neural(evaluate, simulations=4, leaves=1), Neural(evaluate)
     batched = match(a, b, games=40, setup="6x6", seed=0)
     assert max(sizes) == 20
     alone = match(a, b, games=40, setup="6x6", seed=0, clock=amazons.Clock(600))

@@ -208,12 +208,12 @@ def test_weights_with_nan_are_neither_played_nor_saved_over_good_ones(tmp_path):
 
 
 @pytest.mark.parametrize("misere", [False, True])
-def test_the_default_is_learned_on_the_standard_board_and_classic_on_others(misere):
-    standard, small = (
+def test_the_default_is_one_file_for_every_size(misere):
+    for batch in (
         Positions([setup], misere=misere).children(9)[0] for setup in ("standard", "8x8")
-    )
-    assert (standard.evaluate() == standard.evaluate(EVALUATIONS[misere])).all()
-    assert (small.evaluate() == small.evaluate("classic")).all()
+    ):
+        assert (batch.evaluate() == batch.evaluate(EVALUATIONS[misere])).all()
+        assert (batch.evaluate() != batch.evaluate("classic")).any()
 
 
 def test_calibration_belongs_to_the_weights_that_were_calibrated(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import random
 
 import amazons
 import numpy as np
@@ -125,6 +126,24 @@ def test_a_file_that_does_not_suit_is_refused(content, cause, tmp_path):
     (path := tmp_path / "bad.onnx").write_bytes(content)
     with pytest.raises(ValueError, match=cause):
         Neural(path).select(Board(TINY))
+
+
+def test_any_metadata_or_damage_plays_or_is_refused(tmp_path):
+    rng, path, whole = random.Random(0), tmp_path / "odd.onnx", foreign(about={"version": 1})
+    odd = [None, True, -1, 1e999, "é", [], {"version": 1}, [[]] * 3, 10**400]
+    keys = "version", "encoding", "misere", "teams", "territory"
+    contents = [foreign(about=about) for about in odd + [{k: v} for k in keys for v in odd]]
+    for at in rng.choices(range(len(whole)), k=150):
+        contents.append(whole[:at] + rng.randbytes(1) + whole[at + 1 :])
+    played, refused = 0, []
+    for content in contents:
+        path.write_bytes(content)
+        try:
+            played += Neural(path).select(Board(TINY)) in Board(TINY).legal_moves
+        except (ValueError, RuntimeError) as error:
+            refused.append(str(error))
+    assert min(played, len(refused)) > 20
+    assert played + len(refused) == len(contents)
 
 
 WRAPPERS = {

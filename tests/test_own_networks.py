@@ -222,7 +222,7 @@ def test_a_fault_keeps_the_last_good_checkpoint(name, fault, tmp_path):
         ({"network": Mlp(logits=9)}, r"must return logits \(batch, 16\).*gave \(2, 9\)"),
         ({"network": Mlp(planes=7)}, r"4x4 board's observations of \(11, 4, 4\), which are with "),
         ({"network": nn.Flatten()}, "has no parameters"),
-        ({"network": "trained-6x6"}, r"\(7, 4, 4\), or \(11, 4, 4\) with the territory planes"),
+        ({"network": train.Network((10, 4, 4))}, "another variant: it takes 10 planes"),
         ({"network": Mlp(), "channels": 8}, "are for a new network"),
         ({"batch_size": 0}, "batch_size must be at least 2"),
     ],

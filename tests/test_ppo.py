@@ -46,7 +46,7 @@ def test_the_command_learns_and_leaves_a_checkpoint_and_a_curve(tmp_path, capsys
     assert len(rows) == len(list(tmp_path.glob("checkpoints/*"))) == 21
     assert int(rows[-1]["elo"]) < 0
     assert json.loads((tmp_path / "settings.json").read_text())["steps"] == 60000
-    assert train.Network.load(tmp_path / "model.safetensors").shape == (11, 4, 4)
+    assert train.Network.load(tmp_path / "model.safetensors").shape == (23, 4, 4)
     assert main(arguments) == 1
     assert "is not empty" in capsys.readouterr().err
 
@@ -73,7 +73,7 @@ def test_ctrl_c_saves_what_there_is(tmp_path):
         time.sleep(0.5)
         process.send_signal(signal.SIGINT)
         assert "Stopped after" in process.communicate(timeout=60)[0]
-    assert train.Network.load(tmp_path / "model.safetensors").shape == (11, 6, 6)
+    assert train.Network.load(tmp_path / "model.safetensors").shape == (23, 6, 6)
 
 
 @pytest.mark.parametrize("options", [{"minutes": -1}, {"steps": 0}, {"device": "abacus"}])

@@ -201,3 +201,14 @@ def test_a_transformed_tensor_stays_a_tensor_on_its_device(device):
         tensor, array = getattr(found, name), getattr(expected, name)
         assert (tensor.device.type, tensor.shape) == (device, array.shape)
         assert device == "meta" or np.array_equal(tensor, array)
+
+
+def test_a_checkpoint_gains_the_lookahead_planes_and_answers_as_before():
+    options = {"steps": 1, "learning_rate": 0, "rate_games": 2, "boards": 8, "progress": False}
+    wider = train.ppo("6x6", network="trained-6x6-v1", territory="lookahead", **options)
+    board = amazons.play("greedy", "greedy", "6x6", seed=0).board(4)
+    before = train.Network.load("trained-6x6-v1").evaluate(board.observation(True)[None])
+    assert wider.shape == (23, 6, 6)
+    assert wider.evaluate(board.observation("lookahead")[None])[0] == pytest.approx(
+        before[0], abs=1e-4
+    )

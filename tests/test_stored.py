@@ -100,10 +100,10 @@ def test_a_run_folder_of_each_version_resumes(tmp_path, sample):
     assert all(old.items() <= new.items() for old, new in zip(before, after, strict=False))
 
 
-@pytest.mark.parametrize("setup", ["6x6", "standard"])
-def test_the_trained_agents_load_by_name_and_beat_a_random_player(setup):
-    assert amazons._trained.CHECKPOINTS[f"trained-{setup}"].stat().st_size < 2_000_000
-    result = amazons.match(f"trained-{setup}", "random", setup=setup, games=40, seed=0)
-    assert result.score > 0.9
-    searching = agents.Neural(f"trained-{setup}", simulations=4)
+@pytest.mark.parametrize("name", amazons._trained.CHECKPOINTS)
+def test_the_trained_agents_load_by_name_and_beat_a_weak_player(name):
+    setup = name.split("-")[1]
+    assert amazons._trained.CHECKPOINTS[name].stat().st_size < 1_000_000
+    assert amazons.match(name, "greedy:moves=4", setup=setup, games=30, seed=0).score > 0.8
+    searching = agents.Neural(name, simulations=4)
     assert searching.select(Board(setup)) in Board(setup).legal_moves

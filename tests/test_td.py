@@ -93,6 +93,7 @@ def test_each_hyperparameter_changes_the_result(unrated):
     usual = train.td(**TINY)
     changes = {"seed": 1, "learning_rate": 0.001, "batch_size": 9, "nodes": 9, "lam": 0, "games": 9}
     changes |= {"exploration": 1, "opening_turns": 0, "other_boards": 0.5, "window": 1, "reuse": 9}
+    changes |= {"last_nodes": 900}
     assert [
         name for name, value in changes.items() if same(usual, train.td(**TINY | {name: value}))
     ] == []

@@ -4,7 +4,7 @@
 //! a later pass over a list of boards.
 
 use super::boards::{Boards, Status};
-use super::show::Layout;
+use super::layout::Layout;
 use super::{Autoreset, Config, Failure, FinishedGame, OpponentKind, Outputs};
 use crate::encoding::{ActionSpace, Cell};
 use crate::frozen::prove;

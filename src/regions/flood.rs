@@ -12,8 +12,8 @@ pub struct Ground<S> {
     strides: [u32; 4],
     /// How many runs of 3 cross the board, after one run of 1 and one of 2.
     triples: usize,
-    without_left: S,
-    without_right: S,
+    pub without_left: S,
+    pub without_right: S,
 }
 
 /// Repeats a statement for the eight directions, with the direction as a constant.

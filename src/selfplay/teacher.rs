@@ -13,7 +13,7 @@ use std::sync::Arc;
 const TEMPERATURE: f32 = 0.025;
 
 /// Beyond this value every move looks alike to the search, which would teach a network to waste its
-/// squares. The target then goes by the lead that `classic` counts.
+/// squares. The target then goes by the lead that `classic` counts, if that is as clear.
 const DECIDED: f32 = 0.95;
 /// For those leads. It is about a fifth of a square.
 const DECIDED_TEMPERATURE: f32 = 0.3;
@@ -59,12 +59,17 @@ fn target(
 ) -> (Vec<f32>, f32) {
     let values = action_values(state, Some(opinion), session);
     let best = values.iter().copied().fold(-1.0, f32::max);
-    let logits: Vec<_> = if opinion.best.value.abs() < DECIDED {
+    let counted =
+        (opinion.best.value.abs() >= DECIDED).then(|| action_values(state, None, counter));
+    let agrees = |counted: &Vec<f32>| {
+        counted.iter().copied().fold(-1.0, f32::max) * opinion.best.value.signum() >= DECIDED
+    };
+    let logits: Vec<_> = if let Some(counted) = counted.filter(agrees) {
+        let lead = |value: &f32| value / (1.0 - value * value).max(1e-6).sqrt();
+        counted.iter().map(|value| lead(value) / DECIDED_TEMPERATURE).collect()
+    } else {
         let temperature = TEMPERATURE * Parameters::TUNED.spread_at(best);
         values.iter().map(|value| value / temperature).collect()
-    } else {
-        let lead = |value: &f32| value / (1.0 - value * value).max(1e-6).sqrt();
-        action_values(state, None, counter).iter().map(|v| lead(v) / DECIDED_TEMPERATURE).collect()
     };
     let highest = logits.iter().copied().fold(f32::MIN, f32::max);
     let odds = |logit| libm::expf(logit - highest);

@@ -17,7 +17,7 @@ from .._support.stopping import check_stop, watching
 from .._values.board import Board, variant
 from .._values.color import Color
 from . import tables
-from .evaluators import DEFAULT, EvaluationLike, as_weights
+from .evaluators import CLASSIC, EvaluationLike, as_weights
 
 Ids = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -186,7 +186,7 @@ class Positions:
     ) -> NDArray[np.int8]:
         """The winner of each with best play, or -1 where `nodes` were not enough to prove it."""
         with self._counting("solving", threads, progress) as work:
-            return self._batch.solve(DEFAULT.native, (checks.integer("nodes", nodes), None), *work)
+            return self._batch.solve(CLASSIC.native, (checks.integer("nodes", nodes), None), *work)
 
     def keys(self, symmetric: bool = False) -> NDArray[np.uint64]:
         """Hashes, the same in every process. With `symmetric`, a board's images share one."""

@@ -57,7 +57,7 @@ class Network(nn.Module):
         self.shape = tuple(checks.integer("shape", size, most=128) for size in shape)
         channels = checks.integer("channels", channels, most=4096)
 
-        def convolution(inputs: int = channels) -> nn.Module:
+        def convolution(inputs: int = channels) -> nn.Conv2d:
             return nn.Conv2d(inputs, channels, 3, padding=1)
 
         self.stem = convolution(self.shape[0])
@@ -111,6 +111,12 @@ class Network(nn.Module):
         with torch.inference_mode():
             logits, value = self(torch.from_numpy(obs).to(self.policy.weight.device))
         return logits.float().cpu().numpy(), value.float().cpu().numpy()
+
+    def _widen(self, planes: int) -> None:
+        """Read more planes, after its own. Until it learns to use them, it answers as before."""
+        weight, more = self.stem.weight.detach(), planes - self.shape[0]
+        self.stem.weight = nn.Parameter(functional.pad(weight, (0, 0, 0, 0, 0, more)))
+        self.stem.in_channels, self.shape = planes, (planes, *self.shape[1:])
 
     def _planes_for(self, board: Board) -> checks.Territory:
         """The `territory` of the observations that it reads. Raises if there are none."""

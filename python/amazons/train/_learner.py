@@ -121,6 +121,8 @@ def learner_for(
     resumed = folder is not None and folder.settings is not None
     if isinstance(network, (str, os.PathLike)):
         network = Network.load(network)
+        if given.get("territory") and network._planes_for(run.board) != "lookahead":
+            network._widen(len(run.board.observation(run.territory)))
     elif network is not None and not isinstance(network, nn.Module):
         raise checks.wrong_type("network", "a PyTorch module or a checkpoint's path", network)
     name = "Network" if network is None else type(unwrapped(network)).__name__

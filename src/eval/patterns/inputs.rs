@@ -225,7 +225,14 @@ impl<W: Words> Board<'_, W> {
         ];
         pack(&counts, &mut found.counts);
         let marked = (steps & other.reach.queen[0]).ring(amazon, width);
-        found.ring.0 = steps.ring(amazon, width).or(marked.up(8)).or(amazon.count().up(16)).array();
+        let mut ring = steps.ring(amazon, width).or(marked.up(8));
+        if width < 3 {
+            // Here a neighbour also shows in the column beyond the other edge.
+            let left = ring.splat(0x2929).only_if((amazon & ground.without_left).count());
+            let right = ring.splat(0x9494).only_if((amazon & ground.without_right).count());
+            ring = ring.and(ring.splat(0x4242).or(left).or(right));
+        }
+        found.ring.0 = ring.or(amazon.count().up(16)).array();
     }
 }
 
