@@ -1,6 +1,7 @@
 """The engine's matches against itself and the built-in agents. Name the parts to run, or none.
 
-Usage: python benches/engine.py [scaling] [evaluation] [variants] [solver] [threads] [blitz] [scores]
+Usage: python benches/engine.py [scaling] [evaluation] [variants] [solver] [threads] [blitz]
+    [scores]
 """
 
 import sys

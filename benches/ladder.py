@@ -3,7 +3,7 @@
 Usage: python benches/ladder.py [standard] [standard-misere] ...
 
 A change to the search or to the default evaluation moves the upper rungs, and a test then asks for
-this to be run. It takes ten minutes on two cores. The rungs up to `greedy` never change,
+this to be run. It takes a quarter of an hour on two cores. The rungs up to `greedy` never change,
 so they are measured only for a game that has no table.
 """
 
@@ -24,8 +24,8 @@ class Thorough(Ladder):
     def games(self, a: str, b: str) -> int:
         """Every gap adds its error to all the rungs beyond it, so the cheap ones get many games."""
         nodes = max(int(text.partition("nodes=")[2] or 0) for text in (a, b))
-        share = 4_800_000 if self._start == Board() else 1_200_000
-        return 4000 if not nodes else min(1600, max(60, share // nodes))
+        share = 4_800_000 if self._start == Board() else 600_000
+        return 4000 if not nodes else min(1600, max(40, share // nodes))
 
     def _announce(self) -> None:
         """That is what this script is for."""

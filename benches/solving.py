@@ -22,7 +22,6 @@ BOARDS = {
     "6x4": "1q2q1/q4q/Q4Q/1Q2Q1 w",
     "4x7": "1qq1/q2q/4/4/4/Q2Q/1QQ1 w",
     "5x6": "1q1q1/q3q/5/5/Q3Q/1Q1Q1 w",
-    "6x5": "1q2q1/q4q/6/Q4Q/1Q2Q1 w",
 }
 OPEN_ROOMS = ["..o|...|..x", "o..|...|..x", "x...|....|...o", "x..o|....|...."]
 
@@ -31,7 +30,7 @@ def boards() -> None:
     for name, fen in BOARDS.items():
         began = time.perf_counter()
         found = amazons.solve(Board(fen), seconds=600, threads=2)
-        print(f"{name}: {found.winner} by {found.move} in {time.perf_counter() - began:.2f} s")
+        print(f"{name}: {found.winner} by {found.move} in {time.perf_counter() - began:.2f} s", flush=True)
 
 
 def rooms() -> None:

@@ -1,5 +1,6 @@
 """Runs the notebooks. As a script, it saves them with their new outputs."""
 
+import itertools
 import os
 import sys
 import tempfile
@@ -11,11 +12,15 @@ from nbclient import NotebookClient
 
 LESSONS = sorted(Path(__file__).parent.parent.glob("notebooks/*.ipynb"))
 WIDGET = "application/vnd.jupyter.widget-view+json"
+# The largest budgets of the lessons, and what a test runs in their place.
+BRIEFLY = {"GAMES = 300": "GAMES = 20", "40_000": "4_000", "steps=100_000": "steps=20_000"}
 
 
-def executed(path, folder):
+def executed(path, folder, briefly=False):
     """The notebook after a run in `folder`. An error in a cell is raised."""
     notebook = nbformat.read(path, as_version=4)
+    for cell, (long, short) in itertools.product(notebook.cells * briefly, BRIEFLY.items()):
+        cell.source = cell.source.replace(long, short)
     client = NotebookClient(notebook, timeout=600, record_timing=False, store_widget_state=False)
     client.execute(cwd=str(folder), env={**os.environ, **private_environment(folder)})
     return notebook

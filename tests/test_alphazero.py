@@ -112,7 +112,7 @@ def test_a_checkpoint_from_either_trainer_is_an_agent_everywhere(run, tmp_path, 
     with pytest.warns(UserWarning, match="trained for 4x4, and this board is 6x6"):
         play(plain, "random", "6x6")
     with pytest.raises(ValueError, match="another variant"):
-        play(plain, "random", TINY, teams=True)
+        play(plain, "random", "6x6", teams=True)
 
 
 def test_without_search_it_takes_the_networks_likeliest_actions(run):
@@ -137,7 +137,7 @@ def test_a_match_between_networks_batches_their_evaluations():
     a, b = Neural(evaluate, simulations=4, leaves=1), Neural(evaluate)
     batched = match(a, b, games=40, setup="6x6", seed=0)
     assert max(sizes) == 20
-    alone = match(a, b, games=40, setup="6x6", seed=0, clock=amazons.Clock(600))
+    alone = match(a.select, b.select, games=40, setup="6x6", seed=0)
     assert [game.moves for game in batched.games] == [game.moves for game in alone.games]
 
 

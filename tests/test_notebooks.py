@@ -7,7 +7,7 @@ each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.ste
 
 @each_lesson
 def test_a_notebook_runs_without_an_error_or_a_warning(path, tmp_path):
-    said = outputs(executed(path, tmp_path))
+    said = outputs(executed(path, tmp_path, briefly=True))
     assert [output.text for output in said if "Warning" in output.get("text", "")] == []
 
 

@@ -213,14 +213,18 @@ mod tests {
 
     #[test]
     fn a_full_tree_is_pruned_and_the_search_goes_on() {
-        let mut game = History::new(parse_position("8x8").unwrap());
-        let mut engine =
-            Engine::new(Settings { threads: 2, most_tree_bytes: 100_000, ..classic() }, 0);
-        for mv in line(&mut engine, *game.start(), 600_000) {
-            game.push(mv.named(game.start().geometry())).unwrap();
-        }
-        let tree = engine.memory.unwrap().tree.unwrap();
-        assert!(tree.node(ROOT).visits > 10_000 && tree.bytes() < 800_000);
+        let bytes = |most_tree_bytes| {
+            let mut game = History::new(parse_position("8x8").unwrap());
+            let mut engine = Engine::new(Settings { threads: 2, most_tree_bytes, ..classic() }, 0);
+            for mv in line(&mut engine, *game.start(), 600_000) {
+                game.push(mv.named(game.start().geometry())).unwrap();
+            }
+            let tree = engine.memory.unwrap().tree.unwrap();
+            assert!(tree.node(ROOT).visits > 10_000);
+            tree.bytes()
+        };
+        // It may pass its limit by what one of the ten rounds adds.
+        assert!(bytes(100_000) < bytes(usize::MAX) / 4);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! One thread of a depth-first proof-number search, whose first guesses come from an evaluation.
 
-use super::small::{Killers, is_small};
-use super::split::{Rounding, Split, Task};
+use super::killers::Killers;
+use super::split::{Rounding, Split, Task, regions_add};
 use super::table::{ProofNumbers, Table};
 use super::values::Valuer;
 use crate::cgt::{Halt, Sum};
@@ -15,6 +15,8 @@ const PATIENCE: f32 = 1.25;
 /// The first guess at a cost grows by e to this power for each empty square, and for each square
 /// of lead that it has to overcome.
 const GROWTH: f32 = 0.7;
+/// With at most this many empty squares, a position is searched in full.
+const SMALL: u32 = 11;
 const NODES_BETWEEN_REPORTS: u64 = 100_000;
 
 /// A move on the board, or in the rest.
@@ -113,7 +115,8 @@ impl<'a> Prover<'a> {
             Ok(seen) => (seen, meter.nodes()),
             Err(answer) => return Ok(answer),
         };
-        let found = if is_small(&task.board) {
+        // Without sound bounds, as in misère and with teams, a search is too deep to go unguided.
+        let found = if task.board.empty().len() <= SMALL && regions_add(&task.board) {
             self.search_in_full(&task, meter).map(ProofNumbers::proven)
         } else {
             self.expand(&task, seen, meter)

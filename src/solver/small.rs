@@ -1,53 +1,18 @@
 //! A plain depth-first search, for positions so small that evaluating their moves would cost more
 //! than it saves.
 
+use super::killers::Killers;
 use super::proof::{Prover, Step};
-use super::split::{Split, Task, regions_add};
+use super::split::{Split, Task};
 use super::table::ProofNumbers;
 use crate::cgt::Halt;
 use crate::rules::{Color, Move, Position};
-use crate::support::{Cpu, Meter, vectorised};
+use crate::support::{Meter, vectorised};
 
-const MOST_EMPTY: u32 = 11;
 /// So many of the likeliest moves are checked for a plain win, before the first is searched.
 const CHECKED_FIRST: usize = 8;
 /// What a move gains in rank, on the scale of [`room`], for having refuted a sibling.
 const REFUTATION_BONUS: i32 = 3;
-
-/// Without sound bounds, as in misère and with teams, a search is too deep to go unguided.
-pub(super) fn is_small(board: &Position) -> bool {
-    board.empty().len() <= MOST_EMPTY && regions_add(board)
-}
-
-/// The last moves that won in positions with as many empty squares.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Killers {
-    at_once: [Option<Move>; 2],
-    by_search: [Option<Move>; 2],
-}
-
-impl Killers {
-    #[inline(always)]
-    pub fn winning_at_once(&self, cpu: Cpu, Task { board, rest }: &Task) -> Option<Move> {
-        let wins = |mv: &Move| {
-            board.movable().contains(mv.origin)
-                && board.destinations(cpu, mv.origin).contains(mv.destination)
-                && board.targets(cpu, mv.origin, mv.destination).contains(mv.arrow)
-                && Task::plain_winner(&board.after(*mv), rest) == Some(board.turn())
-        };
-        self.at_once.into_iter().flatten().find(wins)
-    }
-
-    pub fn won_at_once(&mut self, mv: Move) {
-        self.at_once = [Some(mv), self.at_once[0]];
-    }
-
-    fn won_by_search(&mut self, mv: Move) {
-        if self.by_search[0] != Some(mv) {
-            self.by_search = [Some(mv), self.by_search[0]];
-        }
-    }
-}
 
 impl Prover<'_> {
     /// Whether the side to move wins.
@@ -116,7 +81,7 @@ fn ranked_moves(board: &Position, killers: &Killers) -> Vec<(i32, Move)> {
         for destination in board.destinations(cpu, origin) {
             for arrow in board.targets(cpu, origin, destination) {
                 let mv = Move { origin, destination, arrow };
-                let (after, refuted) = (board.after(mv), killers.by_search.contains(&Some(mv)));
+                let (after, refuted) = (board.after(mv), killers.has_won_by_search(mv));
                 let lead = room(&after, mover) - room(&after, !mover);
                 moves.push((-lead - REFUTATION_BONUS * i32::from(refuted), mv));
             }
