@@ -56,7 +56,7 @@ class PatternEvaluation(NativeModule):
     """An evaluation that reads the squares around each amazon, and that the engine runs natively.
 
     It takes `Positions` or `Positions.patterns`, and is otherwise used as `Evaluation` is. It
-    learns more than that, and is the architecture of the engine's own.
+    learns more slowly than that but goes further, and is the architecture of the engine's own.
 
     Args:
         misere: The rule of winning that it is for.
