@@ -30,7 +30,10 @@ def boards() -> None:
     for name, fen in BOARDS.items():
         began = time.perf_counter()
         found = amazons.solve(Board(fen), seconds=600, threads=2)
-        print(f"{name}: {found.winner} by {found.move} in {time.perf_counter() - began:.2f} s", flush=True)
+        print(
+            f"{name}: {found.winner} by {found.move} in {time.perf_counter() - began:.2f} s",
+            flush=True,
+        )
 
 
 def rooms() -> None:
