@@ -1,8 +1,8 @@
 //! `final_obs` and `final_info`: what a step says of the games that it ended and replaced.
 
 use super::buffer::{Buffer, Reuse};
+use super::column::Column;
 use super::keys::{INFO, flags};
-use super::results::Column;
 use crate::bindings::buffers::empty;
 use crate::env::{Batch, Config, FinishedGame};
 use crate::support::Cpu;

@@ -2,6 +2,7 @@
 
 mod buffer;
 mod calls;
+mod column;
 mod finals;
 mod keys;
 mod opponent;

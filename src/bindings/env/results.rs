@@ -1,8 +1,9 @@
 //! Turning a batch's reports into what Gymnasium's `reset` and `step` return.
 
-use super::buffer::{Buffer, Reuse};
+use super::buffer::Reuse;
+use super::column::Column;
 use super::finals::Finals;
-use super::keys::{INFO, Key, Kind, RESULTS};
+use super::keys::{INFO, Kind, RESULTS};
 use crate::bindings::buffers::filled;
 use crate::env::{Autoreset, Batch, Config, Reports};
 use pyo3::intern;
@@ -11,33 +12,6 @@ use pyo3::types::{PyDict, PyString, PyTuple};
 use rustc_hash::FxHashMap;
 
 type Object<'py> = Bound<'py, PyAny>;
-
-/// A key, and where its entries go.
-pub struct Column {
-    pub key: &'static Key,
-    pub name: Py<PyString>,
-    pub buffer: Buffer,
-}
-
-impl Column {
-    pub fn new(py: Python, key: &'static Key, count: usize, reuse: Reuse) -> Self {
-        let (shape, dtype) = key.kind.array(py, count);
-        let name = PyString::intern(py, key.name).unbind();
-        Self { key, name, buffer: Buffer::new(&shape, dtype, reuse) }
-    }
-
-    fn array<'py>(&mut self, py: Python<'py>, batch: &Batch) -> PyResult<Object<'py>> {
-        self.buffer.write(py, |entries| (self.key.fill)(batch, entries))
-    }
-
-    /// For a batch of one.
-    fn value<'py>(&mut self, py: Python<'py>, batch: &Batch) -> PyResult<Object<'py>> {
-        let mut room = [0_u64; 2];
-        let entry = &mut bytemuck::bytes_of_mut(&mut room)[..self.key.kind.bytes()];
-        (self.key.fill)(batch, entry);
-        self.key.kind.value(py, entry)
-    }
-}
 
 pub struct Results {
     results: [Column; 3],
