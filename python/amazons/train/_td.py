@@ -139,9 +139,7 @@ def _train(run: TdRun, learner: TdLearner, monitor: Monitor, runner: Runner, sha
             # The first games are so poor that they are soon best forgotten.
             window = min(run.window, 1 + generation // 3)
             rate = run.learning_rate * max(_LAST_RATE, 1 - monitor.done)
-            monitor.note(
-                value_loss=learner.learn(played, steps, window, rate, run.seed + generation)
-            )
+            monitor.note(value_loss=learner.learn(played, window, rate, run.seed + generation))
             if monitor.passed(_ROWS) or monitor.rating_due:
                 monitor.record()
 

@@ -43,7 +43,7 @@ class TdLearner:
     def checkpoint(self, steps: int) -> bytes:
         return self.module._evaluation_file(steps=steps)
 
-    def learn(self, samples: Samples, steps: int, window: int, rate: float, seed: int) -> float:
+    def learn(self, samples: Samples, window: int, rate: float, seed: int) -> float:
         """Add a generation, and learn from the last `window` of them. Returns the mean loss."""
         awaits = samples["awaits_arrow"] > 0
         self._whole.appendleft(samples[~awaits])
@@ -51,7 +51,8 @@ class TdLearner:
         while len(self._whole) > window:
             self._whole.pop()
         self.optimiser.param_groups[0]["lr"] = rate
-        rng, count = np.random.default_rng(seed), math.ceil(self._reuse * steps / self._batch_size)
+        rng = np.random.default_rng(seed)
+        count = math.ceil(self._reuse * len(self._whole[0]) / self._batch_size)
         whole = _batches(self._whole, count, self._batch_size, rng)
         halves = _batches(self._halves, count, round(_ARROW_SHARE * self._batch_size), rng)
         with self._tracking():
