@@ -7,7 +7,8 @@ import shutil
 
 import amazons
 import pytest
-from amazons import Board, solve
+from amazons import Board, Color, solve
+from amazons._proofs.tree import Attempt, Tree
 from amazons._proofs import folder, work
 from amazons._support import files
 from amazons.cli import main
@@ -102,11 +103,24 @@ def test_the_limits_are_for_one_call_and_progress_counts_the_replies(tmp_path, m
         calls += 1
         assert (tmp_path / "tree.txt").read_text().startswith(f"{Board(SQUARE).fen()}: open")
     assert calls > 2
-    counts = [re.fullmatch(r"(\d+) of (\d+) moves refuted", text) for text in said]
+    counts = [re.match(r"(\d+) of (\d+) moves refuted", text) for text in said]
     refuted = [int(count[1]) for count in counts if count]
     assert refuted == sorted(refuted)
     assert len(set(refuted)) > 3
     assert solve(Board(), out=tmp_path / "open", seconds=0.05).winner is None
+
+
+def test_cheap_refutations_come_before_a_costly_try_for_a_win():
+    tree = Tree(Color.WHITE)
+    costs = {"best": (900, 600), "dear": (500, 1e6), "cheap": (100, 1e6), "cheapest": (10, 1e6)}
+    tree.add(Attempt((), 1, costs=costs))
+    assert list(tree.subproblems()) == [("cheapest",), ("cheap",), ("best",)]
+    for move in "cheap", "cheapest":
+        tree.add(Attempt((move,), 1, Color.BLACK, "reply"))
+    assert work._status(tree) == "2 of 4 moves refuted"
+    tree.add(Attempt(("best",), 1, costs={"one": (200, 1e6), "two": (400, 1e6)}))
+    tree.add(Attempt(("best", "one"), 1, Color.WHITE, "answer"))
+    assert work._status(tree) == "2 of 4 moves refuted; 1 of 2 replies to best refuted"
 
 
 def test_a_proof_of_version_1_resumes(tmp_path):

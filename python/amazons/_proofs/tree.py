@@ -25,7 +25,7 @@ class Attempt:
     costs: dict[str, Costs] = dataclasses.field(default_factory=dict)
 
 
-@dataclasses.dataclass(slots=True)
+@dataclasses.dataclass(slots=True, eq=False)
 class _Node:
     win: float = 1.0
     loss: float = 1.0
@@ -38,6 +38,10 @@ class _Node:
     @property
     def open(self) -> list[tuple[str, _Node]]:
         return [(move, child) for move, child in self.children.items() if child.wins is None]
+
+    @property
+    def best(self) -> tuple[str, _Node]:
+        return min(self.open, key=lambda option: option[1].loss)
 
     @property
     def looks_lost(self) -> bool:
@@ -103,30 +107,43 @@ class Tree:
 
     def subproblems(self) -> Iterator[Line]:
         """Those that the likeliest proof needs, the most pressing first."""
-        return _leaves(self._root, ()) if self.winner is None else iter(())
+        if self.winner is not None:
+            return
+        if not self._root.children:
+            yield ()
+        for move, child in _agenda(self._root):
+            yield from _leaves(child, (move,))
 
-    def progress(self) -> tuple[str | None, int, int]:
-        """The move that is being proven, if the root looks won; and the replies refuted, of all."""
-        node, move = self._root, None
-        if node.children and not node.looks_lost:
-            move, node = min(node.open, key=lambda option: option[1].loss)
-        return move, len(node.children) - len(node.open), len(node.children)
+    def progress(self) -> list[tuple[str | None, int, int]]:
+        """The root's moves that are refuted, of all; and the replies to one that is being proven."""
+        nodes: dict[str | None, _Node] = {None: self._root}
+        if not self._root.looks_lost:
+            nodes |= [option for option in _agenda(self._root)[:1] if option == self._root.best]
+        return [(m, len(n.children) - len(n.open), len(n.children)) for m, n in nodes.items()]
+
+
+def _agenda(root: _Node) -> list[tuple[str, _Node]]:
+    """The cheapest moves to refute come first, so that an unfinished proof has many results.
+
+    Guesses favour the side to move, so a root that looks won may well be lost. Those moves are
+    then refuted first that together cost less than the win.
+    """
+    moves = sorted(root.open, key=lambda option: option[1].win)
+    if not moves or root.looks_lost:
+        return moves
+    best, cheap = root.best, root.win / len(root.children)
+    return [*(one for one in moves if one[1].win < cheap and one != best), best]
 
 
 def _leaves(node: _Node, line: Line) -> Iterator[Line]:
     if not node.children:
         yield line
     elif not node.looks_lost:
-        move, child = min(node.open, key=lambda option: option[1].loss)
+        move, child = node.best
         yield from _leaves(child, (*line, move))
     else:
-        for move, child in sorted(node.open, key=_cheapest if not line else _most_dangerous):
+        for move, child in sorted(node.open, key=_most_dangerous):
             yield from _leaves(child, (*line, move))
-
-
-def _cheapest(option: tuple[str, _Node]) -> tuple[bool, float]:
-    """At the root, so that a proof that is not finished has as many results as it can."""
-    return bool(option[1].children), option[1].win
 
 
 def _most_dangerous(option: tuple[str, _Node]) -> tuple[bool, float]:

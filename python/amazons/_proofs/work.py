@@ -117,7 +117,9 @@ def prove(
 
 
 def _status(tree: Tree) -> str:
-    move, refuted, replies = tree.progress()
-    if not replies:
-        return f"trying {move}" if move else "solving"
-    return f"{refuted} of {replies} {f'replies to {move}' if move else 'moves'} refuted"
+    parts = [
+        f"{refuted} of {replies} {f'replies to {move}' if move else 'moves'} refuted"
+        for move, refuted, replies in tree.progress()
+        if replies
+    ]
+    return "; ".join(parts) or "solving"
