@@ -23,6 +23,7 @@ BOARDS = {
     "4x7": "1qq1/q2q/4/4/4/Q2Q/1QQ1 w",
     "5x6": "1q1q1/q3q/5/5/Q3Q/1Q1Q1 w",
 }
+OPEN_BOARD = "1q2q1/q4q/6/Q4Q/1Q2Q1 w"
 OPEN_ROOMS = ["..o|...|..x", "o..|...|..x", "x...|....|...o", "x..o|....|...."]
 
 

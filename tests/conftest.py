@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -7,3 +8,8 @@ os.environ["OMP_NUM_THREADS"] = "1"
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 pytest_plugins = ["page"]
+
+
+def pytest_collection_finish():
+    # Each full collection would otherwise spend most of a second on PyTorch's and JAX's objects.
+    gc.freeze()

@@ -58,7 +58,7 @@ def test_a_search_on_the_gpu_beats_random(limit):
 
 
 def test_planes_stay_on_the_gpu():
-    obs, info = amazons.VectorEnv(4, packed=True).reset(seed=0)
+    obs, _ = amazons.VectorEnv(4, packed=True).reset(seed=0)
     planes = arrays.unpack(torch.from_numpy(obs).to(GPU), (10, 10))
     turned = arrays.transform(planes, 3).obs
     assert turned.device.type == GPU

@@ -8,8 +8,8 @@ import shutil
 import amazons
 import pytest
 from amazons import Board, Color, solve
-from amazons._proofs.tree import Attempt, Tree
 from amazons._proofs import folder, work
+from amazons._proofs.tree import Attempt, Tree
 from amazons._support import files
 from amazons.cli import main
 from helpers import run_python
@@ -123,11 +123,14 @@ def test_cheap_refutations_come_before_a_costly_try_for_a_win():
     assert work._status(tree) == "2 of 4 moves refuted; 1 of 2 replies to best refuted"
 
 
-def test_a_proof_of_version_1_resumes(tmp_path):
+@pytest.mark.parametrize("saved", [bytes, bytes.rstrip, lambda text: text.replace(b"\n", b"\r\n")])
+def test_a_proof_of_version_1_resumes_however_an_editor_saved_it(tmp_path, saved):
     out = shutil.copytree(DATA / "proof-1", tmp_path / "proof")
     before = rows(out)
-    assert str(solve(Board(SQUARE), out=out, resume=True).winner) == "black"
+    (out / folder.RESULTS).write_bytes(saved((out / folder.RESULTS).read_bytes()))
+    assert solve(Board(SQUARE), out=out, resume=True, nodes=1).winner is None
     assert rows(out)[: len(before)] == before
+    assert str(solve(Board(SQUARE), out=out, resume=True).winner) == "black"
     assert not any(row["moves"] == [] for row in rows(out)[len(before) :])
 
 

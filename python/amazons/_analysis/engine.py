@@ -1,6 +1,7 @@
 """Asking the engine and the solver about a position."""
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from .._support.jobs import Runner, run_here
 from .._support.stopping import watching
 from .._values.board import Board, unfinished
 from .._values.color import optional_color
-from .evaluators import CLASSIC, EvaluatorLike, as_evaluator
+from .evaluators import EvaluatorLike, as_evaluator, guide
 from .results import Analysis, Line, Solution
 from .searching import Limits, Query, Search, Thinking, as_analysis
 
@@ -105,17 +106,12 @@ def solve(
     limits, threads = Limits.checked(nodes, seconds), checks.threads(threads)
     resume, progress = checks.flag("resume", resume), checks.flag("progress", progress)
     if out is not None:
-        workers = work.Workers(*_cluster, threads, _guide)
+        workers = work.Workers(*_cluster, threads, functools.partial(guide, board.copy()))
         tree = work.prove(board.copy(), Path(out), resume, limits, workers, progress)
         return Solution(tree.winner, tree.move)
     if resume:
         raise ValueError("resume needs out, the folder of the proof")
     solver, spent = _core.Solver(threads), _core.Counter()
     with watching("solving", lambda: f"{spent.read():,} nodes", progress) as poll:
-        winner, move = solver.solve(board._history, _guide(), limits.or_a_second(), spent, poll)
+        winner, move = solver.solve(board._history, guide(board), limits.or_a_second(), spent, poll)
     return Solution(optional_color(winner), move)
-
-
-def _guide() -> _core.Evaluator:
-    """On the small boards that can be solved, its guesses save more than the default's."""
-    return CLASSIC.native

@@ -13,13 +13,15 @@ from .. import _core
 from .._networks.model import Model, model_file
 from .._support import checks
 from .._support.files import StrPath
-from .._trained import CHECKPOINTS, EVALUATIONS
+from .._trained import CHECKPOINTS, EVALUATIONS, GUIDE
 from .._values.board import Board
 from .networks import NetworkEvaluator
 from .searching import Evaluator, Query
 
 # Ten times the largest that `train.Evaluation` writes.
 LARGEST_FILE = 32 << 20
+# Of the largest board that the solver's own guide has learned.
+_GUIDED_SQUARES = 30
 
 
 @runtime_checkable
@@ -119,6 +121,12 @@ EvaluationLike = StrPath | Module | Weights | None
 # The same, or whatever `Neural` takes, or a `Neural`.
 EvaluatorLike = EvaluationLike | Callable[..., Any] | Holder | Evaluator
 DEFAULT, CLASSIC = Weights(None), Weights("classic")
+
+
+def guide(board: Board) -> _core.Evaluator:
+    """What steers the solver. The default evaluation costs more time than its guesses save."""
+    is_learned = board.width * board.height <= _GUIDED_SQUARES and not (board.misere or board.teams)
+    return _native(GUIDE.read_bytes()) if is_learned else CLASSIC.native
 
 
 def as_evaluator(evaluation: Any) -> Evaluator:

@@ -17,7 +17,7 @@ from .._support.stopping import check_stop, watching
 from .._values.board import Board, variant
 from .._values.color import Color
 from . import tables
-from .evaluators import CLASSIC, EvaluationLike, as_weights
+from .evaluators import EvaluationLike, as_weights, guide
 
 Ids = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -185,8 +185,9 @@ class Positions:
         self, *, nodes: int, threads: int | None = None, progress: bool = True
     ) -> NDArray[np.int8]:
         """The winner of each with best play, or -1 where `nodes` were not enough to prove it."""
+        evaluator, budget = guide(next(iter(self), Board())), (checks.integer("nodes", nodes), None)
         with self._counting("solving", threads, progress) as work:
-            return self._batch.solve(CLASSIC.native, (checks.integer("nodes", nodes), None), *work)
+            return self._batch.solve(evaluator, budget, *work)
 
     def keys(self, symmetric: bool = False) -> NDArray[np.uint64]:
         """Hashes, the same in every process. With `symmetric`, a board's images share one."""

@@ -76,20 +76,27 @@ class Folder:
             lines = iter(lambda: file.readline(_LONGEST_LINE), b"")
             next(lines)
             for number, text in enumerate(lines, 2):
-                if not text.endswith(b"\n") and len(text) < _LONGEST_LINE:
+                is_last = not text.endswith(b"\n") and len(text) < _LONGEST_LINE
+                if attempt := self._attempt(text):
+                    # An editor may have saved it without its line break.
+                    files.append(self._file, b"\n" * is_last)
+                    yield attempt
+                elif is_last:
                     self._file.truncate(file.tell() - len(text))
                 elif text.strip():
-                    yield self._attempt(text, number)
+                    raise ValueError(
+                        f"{self._path / RESULTS} is damaged at line {number}: delete that line, "
+                        "and its subproblem is solved again"
+                    )
 
-    def _attempt(self, text: bytes, number: int) -> Attempt:
+    def _attempt(self, text: bytes) -> Attempt | None:
         with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
             row = dict(json.loads(text))
             if row.pop("check") == self._digest(row):
                 winner = Color[row["winner"].upper()] if "winner" in row else None
                 costs = {move: (win, loss) for move, (win, loss) in row.get("costs", {}).items()}
                 return Attempt(tuple(row["moves"]), row["nodes"], winner, row.get("move"), costs)
-        advice = "delete that line, and its subproblem is solved again"
-        raise ValueError(f"{self._path / RESULTS} is damaged at line {number}: {advice}")
+        return None
 
     def write_tree(self) -> None:
         """For a person. Of a settled position it has only the moves that prove it."""

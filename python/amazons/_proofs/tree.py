@@ -115,7 +115,7 @@ class Tree:
             yield from _leaves(child, (move,))
 
     def progress(self) -> list[tuple[str | None, int, int]]:
-        """The root's moves that are refuted, of all; and the replies to one that is being proven."""
+        """The root's moves that are refuted, of all; then the replies to one being proven."""
         nodes: dict[str | None, _Node] = {None: self._root}
         if not self._root.looks_lost:
             nodes |= [option for option in _agenda(self._root)[:1] if option == self._root.best]

@@ -17,7 +17,7 @@ from .._values.color import Color
 from . import folder
 from .tree import Attempt, Line, Tree
 
-# A subproblem that takes more is split. That is about ten seconds of one core.
+# A subproblem that takes more is split. That is under a minute of one core.
 SUBPROBLEM_NODES = 50_000_000
 # A round waits for its last subproblem, so each of a cluster's CPUs gets several.
 _FOR_EACH_CPU = 8

@@ -1,4 +1,4 @@
-"""The models that come with the package. docs/agents.md and engine.md say how each was trained."""
+"""The models that come with the package. The manual says how each was trained."""
 
 from pathlib import Path
 
@@ -9,3 +9,4 @@ CHECKPOINTS = {
 EVALUATIONS = [
     Path(__file__).with_name(f"{variant}.safetensors") for variant in ("normal", "misere")
 ]
+GUIDE = Path(__file__).with_name("guide.safetensors")
