@@ -13,7 +13,7 @@ QUICK := annotations board book cgt collections engine env explorer frozen layer
 # TORCH=cpu takes PyTorch's small build, in place of the one for CUDA.
 UV := $(BIN)/uv pip install --python $(BIN)/python $(if $(TORCH),--torch-backend=$(TORCH))
 
-.PHONY: run lab test check lint bench format docs notebooks dist chromium
+.PHONY: run lab test test-rust check lint lint-rust lint-python bench format docs notebooks dist chromium
 
 run: .venv/train.stamp  ## Learn the standard board in two minutes. Pass options as ARGS="--minutes 10".
 	$(BIN)/amazons train --algorithm td $(ARGS)
@@ -23,16 +23,23 @@ lab: .venv/lab.stamp  ## Open the notebooks in JupyterLab.
 	$(BIN)/jupyter trust notebooks/*.ipynb
 	$(BIN)/jupyter lab --notebook-dir=notebooks --LabApp.default_url=/lab/tree/1-rules.ipynb $(ARGS)
 
-test: lint chromium  ## Everything that CI checks.
-	cargo test --locked --quiet --lib
+test: .venv/dev.stamp  ## Everything that CI checks.
+	$(MAKE) -j2 test-rust lint-python chromium
 	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
 check: lint  ## The quick part of that: the linters, and the tests that need no training or browser.
 	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 $(QUICK:%=tests/test_%.py) $(ARGS)
 
-lint: .venv/dev.stamp
+test-rust: lint-rust
+	cargo test --locked --quiet --lib
+
+lint: lint-rust lint-python
+
+lint-rust: .venv/dev.stamp
 	cargo fmt --check
 	cargo clippy --locked --quiet --all-targets --features python -- -D warnings
+
+lint-python: .venv/dev.stamp
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy

@@ -7,7 +7,7 @@ Usage: python benches/trainers.py [--minutes 5] [--seeds 3] [plot] [races]
 """
 
 import argparse
-import csv
+import json
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -39,23 +39,20 @@ def _train(trainer: str, setup: str, options: dict[str, Any]) -> None:
 def ours(name: str, minutes: float, seed: int, folder: Path) -> Path:
     trainer, setup, options, _ = RECIPES[name]
     if not (out := folder / f"{name}-{seed}").exists():
-        _train(trainer, setup, options | {"minutes": minutes, "seed": seed, "out": out})
+        budget = {"minutes": minutes, "seed": seed, "out": out, "rate_games": 40}
+        _train(trainer, setup, options | budget)
     return out
 
 
 def plot(minutes: float, seeds: int, folder: Path) -> None:
-    from amazons._pictures.curve import Point, curves
+    from amazons._pictures.curve import curves
+    from amazons.train._folder import rated_points
 
     series = {}
     for name in "td", "imitation", "ppo", "alphazero":
-        with (ours(name, minutes, 0, folder) / "curve.csv").open() as file:
-            rows = [row for row in csv.DictReader(file) if row["elo"]]
-        series[f"{name}, {rows[-1]['elo_search']}"] = [
-            Point(
-                float(row["seconds"]) / 60, *(float(row[f"elo{x}"]) for x in ("", "_low", "_high"))
-            )
-            for row in rows
-        ]
+        rows = json.loads((ours(name, minutes, 0, folder) / "progress.json").read_bytes())
+        rows = [row | {"minutes": row["seconds"] / 60} for row in rows]
+        series[f"{name}, {rows[-1]['elo_search']}"] = rated_points(rows, "minutes")
     (ROOT / "docs/trainers.svg").write_text(curves(series, "Elo against greedy", "minutes"))
 
 

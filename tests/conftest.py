@@ -2,6 +2,8 @@ import gc
 import os
 import signal
 
+import pytest
+
 # Test processes run side by side, and PyTorch's threads wait for each other by spinning.
 os.environ["OMP_NUM_THREADS"] = "1"
 # A job that a shell starts in the background inherits SIGINT as ignored.
@@ -13,3 +15,13 @@ pytest_plugins = ["page"]
 def pytest_collection_finish():
     # Each full collection would otherwise spend most of a second on PyTorch's and JAX's objects.
     gc.freeze()
+
+
+def pytest_sessionfinish():
+    gc.unfreeze()
+
+
+@pytest.fixture
+def unrated(monkeypatch):
+    """Ratings take most of the time of a short run."""
+    monkeypatch.setattr("amazons.train._monitor._rating", lambda *_: (0, -1, 1))

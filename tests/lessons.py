@@ -13,7 +13,14 @@ from nbclient import NotebookClient
 LESSONS = sorted(Path(__file__).parent.parent.glob("notebooks/*.ipynb"))
 WIDGET = "application/vnd.jupyter.widget-view+json"
 # The largest budgets of the lessons, and what a test runs in their place.
-BRIEFLY = {"GAMES = 300": "GAMES = 20", "40_000": "4_000", "steps=100_000": "steps=20_000"}
+BRIEFLY = {
+    "GAMES = 300": "GAMES = 20",
+    "40_000": "4_000",
+    "steps=100_000": "steps=20_000",
+    '"rate_games": 60': '"rate_games": 10',
+    "seed in range(3)": "seed in range(2)",
+    "turn in range(600)": "turn in range(60)",
+}
 
 
 def executed(path, folder, briefly=False):

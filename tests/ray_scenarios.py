@@ -255,13 +255,13 @@ def test_a_killed_workers_shard_is_played_again_and_counted_once(connection, loc
 
 
 def test_a_proof_is_shared_out_and_outlives_a_worker(connection, tmp_path, monkeypatch, capsys):
-    def guide():
+    def guide(board):
         if ticket(tmp_path) == 5:
             os.kill(os.getpid(), signal.SIGKILL)
         return _core.Evaluator.classic()
 
     monkeypatch.setattr("amazons._proofs.work.SUBPROBLEM_NODES", 3000)
-    monkeypatch.setattr("amazons._analysis.engine._guide", guide)
+    monkeypatch.setattr("amazons._analysis.engine.guide", guide)
     words = ["--setup", "1qq1/q2q/Q2Q/1QQ1 w", "--solve", "--proof", str(tmp_path / "proof")]
     assert main(["analyse", *words, "--ray", ADDRESS]) == 0
     assert "Black wins" in capsys.readouterr().out

@@ -11,10 +11,10 @@ from amazons import VectorEnv, match, play, train
 from amazons.agents import Neural
 from amazons.cli import main
 from amazons.train import _alphazero
-from helpers import run_python
+from forking import run_forked
 
 TINY = "Q3/4/4/3q w"
-OPTIONS = {"setup": TINY, "steps": 6000, "simulations": 8, "progress": False}
+OPTIONS = {"setup": TINY, "steps": 6000, "simulations": 8, "channels": 16, "progress": False}
 
 
 def curve(folder):
@@ -46,7 +46,7 @@ def test_a_run_learns_and_keeps_its_settings_checkpoints_data_and_curve(run):
 
 
 @pytest.mark.parametrize("victim", ["shard-000000.parquet", "00003.safetensors", "progress.json"])
-def test_a_run_killed_in_the_middle_of_a_write_resumes(tmp_path, victim):
+def test_a_run_killed_in_the_middle_of_a_write_resumes(tmp_path, victim, unrated):
     script = f"""
 import os, pathlib, amazons.train
 real = pathlib.Path.replace
@@ -58,7 +58,7 @@ def dying(draft, target):
 pathlib.Path.replace = dying
 amazons.train.alphazero(**{OPTIONS!r}, out={str(tmp_path)!r})
 """
-    run_python(script)
+    run_forked(script)
     assert (len(curve(tmp_path)), len(list(tmp_path.rglob("*.part")))) == (2, 1)
     shards = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.parquet")}
     assert main(["train", "--resume", "--out", str(tmp_path)]) == 0
@@ -142,7 +142,7 @@ def test_a_match_between_networks_batches_their_evaluations():
 
 
 @pytest.mark.parametrize("misere", [False, True])
-def test_imitation_comes_first_and_its_targets_favour_the_moves_that_win(tmp_path, misere):
+def test_imitation_comes_first_and_its_targets_favour_the_moves_that_win(tmp_path, misere, unrated):
     train.alphazero(**OPTIONS, misere=misere, imitation=0.2, out=tmp_path)
     shards = [pq.read_table(path) for path in sorted(tmp_path.rglob("*.parquet"))]
     players = [json.loads(s.schema.metadata[b"amazons"])["settings"]["algorithm"] for s in shards]

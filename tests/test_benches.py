@@ -6,7 +6,7 @@ from pathlib import Path
 
 import amazons
 import pytest
-from helpers import run_python
+from forking import run_forked
 
 ROOT = Path(__file__).parent.parent
 
@@ -36,4 +36,4 @@ def test_another_build_is_timed_beside_the_checkout_on_the_rows_that_it_can_run(
 
 def test_every_benchmark_finds_what_it_imports():
     names = ", ".join(path.stem for path in (ROOT / "benches").glob("*.py"))
-    assert run_python(f"import {names}; print('found')", cwd=ROOT / "benches") == "found"
+    assert run_forked(f"import {names}; print('found')", ROOT / "benches") == "found"

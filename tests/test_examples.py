@@ -1,11 +1,10 @@
 """Each file in examples/ runs for a moment."""
 
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from forking import run_forked
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 BRIEFLY = {
@@ -23,6 +22,6 @@ def test_an_example_is_short_uses_public_names_and_runs(path, tmp_path):
     text = path.read_text("utf-8")
     assert len(text.splitlines()) < 100
     assert not re.search(r"[. ]_[a-z]", text)
-    command = [sys.executable, path, *BRIEFLY[path.stem].split()]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
-    assert re.search(r"against \w+: \d+-\d+|No game beats the solver", done.stdout), done.stderr
+    words = [str(path), *BRIEFLY[path.stem].split()]
+    said = run_forked(f"import sys; sys.argv = {words!r}\n{text}", tmp_path)
+    assert re.search(r"against \w+: \d+-\d+|No game beats the solver", said)

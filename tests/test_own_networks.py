@@ -1,6 +1,7 @@
 """The trainers, `Neural` and self-play with a user's module, and every way to keep a run."""
 
 import csv
+import functools
 import json
 import pickle
 import re
@@ -15,7 +16,7 @@ from amazons import Board, Env, VectorEnv, match, selfplay, train
 from amazons.agents import Neural, Search
 from amazons.cli import main
 from amazons.train import _learner, _monitor, _ppo, _settings
-from helpers import run_python
+from forking import run_forked
 from torch import nn
 
 TINY = "Q3/4/4/3q w"
@@ -67,9 +68,8 @@ def same(a, b):
 
 
 @pytest.fixture(autouse=True)
-def unmeasured(monkeypatch, request):
+def unmeasured(monkeypatch, request, unrated):
     """Measuring and exporting would take most of the time of runs this short."""
-    monkeypatch.setattr(_monitor, "_rating", lambda *_: (0, -1, 1))
     monkeypatch.setattr(_ppo, "win_rate", lambda *_, **__: 0.5)
     if not request.node.get_closest_marker("exports"):
         monkeypatch.setattr(_learner, "as_onnx", lambda *_: b"")
@@ -99,12 +99,13 @@ def test_each_hyperparameter_changes_the_result(name):
     values = {"territory": False, "gamma": 0.5, "lam": 0.1, "imitation": 0.5, "search_share": 1}
     values |= {"clip": 0, "learning_rate": 1e-4, "window": 1, "reuse": 1, "blocks": 0}
     values |= {"endings": 1}
-    usual, names = run(name), [field.name for field in _settings.RUNS[name].settings()]
-    assert same(usual, run(name))
+    small = functools.partial(run, name, channels=8, blocks=1)
+    usual, names = small(), [field.name for field in _settings.RUNS[name].settings()]
+    assert same(usual, small())
     for key in set(names) - {"nodes", "minutes", "steps", "rate_every", "rate_games"}:
-        assert not same(usual, run(name, **{key: values.get(key, 2)})), key
+        assert not same(usual, small(**{key: values.get(key, 2)})), key
     if "nodes" in names:
-        assert not same(run(name, imitation=1), run(name, imitation=1, nodes=9))
+        assert not same(small(imitation=1), small(imitation=1, nodes=9))
 
 
 @each_trainer
@@ -137,7 +138,7 @@ def test_a_checkpoint_is_fine_tuned_from_its_weights(name, tmp_path):
 
 def test_a_killed_ppo_run_resumes_with_its_optimiser_and_without_gap_or_repeat(tmp_path):
     options = BRIEF["ppo"] | {"steps": 3800, "pool": 2, "out": str(tmp_path)}
-    run_python(f"""
+    run_forked(f"""
 import os, amazons
 amazons.train.ppo(**{options!r}, callback=lambda row, _: row["steps"] > 900 and os._exit(0) or True)
 """)

@@ -84,7 +84,7 @@ def test_it_learns_with_a_users_own_loss():
     assert match(Search(nodes=1000, evaluation=module), "random", games=10, seed=0).wins == 10
 
 
-def test_td_learns_it_and_this_test_can_tell():
+def test_td_learns_it_and_this_test_can_tell(unrated):
     def score(**options):
         options |= {"steps": 40_000, "nodes": 60, "games": 16, "progress": False, "seed": 0}
         agent = Search(nodes=600, evaluation=train.td("6x6-4", architecture="patterns", **options))

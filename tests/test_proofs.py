@@ -99,7 +99,7 @@ def test_the_limits_are_for_one_call_and_progress_counts_the_replies(tmp_path, m
     said, status = [], work._status
     monkeypatch.setattr(work, "_status", lambda tree: said.append(status(tree)) or "")
     calls = 0
-    while solve(Board(SQUARE), out=tmp_path, resume=True, nodes=1000).winner is None:
+    while solve(Board(SQUARE), out=tmp_path, resume=True, nodes=400).winner is None:
         calls += 1
         assert (tmp_path / "tree.txt").read_text().startswith(f"{Board(SQUARE).fen()}: open")
     assert calls > 2

@@ -7,7 +7,8 @@ import torch
 from amazons import Board, match, train
 from amazons.agents import Search
 from amazons.cli import main
-from amazons.train import _monitor, _td_games
+from amazons.train import _td_games
+from forking import run_forked
 from helpers import run_python
 
 TINY = {"setup": "Q3/4/4/3q w", "steps": 3000, "games": 16, "progress": False}
@@ -22,14 +23,10 @@ def same(a, b):
     return all(map(torch.equal, a.state_dict().values(), b.state_dict().values()))
 
 
-@pytest.fixture
-def unrated(monkeypatch):
-    """Ratings take most of the time of a run this short."""
-    monkeypatch.setattr(_monitor, "_rating", lambda *_: (0, -1, 1))
-
-
 def score_after_learning(board, **options):
-    model = train.td(board, steps=40_000, nodes=60, games=16, progress=False, **options)
+    model = train.td(
+        board, steps=40_000, nodes=60, games=16, rate_games=2, progress=False, **options
+    )
     return match(Search(nodes=600, evaluation=model), "greedy", setup=board, games=60, seed=0).score
 
 
@@ -113,7 +110,7 @@ def dying(draft, target):
 pathlib.Path.replace = dying
 amazons.train.td(**{TINY!r}, evaluation="classic", learning_rate=0, out={str(tmp_path)!r})
 """
-    run_python(script)
+    run_forked(script)
     before = curve(tmp_path)
     assert len(list(tmp_path.rglob("*.part"))) == 1
     assert main(["train", "--resume", "--out", str(tmp_path)]) == 0
