@@ -1,11 +1,15 @@
 """The solver and the values. Name the parts to run, or none.
 
-Usage: python benches/solving.py [boards] [rooms] [values] [endings]
+Usage: python benches/solving.py [boards] [rooms] [values] [endings] [kills]
 """
 
+import contextlib
+import os
 import random
 import statistics
+import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -35,6 +39,24 @@ def boards() -> None:
             f"{name}: {found.winner} by {found.move} in {time.perf_counter() - began:.2f} s",
             flush=True,
         )
+
+
+def _proving_seconds(folder: Path, limit: float | None = None) -> float:
+    """The processor time of a process that proves 6x4, and is killed at the limit."""
+    words = ["analyse", "--setup", BOARDS["6x4"], "--solve", "--threads", "1", "--resume"]
+    before = sum(os.times()[2:4])
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        command = [sys.executable, "-m", "amazons", *words, "--proof", str(folder)]
+        subprocess.run(command, timeout=limit, check=True, stderr=subprocess.DEVNULL)
+    return sum(os.times()[2:4]) - before
+
+
+def kills() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        whole = _proving_seconds(Path(scratch, "whole"))
+        limits = [*[whole / 11] * 10, None]
+        killed = sum(_proving_seconds(Path(scratch, "killed"), limit) for limit in limits)
+    print(f"{whole:.0f} s in one run; killed ten times, {killed / whole:.2f} times that")
 
 
 def rooms() -> None:
@@ -87,6 +109,6 @@ def endings() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (boards, rooms, values, endings)}
+    parts = {part.__name__: part for part in (boards, rooms, values, endings, kills)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -21,7 +21,8 @@ WIDE = "1q1q1/q3q/Q3Q/1Q1Q1 w"
 
 @pytest.fixture(autouse=True)
 def small_subproblems(monkeypatch):
-    monkeypatch.setattr(work, "SUBPROBLEM_NODES", 100)
+    monkeypatch.setattr(work, "SUBPROBLEM_NODES", 200)
+    monkeypatch.setattr(work, "_SOONER", 2)
 
 
 def rows(out):
@@ -87,7 +88,7 @@ def test_a_kill_loses_only_the_subproblem_in_progress(tmp_path):
     run_python(f"""
 import os, amazons
 from amazons._proofs import work
-work.SUBPROBLEM_NODES, play, calls = 100, work.Round.play, []
+work.SUBPROBLEM_NODES, play, calls = 200, work.Round.play, []
 work.Round.play = lambda *a: os._exit(0) if calls.append(1) or len(calls) > 7 else play(*a)
 amazons.solve(amazons.Board({SQUARE!r}), out={str(tmp_path)!r})
 """)
@@ -115,6 +116,7 @@ def test_cheap_refutations_come_before_a_costly_try_for_a_win():
     costs = {"best": (900, 600), "dear": (500, 1e6), "cheap": (100, 1e6), "cheapest": (10, 1e6)}
     tree.add(Attempt((), 1, costs=costs))
     assert list(tree.subproblems()) == [("cheapest",), ("cheap",), ("best",)]
+    assert [tree.is_a_reply(line) for line in [(), ("cheap",), ("best",)]] == [False, True, False]
     for move in "cheap", "cheapest":
         tree.add(Attempt((move,), 1, Color.BLACK, "reply"))
     assert work._status(tree) == "2 of 4 moves refuted"

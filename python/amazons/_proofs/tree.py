@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 from collections.abc import Iterator
 
 from .._core import Move
@@ -113,6 +114,11 @@ class Tree:
             yield ()
         for move, child in _agenda(self._root):
             yield from _leaves(child, (move,))
+
+    def is_a_reply(self, line: Line) -> bool:
+        """Whether a subproblem is a move to refute, and not the root or a try for a win."""
+        parent = functools.reduce(lambda node, move: node.children[move], line[:-1], self._root)
+        return bool(line) and (parent.looks_lost or parent.best[0] != line[-1])
 
     def progress(self) -> list[tuple[str | None, int, int]]:
         """The root's moves that are refuted, of all; then the replies to one being proven."""

@@ -19,6 +19,8 @@ from .tree import Attempt, Line, Tree
 
 # A subproblem that takes more is split. That is under a minute of one core.
 SUBPROBLEM_NODES = 50_000_000
+# Where every move will need refuting, a split wastes nothing, so it comes this many times sooner.
+_SOONER = 10
 # A round waits for its last subproblem, so each of a cluster's CPUs gets several.
 _FOR_EACH_CPU = 8
 
@@ -33,8 +35,8 @@ class Round:
     """A `Job` with a subproblem in each shard. A solver keeps its tables from one to the next."""
 
     board: Board
-    lines: list[Line]
-    nodes: int
+    # Each with its nodes.
+    lines: list[tuple[Line, int]]
     deadline: float
     solver: _core.Solver | None
 
@@ -42,7 +44,7 @@ class Round:
         self, shard: int, evaluator: Callable[[], _core.Evaluator], report: Callable[[int], object]
     ) -> list[Attempt]:
         """Nothing, if the time was over before it began."""
-        board, line, spent = self.board.copy(), self.lines[shard], _core.Counter()
+        board, (line, nodes), spent = self.board.copy(), self.lines[shard], _core.Counter()
         for move in line:
             board.push(move)
         if (seconds := self.deadline - time.time()) <= 0:
@@ -52,7 +54,7 @@ class Round:
             check_stop()
             report(spent.read())
 
-        solver, budget = self.solver or _workers_solver(), (self.nodes, seconds)
+        solver, budget = self.solver or _workers_solver(), (nodes, seconds)
         winner, best = solver.solve(board._history, evaluator(), budget, spent, poll)
         if winner is not None:
             return [Attempt(line, spent.read(), Color(winner), best and str(best))]
@@ -104,8 +106,12 @@ def prove(
                 while tree.winner is None and tree.nodes < end and time.time() < deadline:
                     nodes = min(SUBPROBLEM_NODES, end - tree.nodes)
                     count = min(_FOR_EACH_CPU * workers.cpus or 1, (end - tree.nodes) // nodes)
-                    lines = list(itertools.islice(tree.subproblems(), count))
-                    job, shards = Round(board, lines, nodes, deadline, solver), range(len(lines))
+                    few = min(nodes, SUBPROBLEM_NODES // _SOONER)
+                    lines = [
+                        (line, nodes if tree.is_a_reply(line) else few)
+                        for line in itertools.islice(tree.subproblems(), count)
+                    ]
+                    job, shards = Round(board, lines, deadline, solver), range(len(lines))
                     for _, attempts in workers.runner(job, workers.evaluator, shards, report):
                         for attempt in attempts:
                             kept.add(attempt)
