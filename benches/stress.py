@@ -86,6 +86,13 @@ def value_children(positions: int) -> None:
     amazons.Positions(["standard"] * positions).children()[0].evaluate()
 
 
+def save_and_load(positions: int) -> None:
+    batch = amazons.Positions("standard").children()[0][np.arange(positions) % 2000]
+    with tempfile.TemporaryDirectory() as folder:
+        batch.save(f"{folder}/p.parquet", label=np.zeros((positions, 3)))
+        assert amazons.Positions.load(f"{folder}/p.parquet")[0] == batch
+
+
 def learn(steps: int) -> None:
     train.td(steps=steps, nodes=20, progress=False)
 
@@ -105,8 +112,9 @@ def cost(work: Callable[[int], None], size: int) -> tuple[float, float]:
 
 
 def scale() -> None:
-    sizes = {step_batch: 10_000, play_match: 1000, generate_and_load: 5000}
-    for work, usual in (sizes | {value_children: 500, learn: 100_000}).items():
+    sizes = {step_batch: 10_000, play_match: 1000, generate_and_load: 2000}
+    sizes |= {value_children: 500, save_and_load: 100_000, learn: 50_000}
+    for work, usual in sizes.items():
         for size in (usual, 10 * usual):
             with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
                 seconds, grown = fresh.submit(cost, work, size).result()
@@ -125,6 +133,10 @@ def interrupts() -> None:
             "analyse": lambda: amazons.analyse(Board(), seconds=60, threads=2),
             "solve": lambda: amazons.solve(Board(), seconds=60),
             "solve on two threads": lambda: amazons.solve(Board(), seconds=60, threads=2),
+            "a long proof": lambda: amazons.solve(Board(), out=f"{folder}/proof"),
+            "strength": lambda: amazons.strength("search:seconds=9", **quiet),
+            "Book": lambda: amazons.Book(games * 999),
+            "an export's search": lambda: amazons.play(f"{folder}/net.onnx:seconds=9", "random"),
             "cgt.value": lambda: amazons.cgt.value(Board("6x6"), seconds=60),
             "a sum of values": lambda: sum(amazons.cgt.value(Board(room)) for room in ROOMS),
             "review": lambda: amazons.review(games[0], seconds=60),
@@ -146,7 +158,7 @@ def interrupts() -> None:
                 "standard", out=f"{folder}/c", imitation=1, **quiet
             ),
         }
-        train.ppo(steps=1, **quiet)
+        train.export(train.ppo("standard", steps=1, **quiet), f"{folder}/net.onnx")
         for name, call in calls.items():
             print(f"{name}: {delay(call):.2f} s after Ctrl-C")
 

@@ -1,25 +1,6 @@
 //! The Game of the Amazons: the core of the `amazons` Python package.
 //!
-//! Each layer uses only those listed before it.
-//!
-//! | Layer | Job |
-//! | --- | --- |
-//! | [`support`] | What knows nothing of the game: vector instructions, threads, random numbers, budgets |
-//! | [`rules`] | Squares, bitboards, positions, the three phases of a turn, games and clocks |
-//! | [`notation`] | Moves, positions and games as text |
-//! | [`regions`] | Floods, distances and regions |
-//! | [`frozen`] | What no release may change: adjudication, shaping, and the evaluation `classic` |
-//! | [`encoding`] | Observation planes and action ids |
-//! | [`eval`] | The evaluator interface, and the evaluations that PyTorch learns |
-//! | [`cgt`] | Combinatorial game values |
-//! | [`solver`] | Exact counts and results |
-//! | [`search`] | The engine, and the search that a network guides |
-//! | [`players`] | What picks moves natively, behind one interface |
-//! | [`positions`] | Many positions, and questions for all of them at once |
-//! | [`book`] | An index of the positions in many games |
-//! | [`env`] | The training environment: one board, and the batch |
-//! | [`selfplay`] | Many games at once, and their data |
-//! | `bindings` | The Python module, behind the `python` feature |
+//! `docs/architecture.md` lists its layers, each of which uses only those before it.
 //!
 //! A *move* or *turn* is the whole of it: amazon, destination and arrow. An *action* is one
 //! environment step.

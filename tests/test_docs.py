@@ -29,6 +29,13 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+def test_the_rust_files_that_a_page_names_exist(page):
+    names = re.findall(r"`([\w/]+\.rs)`", page.read_text("utf-8"))
+    files = [path.as_posix() for path in (ROOT / "src").rglob("*.rs")]
+    assert [name for name in names if not any(file.endswith(f"/{name}") for file in files)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
