@@ -16,7 +16,7 @@ import sys
 import tempfile
 import venv
 from collections.abc import Iterator
-from importlib.metadata import Distribution
+from importlib.metadata import PathDistribution
 from pathlib import Path
 from zipfile import Path as InZip
 
@@ -93,7 +93,7 @@ def tour(source: str) -> None:
 
 def oldest(source: str) -> None:
     about = next(path for path in InZip(source).iterdir() if path.name.endswith(".dist-info"))
-    declared = Distribution.at(about).requires or []  # type: ignore[arg-type]
+    declared = PathDistribution(about).requires or []  # type: ignore[arg-type]
     pins = {re.sub(">=", "==", text.partition(";")[0]).strip() for text in declared}
     with environment(Path(source).resolve(), *PYTEST, *pins) as env:
         # Old libraries warn of each other.

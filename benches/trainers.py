@@ -30,6 +30,12 @@ RECIPES: dict[str, tuple[str, str, dict[str, Any], dict[str, Any]]] = {
     "alphazero": ("alphazero", "standard", SMALL | {"games": 16}, {}),
     "alphazero on 6x6": ("alphazero", "6x6", {"games": 64}, {}),
 }
+SEARCHES = {
+    "td": "nodes=1000",
+    "imitation": "simulations=16",
+    "ppo": "simulations=0",
+    "alphazero": "simulations=16",
+}
 
 
 def _train(trainer: str, setup: str, options: dict[str, Any]) -> None:
@@ -39,20 +45,24 @@ def _train(trainer: str, setup: str, options: dict[str, Any]) -> None:
 def ours(name: str, minutes: float, seed: int, folder: Path) -> Path:
     trainer, setup, options, _ = RECIPES[name]
     if not (out := folder / f"{name}-{seed}").exists():
-        budget = {"minutes": minutes, "seed": seed, "out": out, "rate_games": 40}
+        budget = {"minutes": minutes, "seed": seed, "out": out, "rate_games": 2}
         _train(trainer, setup, options | budget)
     return out
 
 
 def plot(minutes: float, seeds: int, folder: Path) -> None:
-    from amazons._pictures.curve import curves
-    from amazons.train._folder import rated_points
+    from amazons._pictures.curve import Point, curves
 
     series = {}
-    for name in "td", "imitation", "ppo", "alphazero":
-        rows = json.loads((ours(name, minutes, 0, folder) / "progress.json").read_bytes())
-        rows = [row | {"minutes": row["seconds"] / 60} for row in rows]
-        series[f"{name}, {rows[-1]['elo_search']}"] = rated_points(rows, "minutes")
+    for name, search in SEARCHES.items():
+        run, points = ours(name, minutes, 0, folder), []
+        rows = json.loads((run / "progress.json").read_bytes())
+        for share in 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1:
+            row = min(rows[1:], key=lambda row: abs(row["seconds"] / 60 - share * minutes))
+            found = amazons.strength(f"{run / row['checkpoint']}:{search}", 50, seed=0)
+            points.append(Point(row["seconds"] / 60, found.elo, *found.interval))
+        print(name, points, flush=True)
+        series[f"{name}, {rows[-1]['elo_search']}"] = points
     (ROOT / "docs/trainers.svg").write_text(curves(series, "Elo against greedy", "minutes"))
 
 
