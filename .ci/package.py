@@ -27,7 +27,8 @@ PYTEST = "pytest", "pytest-timeout", "pytest-xdist"
 # Zig links against glibc 2.17, whatever this machine has.
 MANYLINUX = "manylinux_2_17"
 WITHOUT_EXTRAS = "engine matches opponents play reading writing"
-WITH_OLDEST = "env export pettingzoo positions ppo ray sb3 sizes_and_data study td torchrl"
+WITH_OLDEST = "env pettingzoo positions ppo ray sb3 sizes_and_data study td torchrl"
+OLDEST_EXPORTER = "torch==2.9.0"
 TOUR = """
 import amazons
 network = amazons.train.ppo("6x6", steps=20_000, rate_games=20, out="run")
@@ -98,6 +99,8 @@ def oldest(source: str) -> None:
     with environment(Path(source).resolve(), *PYTEST, *pins) as env:
         # Old libraries warn of each other.
         env.test(WITH_OLDEST, "-W", "default")
+        env.install(OLDEST_EXPORTER)
+        env.test("export", "-W", "default")
 
 
 def test() -> None:

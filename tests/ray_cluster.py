@@ -25,6 +25,8 @@ _NO_CONTACT = {
     # Ray still reports once that the statistics are off. With no URL, that opens no socket.
     "RAY_USAGE_STATS_REPORT_URL": "off",
 }
+# Without it, Ray 2.52 warns of a default that is to change.
+_NO_WARNING = {"RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0"}
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
 
 
@@ -53,7 +55,13 @@ def isolated(*arguments, **options):
             for name, value in os.environ.items()
             if not name.startswith(("RAY_", "OTEL_")) and not name.lower().endswith("_proxy")
         }
-        env |= {**_NO_CONTACT, "HOME": home, "RAY_TMPDIR": home, "OMP_NUM_THREADS": "1"}
+        env |= {
+            **_NO_CONTACT,
+            **_NO_WARNING,
+            "HOME": home,
+            "RAY_TMPDIR": home,
+            "OMP_NUM_THREADS": "1",
+        }
         env["RAY_AUTH_MODE"] = "token"
         command = [*_UNSHARE, sys.executable, __file__, sys.executable, *arguments]
         return subprocess.run(command, env=env, **options)

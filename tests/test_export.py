@@ -170,11 +170,17 @@ def test_a_wrapped_module_trains_saves_and_resumes_as_the_plain_one(wrap, tmp_pa
     assert repr(Neural(wrap(mlp()))) == "Mlp"
 
 
+def test_an_old_pytorch_is_named_as_the_cause(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch, "__version__", type(torch.__version__)("2.8.1"))
+    with pytest.raises(ValueError, match="upgrade torch"):
+        train.export("trained-6x6", tmp_path / "net.onnx")
+
+
 def test_nothing_is_forced_on_a_device_that_may_lack_it():
     with torch.device("meta"):
         network, evaluation = train.Network((7, 4, 4)), train.Evaluation()
         logits, value = network(torch.zeros(2, 7, 4, 4))
-        (optimiser := Optimiser(network)).descend(logits.sum() + value.sum(), 0.1)
         assert evaluation(torch.zeros(3, 65)).shape == (3,)
+    (optimiser := Optimiser(network)).descend(logits.sum() + value.sum(), 0.1)
     assert optimiser.defaults["foreach"] is None
     assert {tensor.device.type for tensor in evaluation.state_dict().values()} == {"meta"}

@@ -46,7 +46,10 @@ def test_every_result_is_that_of_the_solver_in_one_piece(tmp_path, misere, teams
     deepest = 0
     for seed in range(12):
         game = amazons.play("random", "random", WIDE, misere=misere, teams=teams, seed=seed)
-        board, out = game.board(min(3 + 2 * misere + seed % 2, len(game.moves))), tmp_path / str(seed)
+        board, out = (
+            game.board(min(3 + 2 * misere + seed % 2, len(game.moves))),
+            tmp_path / str(seed),
+        )
         found = solve(board, out=out, threads=1 + seed % 2)
         assert found.winner == winner(board)
         assert board.is_over or winner(after(board, found.move)) == found.winner

@@ -19,7 +19,10 @@ from torchrl.objectives.value import GAE
 with warnings.catch_warnings():
     # The module subclasses a class of its own that it has deprecated.
     warnings.filterwarnings("ignore", "Creating .* which inherits from WeightUpdaterBase")
-    from torchrl.collectors import Collector
+    from torchrl import collectors
+
+# The second is its name in older versions.
+Collector = getattr(collectors, "Collector", None) or collectors.SyncDataCollector
 
 VARIANTS = {
     "standard": {},

@@ -84,6 +84,8 @@ def as_onnx(module: nn.Module, start: Board, territory: Territory) -> bytes:
     with needs("onnx"):
         import onnxruntime  # noqa: F401
         import onnxscript  # noqa: F401
+    if torch.__version__ < "2.9":
+        raise ValueError("exporting needs PyTorch 2.9 or later: pip install --upgrade torch")
 
     name, module = type(module).__name__, _TwoOutputs(copy.deepcopy(module)).cpu().float().eval()
     own = _observations(start, territory)

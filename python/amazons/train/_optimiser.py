@@ -79,8 +79,10 @@ def _tensors(optimiser: torch.optim.Optimizer) -> list[Tensor]:
 def save_state(optimiser: torch.optim.Optimizer, path: Path) -> None:
     states = enumerate(optimiser.state.get(tensor, {}) for tensor in _tensors(optimiser))
     flat = {f"{index}.{name}": value for index, state in states for name, value in state.items()}
-    with replacing(path) as file:
-        file.write(as_file(flat, {"kind": "optimiser"}))
+    # Before the first step there is none, and older safetensors cannot read an empty file.
+    if flat:
+        with replacing(path) as file:
+            file.write(as_file(flat, {"kind": "optimiser"}))
 
 
 def load_state(optimiser: torch.optim.Optimizer, path: Path) -> None:
