@@ -47,7 +47,7 @@ def _proving_seconds(folder: Path, limit: float | None = None) -> float:
     before = sum(os.times()[2:4])
     with contextlib.suppress(subprocess.TimeoutExpired):
         command = [sys.executable, "-m", "amazons", *words, "--proof", str(folder)]
-        subprocess.run(command, timeout=limit, check=True, stderr=subprocess.DEVNULL)
+        subprocess.run(command, timeout=limit, check=True, capture_output=True)
     return sum(os.times()[2:4]) - before
 
 
