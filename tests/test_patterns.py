@@ -11,7 +11,7 @@ import safetensors.torch
 import torch
 from amazons import Board, Positions, _core, match, train
 from amazons.agents import Search
-from amazons.train import PatternEvaluation, _monitor
+from amazons.train import PatternEvaluation
 from helpers import run_python
 from stored import DATA
 
@@ -36,9 +36,7 @@ def images(board):
         yield f"{'/'.join(rows)} {board.fen().split()[1]}"
 
 
-@pytest.fixture(autouse=True)
-def unrated(monkeypatch):
-    monkeypatch.setattr(_monitor, "_rating", lambda *_: (0, -1, 1))
+pytestmark = pytest.mark.usefixtures("unrated")
 
 
 @pytest.mark.parametrize("misere", [False, True])
@@ -84,7 +82,7 @@ def test_it_learns_with_a_users_own_loss():
     assert match(Search(nodes=1000, evaluation=module), "random", games=10, seed=0).wins == 10
 
 
-def test_td_learns_it_and_this_test_can_tell(unrated):
+def test_td_learns_it_and_this_test_can_tell():
     def score(**options):
         options |= {"steps": 40_000, "nodes": 60, "games": 16, "progress": False, "seed": 0}
         agent = Search(nodes=600, evaluation=train.td("6x6-4", architecture="patterns", **options))

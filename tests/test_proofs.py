@@ -107,7 +107,8 @@ def test_the_limits_are_for_one_call_and_progress_counts_the_replies(tmp_path, m
         calls += 1
         assert (tmp_path / "tree.txt").read_text().startswith(f"{Board(SQUARE).fen()}: open")
     assert calls > 2
-    counts = [re.match(r"(\d+) of (\d+) moves refuted", text) for text in said]
+    pattern = r"(\d+) of (\d+) moves refuted(; \d+ of \d+ replies to \S+ refuted)?"
+    counts = [re.fullmatch(pattern, text) for text in said]
     refuted = [int(count[1]) for count in counts if count]
     assert refuted == sorted(refuted)
     assert len(set(refuted)) > 3

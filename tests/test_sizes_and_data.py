@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 import torch
 from amazons import Board, Positions, VectorEnv, arrays, match, selfplay, train
-from amazons.train import _monitor, _ppo
+from amazons.train import _ppo
 from stored import DATA, batch_of_positions
 from torch import nn
 
@@ -22,8 +22,7 @@ each_trainer = pytest.mark.parametrize("name", list(BRIEF))
 
 
 @pytest.fixture(autouse=True)
-def unmeasured(monkeypatch):
-    monkeypatch.setattr(_monitor, "_rating", lambda *_: (0, -1, 1))
+def unmeasured(monkeypatch, unrated):
     monkeypatch.setattr(_ppo, "win_rate", lambda *_, **__: 0.5)
 
 

@@ -106,8 +106,9 @@ def solve(
     limits, threads = Limits.checked(nodes, seconds), checks.threads(threads)
     resume, progress = checks.flag("resume", resume), checks.flag("progress", progress)
     if out is not None:
-        workers = work.Workers(*_cluster, threads, functools.partial(guide, board.copy()))
-        tree = work.prove(board.copy(), Path(out), resume, limits, workers, progress)
+        root = board.copy()
+        workers = work.Workers(*_cluster, threads, functools.partial(guide, root))
+        tree = work.prove(root, Path(out), resume, limits, workers, progress)
         return Solution(tree.winner, tree.move)
     if resume:
         raise ValueError("resume needs out, the folder of the proof")

@@ -126,7 +126,12 @@ DEFAULT, CLASSIC = Weights(None), Weights("classic")
 def guide(board: Board) -> _core.Evaluator:
     """What steers the solver. The default evaluation costs more time than its guesses save."""
     is_learned = board.width * board.height <= _GUIDED_SQUARES and not (board.misere or board.teams)
-    return _native(GUIDE.read_bytes()) if is_learned else CLASSIC.native
+    return _learned_guide() if is_learned else CLASSIC.native
+
+
+@functools.cache
+def _learned_guide() -> _core.Evaluator:
+    return _core.Evaluator.read(GUIDE.read_bytes())
 
 
 def as_evaluator(evaluation: Any) -> Evaluator:

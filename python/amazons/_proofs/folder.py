@@ -78,8 +78,9 @@ class Folder:
             for number, text in enumerate(lines, 2):
                 is_last = not text.endswith(b"\n") and len(text) < _LONGEST_LINE
                 if attempt := self._attempt(text):
-                    # An editor may have saved it without its line break.
-                    files.append(self._file, b"\n" * is_last)
+                    if is_last:
+                        # An editor has saved it without its line break.
+                        files.append(self._file, b"\n")
                     yield attempt
                 elif is_last:
                     self._file.truncate(file.tell() - len(text))

@@ -122,10 +122,11 @@ class Tree:
 
     def progress(self) -> list[tuple[str | None, int, int]]:
         """The root's moves that are refuted, of all; then the replies to one being proven."""
-        nodes: dict[str | None, _Node] = {None: self._root}
-        if not self._root.looks_lost:
-            nodes |= [option for option in _agenda(self._root)[:1] if option == self._root.best]
-        return [(m, len(n.children) - len(n.open), len(n.children)) for m, n in nodes.items()]
+        root = self._root
+        shown: list[tuple[str | None, _Node]] = [(None, root)]
+        if root.open and not root.looks_lost and _agenda(root)[0] == root.best:
+            shown.append(root.best)
+        return [(m, len(n.children) - len(n.open), len(n.children)) for m, n in shown]
 
 
 def _agenda(root: _Node) -> list[tuple[str, _Node]]:
