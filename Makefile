@@ -13,6 +13,10 @@ QUICK := annotations board book cgt collections engine env explorer frozen layer
 # TORCH=cpu takes PyTorch's small build, in place of the one for CUDA.
 UV := $(BIN)/uv pip install --python $(BIN)/python $(if $(TORCH),--torch-backend=$(TORCH))
 
+# JupyterLab would otherwise fetch news, its latest version and a list of extensions.
+OFFLINE_LAB := --LabApp.news_url=None --LabApp.extension_manager=readonly \
+               --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate
+
 .PHONY: run lab test test-rust check lint lint-rust lint-python bench format docs notebooks dist chromium
 
 run: .venv/train.stamp  ## Learn the standard board in two minutes. Pass options as ARGS="--minutes 10".
@@ -21,7 +25,8 @@ run: .venv/train.stamp  ## Learn the standard board in two minutes. Pass options
 # JupyterLab hides the saved pictures of a notebook that it has not been told to trust.
 lab: .venv/lab.stamp  ## Open the notebooks in JupyterLab.
 	$(BIN)/jupyter trust notebooks/*.ipynb
-	$(BIN)/jupyter lab --notebook-dir=notebooks --LabApp.default_url=/lab/tree/1-rules.ipynb $(ARGS)
+	$(BIN)/jupyter lab --notebook-dir=notebooks --LabApp.default_url=/lab/tree/1-rules.ipynb \
+	  $(OFFLINE_LAB) $(ARGS)
 
 test: .venv/dev.stamp  ## Everything that CI checks.
 	$(MAKE) -j2 test-rust lint-python chromium

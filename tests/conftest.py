@@ -6,6 +6,7 @@ import pytest
 
 # Test processes run side by side, and PyTorch's threads wait for each other by spinning.
 os.environ["OMP_NUM_THREADS"] = "1"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # A job that a shell starts in the background inherits SIGINT as ignored.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -145,7 +145,43 @@ def test_properties_that_name_a_side_follow_it_and_all_outlast_a_review(tmp_path
     [game] = read(text="(;XY[a][b];W[d1-d7/g7]GW[1]V[-3]TE[1]BM[1];B[a7-b8/c8]TR[aa])")
     write(review(game, nodes=10).game, tmp_path / "a.sgf")
     written = (tmp_path / "a.sgf").read_text()
-    assert all(part in written for part in ("XY[a][b]", f"{D7}TE[1]BM[1]GB[1]V[3]", "TR[aa]"))
+    assert all(part in written for part in ("XY[a][b]", f"{D7}TE[1]GB[1]V[3]", ";BM[1]", "TR[aa]"))
+
+
+def rewritten(text, folder):
+    write(games := read(text=text), folder / "a.sgf")
+    assert list(map(notes, read(folder / "a.sgf"))) == list(map(notes, games))
+    assert read(folder / "a.sgf")[0]._properties == games[0]._properties
+    return games[0], (folder / "a.sgf").read_text()
+
+
+@pytest.mark.parametrize(("ours", "theirs"), ["WB", "BW"])
+def test_game_information_stays_where_other_programs_read_it(ours, theirs, tmp_path):
+    players = f"P{ours}[one]{ours}R[2100]{ours}T[club]P{theirs}[two]{theirs}R[1800]"
+    others = ["TM[300]", "OT[5 s]", "CP[free]", "AN[a model]", "RU[Club rules]"]
+    game, text = rewritten(f"(;GM[18]{players}{''.join(others)};{ours}[djddgd])", tmp_path)
+    assert [game.headers[name] for name in ("white", "WR", "BR")] == ["one", "2100", "1800"]
+    assert all(part in text for part in ["PB[one]", "BR[2100]", "BT[club]", "WR[1800]", *others])
+    assert "AMZH" not in text
+
+
+def test_a_header_that_its_property_cannot_hold_stays_private(tmp_path):
+    game = amazons.Game(headers={"TM": "5 min", "RU": "misere"})
+    write(game, tmp_path / "a.sgf")
+    assert read(tmp_path / "a.sgf") == [game]
+    assert not re.search(r"TM\[|RU\[", (tmp_path / "a.sgf").read_text())
+
+
+@pytest.mark.parametrize(("given", "turned"), [("+1.5", "-1.5"), ("-2", "2"), ("0", "0")])
+def test_a_value_stays_a_number_when_the_letters_swap(given, turned, tmp_path):
+    assert f"V[{turned}]" in rewritten(f"(;GM[18];W[djddgd]V[{given}])", tmp_path)[1]
+
+
+def test_nodes_without_a_move_repeat_no_property(tmp_path):
+    first = f"{D7}BL[9]BM[1]N[a]GB[1]LB[aa:1]TR[bb]"
+    _, text = rewritten(f"{ROOT};{first};BL[x]BM[2]N[b]GW[1]LB[aa:2]CR[bb])", tmp_path)
+    nodes = ["B[djddgd]BL[9]BM[1]CR[bb]GB[1]LB[aa:1]N[a]", "BL[x]BM[2]GW[1]LB[aa:2]N[b]TR[bb])"]
+    assert text.strip().split(";")[2:] == nodes
 
 
 def test_a_record_cannot_pass_off_a_move_as_a_property():

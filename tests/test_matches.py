@@ -15,7 +15,7 @@ from amazons import (
     tournament,
     write,
 )
-from amazons._games import elo, sprt
+from amazons._games import sprt
 from amazons.agents import Random, Search
 from amazons.cli import main
 
@@ -51,26 +51,6 @@ def test_repeats_of_one_pair_of_games_are_not_evidence():
 
     few, many = (match(first, first, games=n, setup="6x6", opening_turns=0) for n in (2, 40))
     assert few.interval == pytest.approx(many.interval)
-
-
-@pytest.mark.parametrize("truth", [0.5, 0.75, 0.95])
-@pytest.mark.parametrize("opening_luck", [0, 0.8])
-def test_the_interval_covers_the_truth_about_95_times_in_100(truth, opening_luck):
-    rng, covered = np.random.default_rng(0), 0
-    for _ in range(1500):
-        chances = truth + opening_luck * (1 - truth) * rng.choice([-1, 1], (50, 1))
-        pairs = rng.random((50, 2)) < chances
-        low, high = elo.interval(pairs.mean(), elo.effective_games(pairs.tolist()))
-        covered += low <= elo.elo(truth) <= high
-    assert 0.93 < covered / 1500 < 0.98
-
-
-def test_ratings_recover_the_strengths_behind_simulated_results():
-    truth = np.array([0, 150, -300, 500])
-    expected = 1 / (1 + 10 ** ((truth[None] - truth[:, None]) / 400))
-    ratings, margins = elo.ratings(10_000 * expected * (1 - np.eye(4)))
-    assert ratings == pytest.approx(truth, abs=1)
-    assert all(0 < margin < 15 for margin in margins[1:])
 
 
 def test_a_tournament_rates_every_agent():

@@ -242,3 +242,35 @@ if child:
     print(os.waitpid(child, 0)[1])
 """
     assert run_python(script) == "0"
+
+
+@pytest.mark.parametrize("mover", ["caller", "opponent"])
+def test_a_tensor_may_move_while_a_step_holds_it(mover):
+    out = torch.zeros((4096, 7, 10, 10), dtype=torch.uint8), torch.zeros((4096, 100), dtype=bool)
+
+    class Mover(FirstLegal):
+        def act(self, obs, mask):
+            for tensor in out:
+                tensor.share_memory_()
+            return super().act(obs, mask)
+
+    if mover == "caller":
+        envs, twin = VectorEnv(4096), VectorEnv(4096)
+        envs.reset(seed=0), twin.reset(seed=0)
+        envs.send(envs.sample_actions(), out=out)
+        out[0].share_memory_()
+        found, expected = envs.recv()[0], twin.step(twin.sample_actions())[0]
+    else:
+        envs, twin = (VectorEnv(4096, opponent=o, side="black") for o in (Mover(), FirstLegal()))
+        found, expected = envs.reset(seed=0, out=out)[0], twin.reset(seed=0)[0]
+    assert found is out[0]
+    assert np.array_equal(found, expected)
+
+
+def test_an_array_whose_tensor_has_moved_is_not_written():
+    tensor, envs = torch.zeros((64, 7, 10, 10), dtype=torch.uint8), VectorEnv(64)
+    envs.reset(seed=0)
+    envs.send(envs.sample_actions(), out=(tensor.numpy(), np.zeros((64, 100), bool)))
+    tensor.share_memory_()
+    with pytest.raises(ValueError, match="whose memory has moved"):
+        envs.recv()

@@ -155,14 +155,30 @@ def test_accuracy_agrees_with_solving_each_position():
         return amazons.solve(board, nodes=10**8).winner != board.turn
 
     positions = endings()
-    won = [b for b in positions if amazons.solve(b, nodes=10**8).winner == b.turn]
+    distinct = {board.fen(): board for board in positions}.values()
+    won = [b for b in distinct if amazons.solve(b, nodes=10**8).winner == b.turn]
     found, wrong = accuracy(first_move, positions, 10**7), [b for b in won if not keeps(b.copy())]
     assert (found.count, found.unproven, list(found.mistakes)) == (len(won), 0, wrong)
-    assert found.interval[0] < found.share == 1 - len(wrong) / len(won) < found.interval[1] < 1
+    assert (
+        found.interval[0]
+        < found.share
+        == (len(won) - len(wrong)) / len(won)
+        < found.interval[1]
+        < 1
+    )
     assert "<img" in found._repr_html_()
     assert accuracy(Search(nodes=10**6), positions, 10**7).share == 1
     assert accuracy(Search(nodes=10, solver=False), positions, 10**7, seed=0).share < 1
     assert accuracy(lambda _: RESIGN, positions).share == 0
+
+
+def test_accuracy_counts_a_repeated_or_mirrored_position_once():
+    won = [Board(fen) for fen in ["2Q1/4/3*/1*1q w", "Q3/4/3*/1*1q w", "1Q2/4/3*/1*1q w"]]
+    once, often = (accuracy("search:nodes=9999", given) for given in (won, won * 29 + won[:1]))
+    assert (often.count, often.interval) == (3, once.interval)
+    assert often.interval[0] < 0.5
+    mirrored = accuracy("search:nodes=9999", [*won[1:2], "3Q/4/*3/q1*1 w"])
+    assert mirrored.interval == accuracy("search:nodes=9999", won[1:2]).interval
 
 
 def test_accuracy_says_when_nothing_is_proven():

@@ -172,6 +172,10 @@ def test_every_spelling_of_a_move_is_read_alone_and_in_lists(spelling):
         assert gist(read(text=separator.join(spelt))) == gist([STANDARD])
 
 
+guessing = pytest.mark.filterwarnings("ignore:.* was guessed")
+
+
+@guessing
 @pytest.mark.parametrize("name", SAMPLES)
 def test_every_notation_is_read_however_it_was_saved(name):
     game, text = SAMPLES[name]
@@ -192,14 +196,17 @@ def test_every_notation_is_read_however_it_was_saved(name):
     ("name", "encoding"),
     [("Müller", "cp1252"), ("王小明", "gbk"), ("Константин", "utf-16-be"), ("Zoë", "utf-32")],
 )
+@guessing
 def test_a_name_survives_its_encoding(name, encoding):
     (game,) = read(io.BytesIO(f"(;GM[18]PB[{name}];B[djddgd])".encode(encoding)))
     assert game.headers == {"white": name}
 
 
-def test_an_old_encoding_is_found_far_into_a_file():
+def test_a_name_far_into_a_file_is_not_garbled_in_silence():
     text = f"{listed(STANDARD)}\n\n" * 400 + f'[White "王小明"]\n{listed(OTHER)}'
-    assert read(io.BytesIO(text.encode("gbk")))[-1].headers == {"white": "王小明"}
+    assert read(io.BytesIO(text.encode()))[-1].headers == {"white": "王小明"}
+    with pytest.warns(UserWarning, match="was guessed"):
+        read(io.BytesIO(text.encode("gbk")))
 
 
 @pytest.mark.parametrize(
@@ -216,9 +223,40 @@ def test_an_old_encoding_is_found_far_into_a_file():
         ("Müller", "nonsense", "utf-8", None),
     ],
 )
+@guessing
 def test_a_stated_encoding_wins_unless_it_cannot_be_true(name, stated, saved, given):
     content = f"(;GM[18]CA[{stated}]PB[{name}];B[djddgd])".encode(saved)
     assert read(io.BytesIO(content), encoding=given)[0].headers == {"white": name}
+
+
+@pytest.mark.parametrize("name", ["杨", "吴", "王", "李明", "Müller", "Zoë"])
+def test_a_guessed_encoding_is_named_and_can_be_overruled(name):
+    encoding = "cp1252" if name[0].isascii() else "gbk"
+    content = f'[White "{name}"]\n1. d1-d7/g7'.encode(encoding)
+    with pytest.warns(UserWarning, match=r"(GBK|Windows-1252) was guessed: .* give encoding="):
+        read(io.BytesIO(content))
+    assert read(io.BytesIO(content), encoding=encoding)[0].headers == {"white": name}
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("form", ["squares", "texts", "ids"])
+def test_a_json_list_of_moves_is_one_game(form, indent):
+    def listing(game):
+        ids = actions(game)
+        return {
+            "squares": [list(squares(move)) for move in game.moves],
+            "texts": [str(move) for move in game.moves],
+            "ids": [ids[first : first + 3] for first in range(0, len(ids), 3)],
+        }[form]
+
+    assert gist(read(text=json.dumps(listing(STANDARD), indent=indent))) == gist([STANDARD])
+    both = json.dumps([listing(STANDARD), listing(OTHER)], indent=indent)
+    assert gist(read(text=both)) == gist([STANDARD, OTHER])
+
+
+def test_a_bad_triple_is_named():
+    with pytest.raises(NotationError, match=r'move 2: "a7 b8 x" is not a move'):
+        read(text='[["d1", "d7", "g7"], ["a7", "b8", "x"]]')
 
 
 @pytest.mark.parametrize("encoding", [None, "ascii", "nonsense"])
@@ -431,13 +469,13 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
 
 def test_a_gzipped_file_is_read_up_to_the_limit_on_what_it_unpacks_to(tmp_path, monkeypatch):
     (path := tmp_path / "games.sgf.GZ").write_bytes(gzip.compress(listed(STANDARD).encode()))
-    with gzip.open(path) as unpacked:
-        assert gist(read(path)) == gist(read(unpacked)) == gist([STANDARD])
+    with gzip.open(path) as unpacked, path.open("rb") as packed:
+        assert read(path) == read(unpacked) == read(packed) == read(text=listed(STANDARD))
     monkeypatch.setattr("amazons._records.files.LARGEST_FILE", 1 << 20)
     path.write_bytes(packed := gzip.compress(b" " * (3 << 20)))
     with pytest.raises(NotationError, match="larger than 1 MB"):
         read(path)
-    for damaged in packed[:50], packed[:10] + b"\xff" * 50, b"d1-d7/g7":
+    for damaged in packed[:50], packed[:10] + b"\xff" * 50:
         path.write_bytes(damaged)
         with pytest.raises(NotationError, match=r"games\.sgf\.GZ cannot be unpacked"):
             read(path)
@@ -447,7 +485,7 @@ def test_a_binary_file_is_told_that_it_may_not_be_text():
     with zipfile.ZipFile(archive := io.BytesIO(), "w") as file:
         file.writestr(zipfile.ZipInfo("a.txt"), "words")
     picture = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
-    for content in gzip.compress(b"d1-d7/g7", mtime=0), archive.getvalue(), picture, bytes(64):
+    for content in archive.getvalue(), picture, bytes(64):
         with pytest.raises(NotationError, match="may not be text at all"):
             read(io.BytesIO(content))
 

@@ -89,13 +89,15 @@ print(amazons._core.KERNEL, digest.hexdigest())
         run_python("import amazons", env=os.environ | {"AMAZONS_KERNEL": "abacus"})
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+
+
 def step_in_a_child(envs, engine):
     assert (envs.step(envs.sample_actions())[4]["phase"] == 2).all()
     assert engine.select(envs.board(0)) in envs.board(0).legal_moves
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", [pytest.param("fork", marks=needs_fork), "spawn"])
 def test_a_child_process_can_step_and_search_after_threads_have_run(method):
     envs, engine = started(8192, threads=2), amazons.agents.Search(nodes=5000, threads=2)
     envs.step(envs.sample_actions())

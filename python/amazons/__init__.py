@@ -1,6 +1,7 @@
 """The Game of the Amazons: a fast training environment, an engine and a board to explore."""
 
 import importlib.util as _importing
+import os as _os
 import sys as _sys
 import typing as _typing
 
@@ -71,6 +72,10 @@ __all__ = [
     "train",
     "write",
 ]
+
+# onnxruntime reports to its maker unless this is set before it loads. PyTorch's exporter can import
+# it too, so the variable is set here, before anything in the package can reach either.
+_os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Released pickles name the modules in which their classes then were.
 for _old, _new in [

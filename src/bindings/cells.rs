@@ -28,7 +28,8 @@ pub struct Layout {
     bytes: usize,
 }
 
-/// It holds a reference, so numpy neither frees the memory nor resizes it.
+/// It holds a reference, so numpy neither frees the memory nor resizes it. That does not bind other
+/// owners of memory, so `_envs/outputs.py` lends theirs only while the caller runs no Python.
 pub struct Cells {
     pub array: Py<PyUntypedArray>,
     memory: *mut [u8],

@@ -32,8 +32,7 @@ impl Shard {
             *rival = Rival { seed: rng.seed(), member: None };
         }
         if let Some(record) = boards.records.get_mut(board) {
-            let times = config.clock.map_or(Vec::new(), |_| vec![None; opening.moves().len()]);
-            *record = Some(Box::new(Game { times, ..Game::new(opening) }));
+            *record = Some(Box::new(Game::new(opening)));
         }
         if let Some(control) = config.clock {
             boards.clocks[board] = control.start();

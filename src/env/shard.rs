@@ -263,8 +263,12 @@ impl Shard {
             boards.clocks[board].end_turn(!state.turn(), control);
         }
         if let Some(Some(game)) = boards.records.get_mut(board) {
+            if let Some(clocks) = boards.clocks.get(board) {
+                // The random turns of an opening have no times.
+                game.times.resize(game.history.moves().len(), None);
+                game.times.push(Some(clocks.0[!state.turn()]));
+            }
             game.history.push_unchecked(mv);
-            game.times.extend(boards.clocks.get(board).map(|clocks| Some(clocks.0[!state.turn()])));
         }
         if state.legal().is_empty() {
             self.end(config, board, state.pieces().winner_if_stuck(), Reason::NoMoves);

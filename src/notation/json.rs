@@ -102,7 +102,10 @@ impl TryFrom<GameJson> for Game {
         }
         let mut game = Game::new(history);
         game.conclude(json.winner, json.reason).map_err(NotationError)?;
-        game.set_times(json.times).map_err(NotationError)?;
+        // Copies of an environment of release 0.3.0 left out the blanks for an opening's turns.
+        let blanks = json.moves.len().saturating_sub(json.times.len());
+        let times = std::iter::repeat_n(None, blanks).chain(json.times).collect();
+        game.set_times(times).map_err(NotationError)?;
         for (name, value) in json.headers {
             let Value::String(value) = value else {
                 return Err(NotationError(format!("the header {name:?} is not text")));

@@ -27,6 +27,8 @@ _NODES_FOR_A_PROOF = 500_000
 _MARKS = {"??": (0.6, "Blunder"), "?": (0.4, "Mistake"), "?!": (0.2, "Inaccuracy")}
 # The SGF property that keeps White's score in a position.
 _SCORE = "VAMZ"
+# The SGF property that says how a game was reviewed: a version, and a digest.
+REVIEWED = "AMZA"
 # Just what `Verdict.added_to` writes, so that no word of the user's is taken for it.
 _REMARK = re.compile(
     r"(\n?)(\?[?!]?) (?:Blunder|Mistake|Inaccuracy): it loses \d\.\d\d\. \S+ was better\."
@@ -97,6 +99,43 @@ def mark_in(comment: str) -> str:
     """Of a review's remark. Release 0.2.0 kept the mark only there."""
     found = _REMARK.search(comment)
     return found[2] if found else ""
+
+
+def merged(reviewed: Game, edited: Game) -> Game:
+    """A reviewed game, with the annotations that another copy of it has gained."""
+    comments, variations = dict(reviewed.comments), dict(reviewed.variations)
+    for turn, comment in edited.comments.items():
+        (old, remark), (new, _) = parted(reviewed.comments[turn]), parted(comment)
+        if new not in old:
+            comments[turn] = joined(new if old in new else joined(old, new), remark)
+    for turn, lines in edited.variations.items():
+        own = list(reviewed.variations[turn])
+        for line in lines:
+            if line in own:
+                own[own.index(line)] = merged(own[own.index(line)], line)
+            else:
+                own.append(line)
+        variations[turn] = tuple(own)
+    # An earlier review's marks and scores in the other copy give way to this one's.
+    marks = {turn: m for turn, m in edited.marks.items() if m != mark_in(edited.comments[turn])}
+    game = _with_annotations(reviewed, comments, {**reviewed.marks, **marks}, variations)
+    properties = {
+        turn: {name: values for name, values in own.items() if name not in (_SCORE, REVIEWED)}
+        for turn, own in edited._properties.items()
+    }
+    return game._with_properties(properties)
+
+
+def _with_annotations(
+    game: Game,
+    comments: dict[int, str],
+    marks: dict[int, str],
+    variations: dict[int, tuple[Game, ...]],
+) -> Game:
+    ending: dict[str, Any] = {"winner": game.winner, "reason": game.reason, "times": game.times}
+    notes: dict[str, Any] = {"comments": comments, "marks": marks, "variations": variations}
+    annotated = Game(game.start, game.moves, headers=game.headers, **ending, **notes)
+    return annotated._with_properties(game._properties)
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -178,11 +217,8 @@ def _annotated(game: Game, verdicts: list[Verdict]) -> Game:
         comments[turn], marks[turn] = verdict.added_to(comments.get(turn, ""), marks.get(turn, ""))
         if verdict.mark and all(other.moves[0] != verdict.line.moves[0] for other in others):
             variations[turn - 1] = (*others, Game(game.board(turn - 1), verdict.line._shown))
-    ending: dict[str, Any] = {"winner": game.winner, "reason": game.reason, "times": game.times}
-    notes: dict[str, Any] = {"comments": comments, "marks": marks, "variations": variations}
-    reviewed = Game(game.start, game.moves, headers=game.headers, **ending, **notes)
     kept = {turn: score for verdict in verdicts for turn, score in verdict.scores.items()}
-    return reviewed._with_properties(game._properties)._with_properties(kept)
+    return _with_annotations(game, comments, marks, variations)._with_properties(kept)
 
 
 def judge(

@@ -4,6 +4,7 @@ import dataclasses
 from typing import Any
 
 from .._pictures import html
+from .._support import terminal
 from .._support.pickles import Result
 from .._values.board import Board
 
@@ -42,8 +43,8 @@ class Entry(Result):
     def __repr__(self) -> str:
         titles = "move", "games", "white", "black", "undecided"
         rows = [titles, *([str(row[title]) for title in titles] for row in self.rows[:_ROWS_SHOWN])]
-        table = ["{:11}{:>9}{:>9}{:>9}{:>11}".format(*row) for row in rows if self.rows]
-        return "\n".join([self._summary(), *table, *self._rest()])
+        table = terminal.table(rows, "<>>>>") if self.rows else []
+        return terminal.lines(self._summary(), *table, *self._rest())
 
     def _repr_html_(self) -> str:
         rows = [

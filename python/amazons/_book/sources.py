@@ -20,20 +20,28 @@ def games_in(given: Source | Iterable[Source]) -> Iterator[Game]:
     if not is_one and not isinstance(given, Iterable):
         raise checks.wrong_type("games", "a Game, a file, or a list of those", given)
     sources: Any = [given] if is_one else given
+    seen: set[Path] = set()
+
+    def is_new(path: StrPath) -> bool:
+        count = len(seen)
+        seen.add(Path(path).resolve())
+        return len(seen) > count
+
     for source in sources:
         if isinstance(source, Game):
             yield source
         elif isinstance(source, (str, os.PathLike)):
-            is_selfplay = os.path.isdir(source) or Path(source).suffix == ".parquet"
-            yield from _selfplay(source) if is_selfplay else read(source)
+            if os.path.isdir(source) or Path(source).suffix == ".parquet":
+                yield from _selfplay([*filter(is_new, _shard_paths(source))])
+            elif is_new(source):
+                yield from read(source)
         elif hasattr(source, "read"):
             yield from read(source)
         else:
             raise checks.wrong_type("each of the games", "a Game or a file", source)
 
 
-def _selfplay(source: StrPath) -> Iterator[Game]:
-    paths = _shard_paths(source)
+def _selfplay(paths: list[Path]) -> Iterator[Game]:
     for path in terminal.bar(paths, desc="reading", unit="shard", delay=2, leave=False):
         shard = Shard.read(path)
         columns = (shard.table[name].to_pylist() for name in ("moves", "winner"))

@@ -23,7 +23,7 @@ from .._values.game import Game
 from ..agents._protocol import name_of
 from . import opponents
 from .options import Options
-from .outputs import Out, as_outputs
+from .outputs import Lent, Out, Staging, as_outputs, can_move
 from .resets import as_seed, as_setups
 from .state import State
 
@@ -122,12 +122,22 @@ class NativeEnv:
 
         seeds = [checked(one) for one in seed] if isinstance(seed, list) else checked(seed)
         setups, opponent = as_setups(setup, self._options.setup), self._opponent
-        lent = None if out is None else as_outputs(out)
+        lent, staging = (None, None) if out is None else self._lend(out, opponent is not None)
         obs, *_, info = self._batch.reset(
             seeds, setups, chosen, opponent and opponent.ready(), lent
         )
         self._seeded = True
+        if staging:
+            staging.deliver()
         return obs, info
+
+    def _lend(self, out: Out, runs_python: bool) -> tuple[tuple[Lent, Lent], Staging | None]:
+        """The arrays for the core to write. `runs_python`: whether other code can run first."""
+        lent = as_outputs(out)
+        if not (runs_python and can_move(lent)):
+            return lent, None
+        self._batch.check_out(lent)
+        return (staging := Staging(out, lent)).lent, staging
 
     @functools.cached_property
     def _arguments(self) -> dict[str, Any]:

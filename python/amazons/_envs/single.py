@@ -18,7 +18,7 @@ from .actions import as_action
 from .native import RENDER_MODES, NativeEnv
 from .opponents import OpponentLike
 from .options import Options
-from .outputs import Out, as_outputs
+from .outputs import Out
 from .resets import as_options
 
 
@@ -131,13 +131,15 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
         if type(action) is not int or not 0 <= action < 1 << 30:
             action = as_action(action)
         opponent = self._opponent and self._opponent.ready()
-        lent = None if out is None else as_outputs(out)
+        lent, staging = (None, None) if out is None else self._lend(out, opponent is not None)
         if self._clock is None:
             result = self._batch.step_one(action, None, opponent, lent)
         else:
             spent = max(self._clock.now() - self._mark, 0.0)
             result = self._batch.step_one(action, spent, opponent, lent)
             self._start_clock()
+        if staging:
+            staging.deliver()
         if self._must_warn and result[4]["illegal"]:
             self._warn_of_illegal()
         return result

@@ -25,7 +25,7 @@ from .actions import as_action, as_actions
 from .native import NativeEnv
 from .opponents import OpponentLike
 from .options import Options
-from .outputs import Out, as_outputs
+from .outputs import Out
 from .resets import as_options
 from .single import Env
 
@@ -171,9 +171,11 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
         """
         costs = None if self._clock is None and seconds is None else self._costs(seconds)
         opponent = self._opponent and self._opponent.ready()
-        lent = None if out is None else as_outputs(out)
+        lent, staging = (None, None) if out is None else self._lend(out, opponent is not None)
         while not (result := self._batch.step(actions, costs, opponent, lent)):
             actions = as_actions(actions, self.num_envs)
+        if staging:
+            staging.deliver()
         if self._must_warn and result[4]["illegal"].any():
             self._warn_of_illegal()
         return result
@@ -183,19 +185,23 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
     ) -> None:
         """The first half of `step`: check the actions, and have another thread play them.
 
-        Call `recv` next. Until then, `out` and reused arrays are being written. An opponent that
-        is neither `Random` nor `Greedy` runs Python, so its steps are made in `recv`.
+        Call `recv` next. Until then, `out` and reused arrays are being written; tensors get a copy
+        in `recv`. An opponent other than `Random` and `Greedy` runs Python, so it moves in `recv`.
         """
         costs = None if self._clock is None and seconds is None else self._costs(seconds)
         opponent = self._opponent and self._opponent.ready()
-        lent = None if out is None else as_outputs(out)
+        lent, staging = (None, None) if out is None else self._lend(out, runs_python=True)
         _senders.add(self)
         while not self._batch.send(actions, costs, opponent, lent):
             actions = as_actions(actions, self.num_envs)
+        self._staging = staging
 
     def recv(self) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         """The second half of `step`: wait for the boards, and return what it does."""
+        staging = vars(self).pop("_staging", None)
         result = self._batch.recv()
+        if staging:
+            staging.deliver()
         if self._must_warn and result[4]["illegal"].any():
             self._warn_of_illegal()
         return result

@@ -79,7 +79,8 @@ class Upload:
         answers, choices = self.answers | more, {}
         try:
             found = self._read(answers)
-            games, notes = found.games, found.warnings
+            advice = f"{found.guess}: if a name looks wrong, choose another"
+            games, notes = found.games, found.warnings + [advice] * bool(found.guess)
         except _core.NotationError as error:
             games, notes = [], [str(error)]
             with contextlib.suppress(_core.NotationError):
@@ -87,8 +88,6 @@ class Upload:
                     label = f"Open the {counted(good, 'good game')}, and skip the rest"
                     choices[label] = {"on_error": "skip"}
         choices = dict(choice for note in notes for choice in _advised(note, board)) | choices
-        if not notes and not answers.get("encoding") and self.is_guessed:
-            notes = [f"{self.name} is not in UTF-8: if its names look wrong, choose its encoding"]
         notice = _ADVICE.sub("", "".join(notes[:1]))
         notice += f" (and {len(notes) - 1} more)" * (len(notes) > 1)
         return Upload(self.name, self.content, answers, games, notice, choices)

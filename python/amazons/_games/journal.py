@@ -42,6 +42,8 @@ class Journal:
         self.plan, self.played = plan, dict[int, Game]()
         if resume and output.file.exists():
             self._recover()
+        # The programs' files are read now, before any of them runs.
+        self.plan.programs(0)
         self._found = dict(self.played)
         self._write_all()
 
@@ -61,6 +63,8 @@ class Journal:
 
     def _with_terms(self, index: int, game: Game) -> Game:
         terms = {"version": str(TERMS_VERSION), **self.plan.terms(index)}
+        if programs := self.plan.programs(index):
+            terms["programs"] = " ".join(programs)
         return game._with_properties({0: {_TERMS: list(map("=".join, terms.items()))}})
 
     def _write_all(self) -> None:
@@ -137,6 +141,8 @@ class Journal:
         for name, value in self.plan.terms(index).items():
             if name in _OTHER_TERMS and terms.get(name) != value:
                 raise self._mismatch(f"one has {_OTHER_TERMS[name].format(terms.get(name))}")
+        if not set(terms.get("programs", "").split()) <= set(self.plan.programs(index)):
+            raise self._mismatch("a program, or a file that its command names, has changed")
         self._put(index, game, exact=True)
 
     def _put(self, index: int, game: Game, exact: bool) -> None:

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import hashlib
 import itertools
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from .._support import checks
 from .._values.clock import Clock, optional_clock
 from .._values.game import Game
 from ..agents import Agent
-from ..agents._protocol import Contract, fingerprint
+from ..agents._protocol import Contract, fingerprint, members
 from .openings import Opener
 from .referee import Referee, as_side, side_name
 
@@ -102,6 +103,24 @@ class Plan:
         )
         return [hashlib.sha256(side.encode()).hexdigest()[:12] for side in sides]
 
+    def programs(self, index: int) -> list[str]:
+        """A digest of each file that a game's players run or read.
+
+        One that has been written to since the match began is taken for a log, and left out.
+        """
+        return [
+            digest
+            for side in self.order(index)
+            for path, (stamp, digest) in self._files[side].items()
+            if _stamp(path) == stamp
+        ]
+
+    @functools.cached_property
+    def _files(self) -> list[dict[str, tuple[object, str]]]:
+        everyone = ([one for agent in side for one in members(agent)] for side in self.sides)
+        paths = ([path for one in side for path in Contract.of(one).files] for side in everyone)
+        return [{path: (_stamp(path), _file_digest(path)) for path in own} for own in paths]
+
     def begin(self, index: int) -> Referee:
         opening, number = self.opening(index), index // len(self.pairings)
         start, seed = opening.start, _core.Rng(self.seed, 2 * number + 1).seed()
@@ -117,3 +136,12 @@ class Plan:
     def in_order(self, played: dict[int, Game]) -> list[int]:
         """Match by match."""
         return sorted(played, key=lambda index: (index % len(self.pairings), index))
+
+
+def _stamp(path: str) -> object:
+    return os.path.exists(path) and os.stat(path).st_mtime_ns
+
+
+def _file_digest(path: str) -> str:
+    with open(path, "rb") as file:
+        return (fingerprint(iter(lambda: file.read(1 << 20), b"")) or "empty")[:12]

@@ -48,7 +48,7 @@ def rate(games: Game | Iterable[Game] | StrPath, anchor: str | None = None) -> T
         match = matches.setdefault(
             frozenset([white, black]), MatchResult((white, black), [], [], False)
         )
-        # The first player is White in the even games, so two that swap colours make a pair.
+        # A match's first player is White in the games with even numbers.
         number = match.numbers[-1] + 1 if match.numbers else 0
         match.numbers.append(number + (match.names[number % 2] != white))
         match.games.append(game)

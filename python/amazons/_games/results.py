@@ -8,11 +8,21 @@ from typing import Any
 import numpy as np
 
 from .._pictures import html
+from .._support import terminal
 from .._support.pickles import Result
-from .._support.terminal import printable
 from .._values.color import Color
 from .._values.game import Game
-from . import elo
+from . import bradley_terry, elo
+from .evidence import effective_games
+
+
+def game_notes(games: Sequence[Game], interrupted: bool) -> list[str]:
+    """What a reader of a score should know about its games."""
+    notes = ["Interrupted: these are the games that had finished."] * interrupted
+    if faults := [game for game in games if game.reason in ("time", "illegal move")]:
+        first = faults[0].headers.get("fault", faults[0].reason)
+        notes.append(f"Lost on time or by a fault: {len(faults)}. The first: {first}")
+    return notes
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -65,14 +75,7 @@ class MatchResult(Result):
         return elo.interval(self.score, self._evidence()) if self.games else (-math.inf, math.inf)
 
     def _evidence(self) -> float:
-        """The number of independent games that these are worth. A repeated pair counts once."""
-        results: dict[int, list[bool]] = {}
-        moves: dict[int, list[object]] = {}
-        for number, game, won in zip(self.numbers, self.games, self._won(), strict=True):
-            results.setdefault(number // 2, []).append(won)
-            moves.setdefault(number // 2, []).append(game.moves)
-        distinct = len(set(map(tuple, moves.values()))) / len(moves)
-        return elo.effective_games(list(results.values())) * distinct
+        return effective_games(self.games, self._won())
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -91,24 +94,18 @@ class MatchResult(Result):
         ]
 
     def _notes(self) -> list[str]:
-        faults = [game for game in self.games if game.reason in ("time", "illegal move")]
-        notes = ["Interrupted: these are the games that had finished."] * self.interrupted
+        notes = game_notes(self.games, self.interrupted)
         if self.sprt:
             verdict = {True: "passed", False: "failed", None: "undecided"}[self.passed]
-            notes.append(
-                "The sequential test of {:+g} against {:+g} Elo: ".format(*self.sprt[::-1])
-                + verdict
-            )
-        if faults:
-            first = faults[0].headers.get("fault", faults[0].reason)
-            notes.append(f"Lost on time or by a fault: {len(faults)}. The first: {first}")
+            low, high = self.sprt
+            notes.append(f"The sequential test of {high:+g} against {low:+g} Elo: {verdict}")
         return notes
 
     def __repr__(self) -> str:
         (a, b), (low, high) = self.names, self.interval
         score = f"{a} against {b}: {self.wins}-{self.losses} ({self.score:.1%})"
         rating = f"Elo {self.elo:+.0f}, 95% interval {low:+.0f} to {high:+.0f}"
-        return printable("\n".join([f"{score}, {rating}", *self._notes()]))
+        return terminal.lines(f"{score}, {rating}", *self._notes())
 
     def _repr_html_(self) -> str:
         low, high = self.interval
@@ -154,7 +151,8 @@ class TournamentResult(Result):
     def rows(self) -> list[dict[str, Any]]:
         """One dict for each agent. ``low`` and ``high`` bound its lead over the first, at 95%.
 
-        A side that the games do not bound, as for an agent that never lost, is infinite.
+        An end that the games do not bound, as for an agent that never lost, is infinite. ``elo`` is
+        NaN for an agent that no chain of games links to the first.
         """
         wins, evidence = np.zeros((2, len(self.names), len(self.names)))
         places = {name: index for index, name in enumerate(self.names)}
@@ -162,8 +160,7 @@ class TournamentResult(Result):
             a, b = (places[name] for name in match.names)
             wins[a, b], wins[b, a] = match.wins, match.losses
             evidence[a, b] = evidence[b, a] = match._evidence() / len(match.games)
-        ratings, margins = elo.ratings(wins * evidence)
-        low, high = elo.bounds(wins, ratings, margins)
+        ratings, low, high = bradley_terry.ratings(wins * evidence)
         return [
             {
                 "agent": name,
@@ -176,36 +173,42 @@ class TournamentResult(Result):
             for i, name in enumerate(self.names)
         ]
 
-    def _standings(self) -> list[dict[str, Any]]:
-        return sorted(self.rows, key=lambda row: -row["elo"])
-
-    def _notes(self) -> list[str]:
-        return list(dict.fromkeys(note for match in self.matches for note in match._notes()))
+    def _standings(self) -> tuple[list[dict[str, Any]], list[str]]:
+        """The rows, the best first, and the notes."""
+        rows = sorted(self.rows, key=lambda row: (math.isnan(row["elo"]), -row["elo"]))
+        notes = list(dict.fromkeys(note for match in self.matches for note in match._notes()))
+        if unlinked := sum(math.isnan(row["elo"]) for row in rows):
+            notes.append(f"No games link {unlinked} of them to {self.names[0]}, who is at 0.")
+        return rows, notes
 
     def __repr__(self) -> str:
-        width = max(map(len, self.names))
-        layout = "{agent:{width}}  Elo {elo:+5.0f} ({low:+.0f} to {high:+.0f})  {wins}-{losses}"
-        lines = (layout.format(**row, width=width) for row in self._standings())
-        return printable("\n".join([*lines, *self._notes()]))
+        rows, notes = self._standings()
+        cells = (
+            (name, "Elo", rating, f"({interval})", score)
+            for name, score, rating, interval in map(_cells, rows)
+        )
+        return terminal.lines(*terminal.table(cells, "<<><>"), *notes)
 
     def _repr_html_(self) -> str:
-        standings = self._standings()
+        rows, notes = self._standings()
         ends = [
-            row[key]
-            for row in standings
-            for key in ("low", "elo", "high")
-            if math.isfinite(row[key])
+            *filter(math.isfinite, (row[key] for row in rows for key in ("low", "elo", "high")))
         ]
-        span = min(ends) - 50, max(ends) + 50
-        texts = "{agent}", "{wins}-{losses}", "{elo:+.0f}", "{low:+.0f} to {high:+.0f}"
-        rows = [
-            [
-                *(text.format(**row) for text in texts),
-                html.interval(
-                    max(row["low"], span[0]), row["elo"], min(row["high"], span[1]), span, 0
-                ),
-            ]
-            for row in standings
-        ]
+        least, most = span = min(ends) - 50, max(ends) + 50
+
+        def bar(row: dict[str, Any]) -> str:
+            if math.isnan(row["elo"]):
+                return ""
+            return html.interval(
+                max(row["low"], least), row["elo"], min(row["high"], most), span, 0
+            )
+
         titles = "Agent", "Won-lost", "Elo", "95% interval", ""
-        return html.block(html.table(rows, titles), *map(html.note, self._notes()))
+        table = html.table([(*_cells(row), bar(row)) for row in rows], titles)
+        return html.block(table, *map(html.note, notes))
+
+
+def _cells(row: dict[str, Any]) -> tuple[str, str, str, str]:
+    rating = "unknown" if math.isnan(row["elo"]) else f"{row['elo']:+.0f}"
+    interval = f"{row['low']:+.0f} to {row['high']:+.0f}"
+    return row["agent"], f"{row['wins']}-{row['losses']}", rating, interval

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,9 @@ class OnnxNetwork:
             import onnx
             import onnxruntime
 
+        if os.environ.get("ORT_DISABLE_TELEMETRY") == "1":
+            # The variable comes too late if the caller imported onnxruntime before this package.
+            onnxruntime.disable_telemetry_events()
         kind, _, number = device.partition(":")
         if _PROVIDERS.get(kind) not in onnxruntime.get_available_providers():
             raise ValueError(f"this onnxruntime cannot use the device {device!r}")

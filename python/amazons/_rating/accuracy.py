@@ -1,5 +1,6 @@
 """An agent's moves, held against perfect play."""
 
+import collections
 import contextlib
 import dataclasses
 import math
@@ -11,6 +12,7 @@ import numpy as np
 from .. import _core
 from .._analysis.positions import Positions
 from .._games import elo
+from .._games.evidence import effective_size
 from .._pictures import html
 from .._support import checks, terminal
 from .._support.pickles import Result
@@ -55,8 +57,11 @@ class Accuracy(Result):
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval of that share."""
-        return elo.wilson(self.share, self.count) if self.rows else (0.0, 1.0)
+        """Wilson's 95% interval of that share. A position's symmetric images count as one."""
+        if not self.rows:
+            return 0.0, 1.0
+        keys = Positions([row["fen"] for row in self.rows]).keys(symmetric=True)
+        return elo.wilson(self.share, effective_size(collections.Counter(keys.tolist()).values()))
 
     def _headline(self) -> str:
         if not self.rows:
@@ -69,7 +74,7 @@ class Accuracy(Result):
         return [f"Left out as unproven: {self.unproven:,}. More nodes= may help."][: self.unproven]
 
     def __repr__(self) -> str:
-        return terminal.printable("\n".join([self._headline(), *self._notes()]))
+        return terminal.lines(self._headline(), *self._notes())
 
     def _repr_html_(self) -> str:
         moves = [row["move"] for row in self.rows if not row["kept"]][:_MISTAKES_SHOWN]
@@ -99,15 +104,17 @@ def accuracy(
 
     Args:
         agent: As for `play`.
-        positions: `Positions`, or what it takes. Those that are lost or over are passed over.
+        positions: `Positions`, or what it takes. Those that are lost or over are skipped, and
+            so is one that repeats an earlier one.
         nodes: For the solver, in each position. After the move it gets ten times as many.
         seed: Decides the agent's play, if it has ``for_game``.
         progress: Show progress bars.
     """
     player, given, seed = as_agent(agent), Positions(positions), checks.seed(seed)
     nodes, turn = checks.integer("nodes", nodes, most=10**17), given.turn
-    winners = given.solve(nodes=nodes, progress=progress)
-    won = np.flatnonzero((winners == turn) & (given.winner < 0)).tolist()
+    distinct = np.sort(np.unique(given.keys(), return_index=True)[1])
+    winners = given[distinct].solve(nodes=nodes, progress=progress)
+    won = distinct[(winners == turn[distinct]) & (given.winner[distinct] < 0)].tolist()
     moves: dict[int, _core.Move | None] = {}
     with terminal.bar(total=len(won), unit="move", delay=2, leave=False, shown=progress) as bar:
         for first in range(0, len(won), _AT_ONCE):

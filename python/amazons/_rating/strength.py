@@ -10,7 +10,7 @@ from .. import _core
 from .._games import elo
 from .._games.matches import match
 from .._games.referee import Side, as_side, side_name
-from .._games.results import MatchResult
+from .._games.results import MatchResult, game_notes
 from .._pictures import html
 from .._support import checks, terminal
 from .._support.pickles import Result
@@ -56,11 +56,11 @@ class Strength(Result):
         return [tuple(text.format(**row) for text in texts) for row in self.rows]
 
     def _notes(self) -> list[str]:
-        return MatchResult((self.name, ""), self.games, [], self.interrupted)._notes()
+        return game_notes(self.games, self.interrupted)
 
     def __repr__(self) -> str:
-        rows = ("  {2:>7} against {0} ({1})".format(*row) for row in self._table())
-        return terminal.printable("\n".join([self._headline(), *rows, *self._notes()]))
+        rows = (("", score, f"against {name} ({rating})") for name, rating, score in self._table())
+        return terminal.lines(self._headline(), *terminal.table(rows, "<><"), *self._notes())
 
     def _repr_html_(self) -> str:
         table = html.table(self._table(), ["Opponent", "Its Elo", "Won-lost"])

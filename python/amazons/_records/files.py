@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import dataclasses
 import gzip
+import io
 import os
 import re
 import warnings
@@ -25,14 +26,14 @@ FORMATS = "sgf", "json", "text", "playthrough", *_LAYOUTS
 # About half a million standard games.
 LARGEST_FILE = 512 << 20
 
-_ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "gb18030", "cp1252"),
-    *(f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")),
-]
-# SGF's first CA[], unless a byte order mark shows that an editor has saved the file anew.
-_STATED = re.compile(rb"(?!\xef\xbb\xbf).*?[;\]]\s*CA\[([\w-]+)\]", re.DOTALL)
-# What we write is UTF-8, and a kill may have cut its last character in two.
-_OURS = re.compile(rb'\(;FF\[4]GM\[18]CA\[UTF-8]|\[Amazons "|{"amazons":')
+_UNICODE = ["ascii", "utf-8", "utf-8-sig"]
+_UNICODE += [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
+# Nearly any bytes are valid in these, so a detector can only guess between them.
+_GUESSED = {"gb18030": "GBK", "cp1252": "Windows-1252"}
+# How our own text and JSON Lines begin. They are UTF-8.
+_OURS = b'[Amazons "', b'{"amazons":'
+_SGF_CHARSET = re.compile(rb"[;\]]\s*CA\[([\w-]+)\]")
+_GZIP = b"\x1f\x8b"
 _NOT_TEXT = "it may not be text at all"
 
 # The notation and the layout, the start, the variant, and whether to skip bad games.
@@ -66,14 +67,19 @@ def guessing(start: Board | None = None, skip: bool = False) -> Options:
 
 @dataclasses.dataclass(frozen=True)
 class Reading:
-    """A source's games, the line on which each begins, and what a reader should be warned of."""
+    """A source's games, the line on which each begins, and what a reader should be warned of.
+
+    `guess` names the source and its encoding, if that could only be guessed.
+    """
 
     games: list[Game]
     lines: list[int]
     warnings: list[str]
+    guess: str | None
 
     def warned(self) -> list[Game]:
-        for warning in self.warnings:
+        advice = f"{self.guess}: if a name looks wrong, give encoding="
+        for warning in self.warnings + [advice] * bool(self.guess):
             warnings.warn(warning, stacklevel=3)
         return self.games
 
@@ -100,12 +106,12 @@ def read(
     For an illegal move the error is an `IllegalMoveError` too.
 
     Args:
-        source: A path or an open file. A path that ends in ``.gz`` is unpacked.
+        source: A path or an open file. One that gzip has packed is unpacked.
         text: Pasted text, in place of `source`.
         format: ``sgf``, ``json``, ``playthrough`` or ``text``; or for a plain list whose games
             cannot be told apart, ``one-game``, ``game-per-line`` or ``game-per-paragraph``.
         encoding: Overrides SGF's ``CA[]``. With neither, it is detected among UTF-8, UTF-16,
-            UTF-32, GBK and Windows-1252.
+            UTF-32, GBK and Windows-1252. The last two are a guess, and give a warning.
         setup, misere, teams, first: As for `Board`, for games that do not state their own. A
             game that states another variant is refused.
         on_error: ``"skip"`` passes over each bad game, with a warning that gives its lines.
@@ -125,9 +131,12 @@ def parsed(
     name = _shown(name)
     if len(content) > LARGEST_FILE:
         raise _too_large(name)
+    guess = None
     if isinstance(content, bytes):
         try:
-            content = _decode(content, encoding).removeprefix("\ufeff")
+            text, guessed = _decode(content, encoding)
+            content = text.removeprefix("\ufeff")
+            guess = guessed and f"{name} states no encoding, so {guessed} was guessed"
         except (UnicodeError, LookupError) as error:
             why = f"{name} cannot be decoded ({error}): {_NOT_TEXT}. If it is, give encoding="
             raise NotationError(why) from None
@@ -138,7 +147,7 @@ def parsed(
         hint = f"; {_NOT_TEXT}" if re.search("[\0-\10]", content[:4096]) else ""
         raise (IllegalRecordError if failure[1] else NotationError)(f"{name}, {failure[0]}{hint}")
     games, lines = [Game._of(record) for _, record in records], [line for line, _ in records]
-    return Reading(games, lines, [f"{name}, {note}" for note in notes])
+    return Reading(games, lines, [f"{name}, {note}" for note in notes], guess)
 
 
 def load(source: StrPath | IO[Any]) -> tuple[str, bytes | str]:
@@ -155,15 +164,19 @@ def load(source: StrPath | IO[Any]) -> tuple[str, bytes | str]:
         raise checks.wrong_type("source", "a path or an open file", source)
     name = str(getattr(source, "name", "the file"))
     try:
-        return name, _content(source)
+        return name, unpacked(name, source)
     except UnicodeError as error:
         why = f"{_shown(name)} cannot be decoded ({error}): open it in binary mode"
         raise NotationError(why) from None
 
 
 def unpacked(name: str, file: IO[bytes]) -> bytes | str:
+    """The content of a file, which gzip may have packed."""
+    content = _content(file)
+    if not (isinstance(content, bytes) and content.startswith(_GZIP)):
+        return content
     try:
-        return _content(gzip.GzipFile(fileobj=file) if name.lower().endswith(".gz") else file)
+        return _content(gzip.GzipFile(fileobj=io.BytesIO(content)))
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise NotationError(f"{_shown(name)} cannot be unpacked: {error}") from None
 
@@ -184,22 +197,24 @@ def _too_large(name: str) -> NotationError:
     return NotationError(f"{name} is larger than {LARGEST_FILE >> 20} MB: split it")
 
 
-def _decode(data: bytes, encoding: str | None) -> str:
-    """Raises `UnicodeError`, or `LookupError` for an unknown encoding."""
+def _decode(data: bytes, encoding: str | None) -> tuple[str, str | None]:
+    """The text, and the name of its encoding if that is a guess."""
     if encoding:
-        return data.decode(encoding)
-    if _OURS.match(data):
-        with contextlib.suppress(UnicodeError):
-            return codecs.getincrementaldecoder("utf-8")().decode(data)
-    # Had it been in UTF-16 or UTF-32, its CA[] would not have been found.
-    if (stated := _STATED.match(data[:2000])) and not re.match(rb"(?i)utf.?[137]", stated[1]):
-        # Files that say GB2312 often use more of GB18030. A CA[] that does not fit is stale.
+        return data.decode(encoding), None
+    if stated := _stated_encoding(data):
+        # An editor may have saved it anew. A kill may have cut its last character in two.
         with contextlib.suppress(UnicodeError, LookupError):
-            return data.decode("gb18030" if stated[1][:2].lower() == b"gb" else stated[1].decode())
+            return codecs.getincrementaldecoder(stated)().decode(data), None
     import chardet  # Here, because it is slow to import.
 
-    # chardet weighs only the first 16 kB, and moves alone can fill that. So runs of ASCII are cut
-    # short, except in UTF-16 and UTF-32, which have zeros and must keep their alignment.
-    sample = data if 0 in data else re.sub(rb"([\x01-\x7f]{16})[\x01-\x7f]+", rb"\1", data)
-    found = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-    return data.decode(found["encoding"] or "utf-8")
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=[*_UNICODE, *_GUESSED])
+    encoding = found["encoding"] or "utf-8"
+    return data.decode(encoding), _GUESSED.get(codecs.lookup(encoding).name)
+
+
+def _stated_encoding(data: bytes) -> str | None:
+    if data.startswith((*_OURS, codecs.BOM_UTF8)):
+        return "utf-8"
+    name = found[1].decode().lower() if (found := _SGF_CHARSET.search(data, 0, 2000)) else None
+    # Files that say GB2312 or GBK often use more of GB18030, which contains both.
+    return "gb18030" if name and name.startswith("gb") else name

@@ -49,7 +49,7 @@ class Output:
             return []
         self._least = math.inf
         found = parsed(*load(self.file), guessing(skip=True))
-        if not found.warnings:
+        if not (found.warnings or found.guess):
             self._least = len(found.games)
         return found.games
 

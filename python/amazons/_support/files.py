@@ -1,6 +1,7 @@
 """Writing files so that a reader never sees half of one, and no two jobs mix theirs."""
 
 import contextlib
+import errno
 import io
 import itertools
 import logging
@@ -80,13 +81,34 @@ def append(file: io.FileIO, data: bytes) -> None:
         raise
 
 
+def is_hidden(path: Path) -> bool:
+    """By pyarrow's rule, which covers ``.ipynb_checkpoints``, ``._*`` and ``__MACOSX``."""
+    return any(part.startswith((".", "_")) for part in path.parts)
+
+
+def visible(folder: Path, pattern: str) -> list[Path]:
+    """What matches a glob pattern in a folder and is not hidden there, in order."""
+    return sorted(path for path in folder.glob(pattern) if not is_hidden(path.relative_to(folder)))
+
+
 @contextlib.contextmanager
 def locked(lock: Path, what: StrPath) -> Iterator[None]:
     """Hold the file `lock` for the block. The system releases it if the process is killed."""
     try:
         held = filelock.FileLock(lock).acquire(timeout=0)
     except filelock.Timeout:
-        raise FileExistsError(f"another job is writing to {what}") from None
+        raise FileExistsError(
+            f"another job is writing to {what}. If that job was killed, on a disk that several "
+            f"machines share, delete {lock}"
+        ) from None
+    except OSError as error:
+        if error.errno not in (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP):
+            raise
+        lock.unlink(missing_ok=True)
+        raise OSError(
+            f"cannot write {what}: its disk has no lock service ({error.strerror}). Write to a "
+            "local disk, or mount this one with locks, as NFS's local_lock=flock does"
+        ) from None
     with held:
         try:
             yield
@@ -97,12 +119,10 @@ def locked(lock: Path, what: StrPath) -> Iterator[None]:
 
 @contextlib.contextmanager
 def own_folder(folder: Path, advice: str | None) -> Iterator[None]:
-    """Make and lock a folder. Given `advice` for the error, it must be empty."""
+    """Make and lock a folder. Given `advice` for the error, it must have only hidden files."""
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder / ".lock", folder):
-        if advice and any(
-            file.suffix != ".part" and file.name != ".lock" for file in folder.iterdir()
-        ):
+        if advice and visible(folder, "*"):
             raise FileExistsError(f"{folder} is not empty: {advice}")
         for draft in folder.rglob(f".*.{'[0-9a-f]' * 8}.part"):
             draft.unlink()

@@ -31,7 +31,12 @@ def opened(path: StrPath, kind: str, newest: int) -> Iterator[tuple[Any, dict[st
     pa = arrow()
     try:
         with pa.parquet.ParquetFile(path, page_checksum_verification=True) as file:
-            about = json.loads((file.schema_arrow.metadata or {})[_KEY])
+            if _KEY not in (metadata := file.schema_arrow.metadata or {}):
+                raise ValueError(
+                    "it is not from amazons, or has lost its metadata, as it does when pandas or "
+                    "polars saves it again. pyarrow's read_table and write_table keep that"
+                )
+            about = json.loads(metadata[_KEY])
             # Shards do not say that they are.
             if (found := about.get("kind", "shard")) != kind:
                 raise ValueError(f"its kind is {found!r}")

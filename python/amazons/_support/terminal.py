@@ -3,6 +3,7 @@
 import contextlib
 import sys
 import time
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,8 +16,30 @@ _SECONDS_BETWEEN_LOGGED_LINES = 30
 
 
 def printable(text: str) -> str:
-    """With control characters spelled out, so that a file cannot give the terminal orders."""
-    return "".join(c if c.isprintable() or c in "\n\u3000\xa0" else ascii(c)[1:-1] for c in text)
+    """One line, with control characters escaped, so that no name can forge output."""
+    return "".join(c if c.isprintable() or c in "\u3000\xa0" else ascii(c)[1:-1] for c in text)
+
+
+def lines(*texts: str) -> str:
+    """Each text on a line of its own."""
+    return "\n".join(map(printable, texts))
+
+
+def table(rows: Iterable[Iterable[object]], align: str) -> list[str]:
+    """The lines of a table. `align` has ``<`` (left) or ``>`` (right) for each column."""
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+
+    def padded(cell: str, width: int, side: str) -> str:
+        gap = " " * (width - _width(cell))
+        return cell + gap if side == "<" else gap + cell
+
+    return ["  ".join(map(padded, row, widths, align)).rstrip() for row in cells]
+
+
+def _width(text: str) -> int:
+    """In a terminal's columns, of which a Chinese character fills two."""
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
 def tell(text: str) -> None:

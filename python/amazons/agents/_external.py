@@ -84,7 +84,10 @@ class External:
     def __agent__(self) -> Contract:
         command, protocol, seconds, _ = self._options.values()
         terms = repr((command[1:], protocol, seconds)).encode()
-        return Contract.inferred(self)._replace(contents=lambda: [terms])
+        files = tuple(filter(os.path.isfile, [word.rpartition("=")[2] for word in command[1:]]))
+        return Contract.inferred(self)._replace(
+            contents=lambda: [terms], files=(command[0], *files)
+        )
 
     def __repr__(self) -> str:
         return str(os.path.basename(self._options["command"][0]))

@@ -83,6 +83,7 @@ class Contract(NamedTuple):
             contracts have an equal one are asked in one call.
         search: Begins a search that can be watched and stopped, and that ends in its move.
         contents: Gives whatever decides its play and is not in its name, such as its weights.
+        files: Those that it runs or may read, such as another program and its weights.
     """
 
     per_game: bool
@@ -93,6 +94,7 @@ class Contract(NamedTuple):
     together: Callable[[Sequence[Any], Sequence[Board], int], Any] | None = None
     search: Callable[[Board, Query], Search] | None = None
     contents: Callable[[], Iterable[bytes]] = tuple
+    files: tuple[str, ...] = ()
 
     @staticmethod
     def of(agent: Any) -> "Contract":

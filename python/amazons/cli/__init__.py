@@ -68,4 +68,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _complain(message: str) -> None:
-    terminal.tell(f"{terminal.printable(_options.in_flags(message))}\n")
+    terminal.tell(f"{terminal.lines(*_options.in_flags(message).splitlines())}\n")

@@ -9,7 +9,7 @@ import time
 from typing import Any
 
 from .._analysis.engine import analysing, solve
-from .._analysis.review import Review, review
+from .._analysis.review import REVIEWED, Review, merged, review
 from .._pictures.scores import signed
 from .._records.output import Output
 from .._support import terminal
@@ -21,8 +21,6 @@ from . import _options
 
 _WORST_SHOWN = 3
 _HALF_BAR = 10
-# The SGF property that says how a game was reviewed: a version, and a digest.
-_REVIEWED = "AMZA"
 # Writing the file anew gets at most one part of the time in so many.
 _WORK_FOR_A_WRITE = 20
 
@@ -114,17 +112,17 @@ class _Reviews:
             earlier = output.read()
             if earlier != games[: len(earlier)]:
                 raise ValueError(f"{output.path} holds other games, so it cannot be resumed")
-            games[: len(earlier)] = earlier
+            games[: len(earlier)] = map(merged, earlier, games)
 
     def _stamp(self, game: Game) -> list[str]:
         return ["1", hashlib.sha256(repr((self._terms, game.moves)).encode()).hexdigest()[:12]]
 
     def has(self, index: int) -> bool:
         game = self._games[index]
-        return game._properties.get(0, {}).get(_REVIEWED) == self._stamp(game)
+        return game._properties.get(0, {}).get(REVIEWED) == self._stamp(game)
 
     def add(self, index: int, game: Game) -> None:
-        self._games[index] = game._with_properties({0: {_REVIEWED: self._stamp(game)}})
+        self._games[index] = game._with_properties({0: {REVIEWED: self._stamp(game)}})
         self.unsaved = True
         if time.monotonic() >= self._due:
             self.save()

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from .._support import checks
-from .._support.files import StrPath
+from .._support.files import StrPath, visible
 from .._values.board import Board
 from ._shards import Shard
 
@@ -130,10 +130,10 @@ def _check_parts(paths: list[Path], share: float) -> None:
 
 
 def _shard_paths(source: StrPath | Iterable[StrPath]) -> list[Path]:
-    paths = []
+    """Each file once, however often it is named."""
+    paths: dict[Path, Path] = {}
     for path in map(Path, [source] if isinstance(source, (str, os.PathLike)) else source):
-        found = [path] if path.is_file() else sorted(path.rglob("*.parquet"))
-        if not found:
+        if not (found := [path] if path.is_file() else visible(path, "**/*.parquet")):
             raise FileNotFoundError(f"there is no shard at {path}")
-        paths += found
-    return paths
+        paths |= {file.resolve(): file for file in found}
+    return list(paths.values())

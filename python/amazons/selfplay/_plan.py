@@ -11,7 +11,7 @@ from .._analysis.starts import fingerprint
 from .._networks.driving import Evaluate, drive
 from .._support import parquet, terminal
 from .._support.checks import Territory
-from .._support.files import StrPath, own_folder, replacing
+from .._support.files import StrPath, own_folder, replacing, visible
 from .._support.jobs import Runner
 from .._support.stopping import check_stop
 from .._values.board import Board
@@ -159,12 +159,12 @@ def carry_out(
 
 def begun(out: StrPath) -> dict[str, Any]:
     """The settings of the job that has shards in a folder, if one has."""
-    path = next(Path(out).glob("*.parquet"), None)
+    path = next(iter(visible(Path(out), "*.parquet")), None)
     return _shards.Shard.read(path, "game").settings if path else {}
 
 
 def _check_same_job(out: Path, identity: dict[str, Any]) -> None:
-    for path in out.glob("*.parquet"):
+    for path in visible(out, "*.parquet"):
         # Older shards do not record every setting.
         found = {**identity, "endings": 0, **_shards.Shard.read(path, "game").settings}
         if other := [key for key, value in identity.items() if found[key] != value]:

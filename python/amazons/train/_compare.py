@@ -14,10 +14,9 @@ from .._games import elo
 from .._pictures import html
 from .._pictures.curve import Point, curves
 from .._pictures.svg import Svg
-from .._support import checks
+from .._support import checks, terminal
 from .._support.files import StrPath
 from .._support.pickles import Result
-from .._support.terminal import printable
 from .._values.board import Board
 from ._folder import rated_points, read_rows, read_settings
 
@@ -60,9 +59,7 @@ class Comparison(Result):
 
     def __repr__(self) -> str:
         table = [("Label", "Steps", "Runs", "Elo (95% interval)"), *self._table(self.rows)]
-        widths = [max(len(row[column]) for row in table) for column in range(2)]
-        lines = [f"{a:{widths[0]}}  {b:>{widths[1]}}  {c:>4}  {d}" for a, b, c, d in table]
-        return printable("\n".join([*lines, *self.notes]))
+        return terminal.lines(*terminal.table(table, "<>><"), *self.notes)
 
     def _repr_html_(self) -> str:
         last = self._table({row["label"]: row for row in self.rows}.values())

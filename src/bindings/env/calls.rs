@@ -184,6 +184,10 @@ impl Caller {
         self.conclude(py, job.errand, job.done.unwrap_or(Ok(())))
     }
 
+    pub fn check_out(&mut self, py: Python, out: Out) -> PyResult<()> {
+        self.errand(py, None, None, Some(out)).map(drop)
+    }
+
     fn errand(
         &mut self,
         py: Python,

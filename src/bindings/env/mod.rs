@@ -131,6 +131,11 @@ impl PyBatch {
         self.lock()?.parts().and_then(|(batch, results)| results.by_board(py, batch))
     }
 
+    /// Raises if a step could not write to these arrays.
+    fn check_out(&self, py: Python, out: Out) -> PyResult<()> {
+        self.lock()?.check_out(py, out)
+    }
+
     /// Raises if a step has been sent and not received.
     fn check_idle(&self) -> PyResult<()> {
         self.lock()?.batch().map(drop)

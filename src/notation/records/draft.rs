@@ -141,6 +141,8 @@ pub(super) struct Draft {
     pub winners: Vec<Who>,
     pub reason: Option<Reason>,
     pub names: Vec<(Who, String)>,
+    /// SGF's ranks (`R`) and teams (`T`), each with its player's colour as the file calls it.
+    pub player_facts: Vec<(Color, char, String)>,
     pub headers: Vec<(String, String)>,
     /// On the start.
     pub note: Note,

@@ -2,13 +2,15 @@
 //! match logs and Kaggle's replays. Only moves, names and results are looked at.
 
 use super::causes::{GRID, is_grid, numbers_in};
-use super::draft::{Draft, Result, Spelling, Step, botzone_move, botzone_start, read_version};
+use super::draft::{
+    Draft, Problem, Result, Spelling, Step, botzone_move, botzone_start, read_version,
+};
 use super::lists::Starts;
 use super::replay::Reader;
 use super::results::Who;
 use super::shapes::resembles_a_record;
 use crate::notation::json::{GameJson, VERSION};
-use crate::notation::quoted;
+use crate::notation::{parse_move, quoted};
 use crate::rules::{Game, Name, Reason};
 use serde_json::Value;
 use std::iter::repeat;
@@ -25,7 +27,13 @@ pub(super) fn begins(line: &str) -> bool {
         && (inner.is_empty()
             || line == "[]"
             || after_number.len() < inner.len() && after_number.starts_with(','));
-    listed || inner == "{" || inner.starts_with("{\"")
+    // A tag with a quoted name has no comma after that.
+    let first_text = inner.strip_prefix('"').and_then(|rest| rest.split_once('"'));
+    let of_moves = inner.len() < line.len()
+        && first_text.is_some_and(|(text, rest)| {
+            rest.starts_with([',', ']']) && (text.len() <= 3 || parse_move(text).is_ok())
+        });
+    listed || of_moves || inner == "{" || inner.starts_with("{\"")
 }
 
 pub(super) fn read(text: &str, reader: &mut Reader) -> Result {
@@ -130,6 +138,7 @@ fn read_document(
     match document {
         Err(why) => draft.fail(line, why),
         Ok(Value::Array(items)) if is_board(&items) => draft.fail(line, GRID),
+        Ok(Value::Array(items)) if add_moves(&items, &mut draft, reader) => {}
         Ok(Value::Array(items)) if matches!(items[..], [Value::Array(_) | Value::Object(_), ..]) => {
             return items.into_iter().try_for_each(|item| read_document(Ok(item), lines, reader));
         }
@@ -142,10 +151,41 @@ fn read_document(
     reader.take(draft)
 }
 
+/// Takes a list with an item for each move: its text, its three squares, or their ids. Returns
+/// whether it is one. Triples of ids that are not one legal game are games of one turn each.
+fn add_moves(list: &[Value], draft: &mut Draft, reader: &Reader) -> bool {
+    let spelled = |text: &str| {
+        let why = || format!("{} is not a move", quoted(text));
+        parse_move(text).map_or_else(|_| Spelling::Unreadable(why()), Spelling::Names)
+    };
+    let spelling = |item: &Value| match (item.as_str(), items(item)) {
+        (Some(text), _) if whole(item).is_none() => Some(spelled(text)),
+        (_, [a, b, c]) => match [a, b, c].map(|id| u64::try_from(whole(id)?).ok()) {
+            [Some(a), Some(b), Some(c)] => Some(Spelling::Ids([a, b, c])),
+            _ => {
+                let text = [a.as_str()?, b.as_str()?, c.as_str()?];
+                parse_move(text[0]).is_err().then(|| spelled(&text.join(" ")))
+            }
+        },
+        _ => None,
+    };
+    let steps = list.iter().map(|item| Some(Step::new(spelling(item)?, draft.line)));
+    let Some(steps) = steps.collect::<Option<Vec<_>>>() else { return false };
+    let has_ids = steps.iter().any(|step| matches!(step.spelling, Spelling::Ids(_)));
+    let is_game = !has_ids || reader.starts(draft).is_ok_and(|starts| starts.game(&steps).is_ok());
+    draft.steps = if is_game { steps } else { Vec::new() };
+    is_game
+}
+
 fn ours(mut document: Value, draft: &mut Draft) -> Result<(), String> {
     document["amazons"] =
         read_version(document["amazons"].to_string().trim_matches('"'), VERSION)?.into();
     as_written(&mut document);
+    let [times, moves] = ["times", "moves"].map(|name| items(&document[name]).len());
+    if (1..moves).contains(&times) {
+        let why = format!("{times} clock times for {moves} moves are taken for the last moves'");
+        draft.caveats.push(Problem::at(draft.line, why));
+    }
     let json: GameJson =
         serde_path_to_error::deserialize(document).map_err(|why| why.to_string())?;
     let start = *draft.stated.insert(Game::try_from(json).map_err(|why| why.0)?).history.start();

@@ -17,6 +17,7 @@ mod sections;
 mod semicolons;
 mod sgf;
 mod sgf_tree;
+mod sgf_write;
 mod shapes;
 mod splits;
 mod tags;
@@ -125,7 +126,7 @@ mod tests {
     use crate::support::{Cpu, Rng};
 
     fn awkward_text(rng: &mut Rng) -> String {
-        let parts = "white|fen|event|]|[|\\|\"|\n|\r|\t| |(;B[aa])|d1-d7/g7|{|#|先手胜|］|\u{feff}|1-0|\n(;FF[";
+        let parts = "white|WR|BT|RU|TM|5|misere|fen|event|]|[|\\|\"|\n|\r|\t| |(;B[aa])|d1-d7/g7|{|#|先手胜|］|\u{feff}|1-0|\n(;FF[";
         let parts: Vec<_> = parts.split('|').collect();
         (0..rng.below(4)).map(|_| parts[rng.below(parts.len() as u32) as usize]).collect()
     }

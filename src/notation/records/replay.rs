@@ -75,9 +75,10 @@ impl<'a> Reader<'a> {
             }
         };
         if let Some(game) = draft.stated.take() {
-            return self.accept(Ok(game), [draft.line; 2]);
+            self.accept(Ok(game), [draft.line; 2])?;
+        } else {
+            self.take_games(&mut draft, &starts, 0)?;
         }
-        self.take_games(&mut draft, &starts, 0)?;
         self.warn(draft.caveats);
         Ok(())
     }
@@ -147,7 +148,7 @@ impl<'a> Reader<'a> {
         Ok(Variant { misere: misere.or(asked.misere), first, ..asked })
     }
 
-    fn starts(&self, draft: &Draft) -> Result<Starts> {
+    pub fn starts(&self, draft: &Draft) -> Result<Starts> {
         let (setup, variant) = (self.options.setup, self.variant(draft)?);
         let fits = |start: &Position| draft.size.is_none_or(|size| size == start.geometry());
         let mut known = match draft.start.or(setup.filter(fits)) {
@@ -192,7 +193,10 @@ impl Draft {
         let mut game = Game::new(history);
         let names =
             self.names.drain(..).map(|(who, name)| (color(who).to_string().to_lowercase(), name));
-        game.headers = distinct(names.chain(self.headers.drain(..)));
+        let facts = self.player_facts.drain(..).map(|(label, fact, value)| {
+            (format!("{}{fact}", ['W', 'B'][color(Who::Called(label)) as usize]), value)
+        });
+        game.headers = distinct(names.chain(facts).chain(self.headers.drain(..)));
         let line = steps.last().map_or(self.line, |step| step.line);
         let refusal = |why| Problem::at(line, why);
         game.set_times(steps.iter().map(|step| step.time).collect()).map_err(refusal)?;
@@ -224,8 +228,12 @@ impl Draft {
 
 /// Properties are kept as we write them, with B for our White. A few speak of one side.
 fn with_sides_swapped(note: &Note) -> Note {
-    const PAIRS: [&str; 6] = ["GB", "GW", "OB", "OW", "BL", "WL"];
-    let negated = |value: &String| value.strip_prefix('-').map_or(format!("-{value}"), Into::into);
+    const PAIRS: [&str; 8] = ["GB", "GW", "OB", "OW", "BL", "WL", "TB", "TW"];
+    let negated = |value: &String| match value.trim().parse::<f64>() {
+        Ok(number) if number > 0.0 => format!("-{}", value.trim().trim_start_matches('+')),
+        Ok(number) if number < 0.0 => value.trim()[1..].into(),
+        _ => value.clone(),
+    };
     let swapped = note.properties.iter().map(|(name, values)| {
         let twin = PAIRS.iter().position(|one| one == name).map_or(&**name, |at| PAIRS[at ^ 1]);
         (

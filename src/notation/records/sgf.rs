@@ -27,7 +27,7 @@ pub(super) const HEADERS: [(&str, &str); 7] = [
 ];
 
 /// Game information that keeps its own name as a header.
-const OTHER_HEADERS: [&str; 10] = ["AN", "BR", "BT", "CP", "ON", "OT", "TM", "US", "WR", "WT"];
+pub(super) const OTHER_HEADERS: [&str; 7] = ["AN", "CP", "ON", "OT", "RU", "TM", "US"];
 
 /// The property and the value for each of [`Mark::ALL`].
 pub(super) const MARKS: [(&str, &str); 6] =
@@ -228,6 +228,10 @@ impl Line {
             }
             "PW" => draft.describe("white", text)?,
             "PB" => draft.describe("black", text)?,
+            "BR" | "BT" | "WR" | "WT" => {
+                let fact = |label| (label, char::from(name.as_bytes()[1]), text.clone());
+                draft.player_facts.extend(label(&name[..1]).map(fact));
+            }
             "RE" if matches!(word.as_str(), "" | "?" | "void") => {}
             "RE" => draft.describe("result", text)?,
             "RU" if is_misere(&word) == Some(true) => draft.misere = Some(true),
