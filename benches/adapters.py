@@ -17,7 +17,7 @@ import numpy as np
 import pyspiel
 import torch
 from amazons import _core
-from amazons._bench.timing import Workload, rates, timed
+from amazons.cli._benchmark.timing import Workload, rates, timed
 from amazons.integrations import pettingzoo, sb3, torchrl
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper

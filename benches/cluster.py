@@ -13,6 +13,7 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 
 import ray_cluster
 from amazons import train
+from forking import no_rating
 
 SECONDS = 20
 RUNS: list[tuple[str, dict[str, Any]]] = [
@@ -34,7 +35,7 @@ def measure(algorithm: str, options: dict[str, Any]) -> tuple[float, float]:
         return not marks or marks[-1][1] - marks[0][1] < SECONDS
 
     options = {"ray": ray_cluster.ADDRESS, "minutes": 5, "progress": False, **options}
-    with mock.patch("amazons.train._monitor._rating", return_value=(0, 0, 0)):
+    with mock.patch("amazons._runs.run._rating", no_rating):
         getattr(train, algorithm)(callback=mark, **options)
     steps, wall, busy = (last - first for first, last in zip(marks[0], marks[-1], strict=True))
     return wall / steps, busy / steps

@@ -19,7 +19,7 @@ def main() -> None:
     with torch.no_grad():
         for tensor in (*guide.output.parameters(), *guide.linear.parameters()):
             tensor *= TRUST
-    guide.save(ROOT / "python/amazons/_trained/guide.safetensors")
+    guide.save(ROOT / "src/solver/guide.safetensors")
 
 
 if __name__ == "__main__":

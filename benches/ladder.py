@@ -13,7 +13,7 @@ import sys
 
 import amazons
 from amazons import Board, _core
-from amazons._rating.ladder import TABLES, Ladder, Rung
+from amazons._games.ladder import TABLES, Ladder, Rung
 
 GAMES = {setup: (setup, False) for setup in _core.PRESETS} | {
     f"{setup}-misere": (setup, True) for setup in ("standard", "6x6")

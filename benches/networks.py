@@ -23,7 +23,7 @@ from amazons.agents import Neural
 from release import RELEASE, ROOT, Build, built
 
 # The release can read this one too.
-SHARED = str(ROOT / "python/amazons/_trained/standard-v1.safetensors")
+SHARED = str(ROOT / "python/amazons/_models/trained/standard-v1.safetensors")
 SECONDS, GAMES = float(os.environ.get("SECONDS_A_TURN", 0.3)), int(os.environ.get("GAMES", 200))
 torch.set_num_threads(1)
 
@@ -98,7 +98,7 @@ def clocks() -> None:
 
 
 def exported() -> None:
-    from amazons._networks.onnx import OnnxNetwork
+    from amazons._models.onnx import OnnxNetwork
 
     network, planes = train.Network.load("trained-standard"), Board().observation("lookahead")
     with tempfile.TemporaryDirectory() as folder:

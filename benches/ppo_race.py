@@ -15,15 +15,14 @@ import numpy as np
 import pyspiel
 import torch
 from amazons import Board
-from amazons._networks.network import masked, seeded
-from amazons.train import Network, advantages
-from amazons.train._learner import NetworkLearner
-from amazons.train._ppo_learner import Rollouts
-from amazons.train._settings import PpoRun
-from amazons.train._win_rate import win_rate
+from amazons.train import Network, advantages, ppo
 
 START = Board("6x6-4")
 GAME = pyspiel.load_game("amazons", {"board_size": 6})
+
+
+def masked(logits: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    return logits.masked_fill(mask == 0, -1e9).log_softmax(1)
 
 
 def observe(states: list[Any]) -> torch.Tensor:
@@ -92,14 +91,15 @@ def plain_win_rate(network: Network, games: int, seed: int) -> float:
     return float(np.mean([state.returns()[i % 2] > 0 for i, state in enumerate(states)]))
 
 
-def our_ppo(seed: int) -> Iterator[Network]:
-    run = PpoRun(START.fen(), seed=seed)
-    with seeded(seed):
-        network = Network(START.observation(territory=True).shape, channels=run.channels)
-    rollouts = Rollouts(NetworkLearner(network, run, torch.device("cpu"), 0), run, 0)
-    while True:
-        rollouts.learn(0)
-        yield network
+def our_seconds(seed: int) -> float:
+    rows = []
+
+    def goes_on(row: dict[str, Any], _: object) -> bool:
+        rows.append(row)
+        return bool(row["win_rate"] < 0.95)
+
+    ppo(START, minutes=0.5, seed=seed, threads=1, rate_games=2, callback=goes_on, progress=False)
+    return float("inf" if rows[-1]["win_rate"] < 0.95 else rows[-1]["seconds"])
 
 
 def race(trainer: Iterator[Network], judge: Any) -> float:
@@ -115,18 +115,14 @@ def race(trainer: Iterator[Network], judge: Any) -> float:
     return spent
 
 
-def judge_ours(network: Network, games: int, seed: int) -> float:
-    return win_rate(network.evaluate, START, True, games, seed)
-
-
 if __name__ == "__main__":
     torch.set_num_threads(1)
     # The first update loads much of PyTorch.
-    next(our_ppo(0))
+    ppo(START, steps=1, progress=False)
     for name in sys.argv[1:] or ["ours", "plain"]:
         if name == "plain":
             seconds = [race(plain_ppo(0), plain_win_rate)]
         else:
-            seconds = [race(our_ppo(seed), judge_ours) for seed in range(3)]
+            seconds = [our_seconds(seed) for seed in range(3)]
         spread = f"{min(seconds):.1f} to {max(seconds):.1f}"
         print(f"{name}: {statistics.median(seconds):.1f} s ({spread})", flush=True)

@@ -7,7 +7,6 @@ import argparse
 import functools
 import importlib
 import importlib.util
-import inspect
 import multiprocessing
 import statistics
 import subprocess
@@ -22,7 +21,7 @@ from unittest import mock
 from tqdm import trange
 
 ROOT = Path(__file__).resolve().parent.parent
-RELEASE = "6e2d36e"
+RELEASE = "f7474f9"
 
 
 def built(commit: str) -> Path:
@@ -71,24 +70,15 @@ def _check_profile() -> None:
 
 @functools.cache
 def _rows() -> dict[str, Callable[[], Any]]:
-    """The checkout's rows, on this process's build. So a build need not know a row to run it."""
-    from amazons._bench import workloads as own
-
-    path = ROOT / "python" / "amazons" / "_bench" / "__init__.py"
+    """This build's own rows. For those that it lacks, the checkout's, which may or may not run."""
+    path = ROOT / "python" / "amazons" / "cli" / "_benchmark" / "__init__.py"
     spec = importlib.util.spec_from_file_location("checkout", path)
     sys.modules["checkout"] = importlib.util.module_from_spec(spec)
-    workloads = importlib.import_module("checkout.workloads")
-    # This row calls the private core, so each build runs its own, on the checkout's positions.
-    workloads.evaluations, own._middle_games = own.evaluations, workloads._middle_games
-    # A build that lacks an option runs those rows without it, and copies in place of `out=`.
-    make, rollout = workloads.VectorEnv, workloads.rollout
-    known = inspect.signature(make).parameters
-    workloads.VectorEnv = lambda *args, **options: make(
-        *args, **{name: value for name, value in options.items() if name in known}
+    home = (
+        "amazons._bench" if importlib.util.find_spec("amazons._bench") else "amazons.cli._benchmark"
     )
-    if "out" not in inspect.signature(make.step).parameters:
-        workloads.rollout = lambda boards, direct: rollout(boards, False)
-    return importlib.import_module("checkout.rows").rows() | {"perft(2)": workloads.perft}
+    newest, own = (importlib.import_module(f"{name}.rows") for name in ("checkout", home))
+    return newest.rows() | own.rows() | {"perft(2)": own.workloads.perft}
 
 
 def _names() -> list[str]:

@@ -9,9 +9,9 @@ import numpy as np
 import pyspiel
 import torch
 from amazons import _core, selfplay, train
-from amazons._bench.timing import rates, timed
-from amazons._networks.driving import drive
-from amazons.selfplay._plan import Settings
+from amazons._models.driving import answer_batch
+from amazons.cli._benchmark.timing import rates, timed
+from amazons.selfplay._job import Settings
 from open_spiel.python.algorithms import mcts
 
 SIMULATIONS = 32
@@ -38,10 +38,18 @@ def openspiel() -> tuple[int, float]:
 
 def ours() -> tuple[int, float]:
     settings = Settings(SIMULATIONS, territory=False, batch_size=256)
-    pool = _core.GameBatch([(amazons.Board()._history, 0, game) for game in range(256)], settings)
-    logits, values = np.zeros((256, 100), np.float32), np.zeros(256, np.float32)
-    _, seconds = timed(0, lambda: drive(pool, lambda o: (logits[: len(o)], values[: len(o)])))
-    return pool.simulations, seconds
+    games, logits = _core.SelfPlay(amazons.Board()._history, settings), np.zeros((256, 100))
+    games.add([(amazons.Board()._history, 0, game) for game in range(512)])
+    count, began = 0, time.perf_counter()
+
+    def flat(obs: Any) -> Any:
+        nonlocal count
+        count += len(obs)
+        return logits[: len(obs)], logits[: len(obs), 0]
+
+    while games.finished < 512:
+        answer_batch(games, flat)
+    return count, time.perf_counter() - began
 
 
 def share_outside(setup: str, games: int) -> float:

@@ -13,7 +13,7 @@ import time
 import amazons
 import numpy as np
 from amazons import _core
-from amazons._analysis.evaluators import NativeEngine
+from amazons._models.engines import NativeEngine
 from amazons.agents import Search
 from numpy.typing import NDArray
 
@@ -34,7 +34,7 @@ class Tried(Search):
 
     def for_game(self, seed: int) -> Search:
         player = super().for_game(seed)
-        player._engine = NativeEngine(self._weights, self.threads, seed, True, self.values)
+        player._engine = NativeEngine(self.model, self.threads, seed, True, self.values)
         return player
 
 

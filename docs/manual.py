@@ -31,9 +31,9 @@ def sections() -> Iterator[tuple[str, str, dict[str, Any]]]:
     returned = [amazons.Board.territory, amazons.analyse, amazons.solve, amazons.match]
     returned += [amazons.tournament, arrays.transform, arrays.from_games, agents.Neural.analyse]
     returned += [amazons.review, cgt.Value.thermograph, amazons.strength, amazons.accuracy]
-    returned += [amazons.compare, amazons.Book.__getitem__]
+    returned += [amazons.compare, amazons.Book.__getitem__, amazons.Run.tournament]
     classes = [typing.get_type_hints(function)["return"] for function in returned]
-    classes += [amazons._values.territory.Region, amazons._analysis.Line, selfplay._load.Batch]
+    classes += [amazons._values.territory.Region, amazons._analysis.Line, selfplay._replay.Batch]
     summary = "Calls return these. They are not imported or constructed."
     yield "Results", summary, {cls.__name__: cls for cls in classes}
 

@@ -3,6 +3,7 @@ import os
 import signal
 
 import pytest
+from forking import no_rating
 
 # Test processes run side by side, and PyTorch's threads wait for each other by spinning.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -25,4 +26,4 @@ def pytest_sessionfinish():
 @pytest.fixture
 def unrated(monkeypatch):
     """Ratings take most of the time of a short run."""
-    monkeypatch.setattr("amazons.train._monitor._rating", lambda *_: (0, -1, 1))
+    monkeypatch.setattr("amazons._runs.run._rating", no_rating)

@@ -5,10 +5,15 @@ import multiprocessing
 import os
 import sys
 import tempfile
+import types
 from pathlib import Path
 
 _CONTEXT = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
 _PRELOADED = ["torch._dynamo", "amazons.train._alphazero", "amazons.train._td", "pyarrow.parquet"]
+
+
+def no_rating(*_):
+    return types.SimpleNamespace(elo=0, interval=(-1, 1))
 
 
 def run_forked(script, folder="."):
@@ -27,9 +32,9 @@ def run_forked(script, folder="."):
 
 
 def _run(script, folder, said):
-    from amazons.train import _monitor
+    from amazons._runs import run
 
-    _monitor._rating = lambda *_: (0, -1, 1)
+    run._rating = no_rating
     os.chdir(folder)
     sys.path.insert(0, str(folder))
     with said.open("w", encoding="utf-8") as file, contextlib.redirect_stdout(file):

@@ -18,7 +18,7 @@ import ray_cluster
 from amazons import _core, selfplay, train
 from amazons.cli import main
 from amazons.integrations import ray as on_ray
-from amazons.selfplay._plan import Plan
+from amazons.selfplay._job import Plan
 from ray_cluster import ADDRESS
 
 if not ray_cluster.is_isolated():
@@ -260,7 +260,7 @@ def test_a_proof_is_shared_out_and_outlives_a_worker(connection, tmp_path, monke
             os.kill(os.getpid(), signal.SIGKILL)
         return _core.Evaluator.classic()
 
-    monkeypatch.setattr("amazons._proofs.work.SUBPROBLEM_NODES", 3000)
+    monkeypatch.setattr("amazons._analysis.proofs.work.SUBPROBLEM_NODES", 3000)
     monkeypatch.setattr("amazons._analysis.engine.guide", guide)
     words = ["--setup", "1qq1/q2q/Q2Q/1QQ1 w", "--solve", "--proof", str(tmp_path / "proof")]
     assert main(["analyse", *words, "--ray", ADDRESS]) == 0

@@ -14,13 +14,12 @@ from unittest import mock
 import amazons
 import numpy as np
 from amazons import Board, Clock, Color, Env, Move, VectorEnv, _core, agents, cli, train
-from amazons._analysis import tables
+from amazons._analysis.proofs import work
 from amazons._games import journal
-from amazons._networks import onnx
-from amazons._networks.checkpoints import CHECKPOINT_VERSION
-from amazons._proofs import work
-from amazons._support.pickles import PICKLE_VERSION
-from amazons.train import _folder
+from amazons._models import checkpoints, onnx
+from amazons._runs import folder
+from amazons._support.pickles import PICKLE
+from amazons.arrays import _positions_file
 
 DATA = Path(__file__).parent / "data"
 TINY = "Q3/4/4/3q w"
@@ -144,11 +143,11 @@ def write_facts(path):
 
 
 def main():
-    if not (path := DATA / f"values-{PICKLE_VERSION}.pickle").exists():
+    if not (path := DATA / f"values-{PICKLE.version}.pickle").exists():
         path.write_bytes(pickle.dumps(values(), protocol=4))
         write_facts(path)
-    if not (path := DATA / f"checkpoint-{CHECKPOINT_VERSION}.safetensors").exists():
-        network = train.Network((7, 4, 4), channels=4, blocks=2)
+    if not (path := DATA / f"checkpoint-{checkpoints.FORMAT.version}.safetensors").exists():
+        network = train.Network((7, 4, 4), channels=4, blocks=2, architecture="graph")
         network.policy.reset_parameters()
         network.save(path)
         logits, value = network.evaluate(Board(TINY).observation()[None])
@@ -161,56 +160,56 @@ def main():
         train.td(TINY, steps=500, architecture="patterns", progress=False).save(path)
         batch = amazons.Positions("6x6").children()[0][::40]
         np.savetxt(path.with_suffix(".txt"), batch.evaluate(path), "%.6f")
-    if not (path := DATA / f"positions-{tables.VERSION}.parquet").exists():
+    if not (path := DATA / f"positions-{_positions_file.FORMAT.version}.parquet").exists():
         columns = {"moves": np.arange(6).reshape(2, 3), "name": ["é", "b"], "value": np.ones(2)}
         batch_of_positions().save(path, **columns)
-    if not (path := DATA / f"proof-{work.folder.VERSION}").exists():
+    if not (path := DATA / f"proof-{work.folder.FORMAT.version}").exists():
         with mock.patch.object(work, "SUBPROBLEM_NODES", 300):
             amazons.solve(Board("1qq1/q2q/Q2Q/1QQ1 w"), out=path, nodes=2000)
-    if not (path := DATA / f"ratings-{PICKLE_VERSION}.pickle").exists():
+    if not (path := DATA / f"ratings-{PICKLE.version}.pickle").exists():
         path.write_bytes(pickle.dumps(ratings(), 4))
-    if not (path := DATA / f"export-{onnx.VERSION}.onnx").exists():
+    if not (path := DATA / f"export-{onnx.FORMAT.version}.onnx").exists():
         train.export(DATA / "checkpoint-1.safetensors", path)
-    if not (path := DATA / f"batches-{PICKLE_VERSION}.pickle").exists():
+    if not (path := DATA / f"batches-{PICKLE.version}.pickle").exists():
         search = agents.Search(
             nodes=9, evaluation=train.Evaluation.load(DATA / "evaluation-1.safetensors")
         )
         path.write_bytes(pickle.dumps({"positions": batch_of_positions(), "search": search}, 4))
-    if not (path := DATA / f"league-{PICKLE_VERSION}.pickle").exists():
+    if not (path := DATA / f"league-{PICKLE.version}.pickle").exists():
         envs = in_mid_turn(league(pool := agents.Pool(["random", "greedy"], [1, 2])), 11)
         path.write_bytes(pickle.dumps((pool, envs.get_state()), 4))
     for name in "study-1.sgf", "study-1.txt", "study-2.jsonl":
         if not (DATA / name).exists():
             amazons.write(study(), DATA / name)
-    if not (path := DATA / f"study-{PICKLE_VERSION}.pickle").exists():
+    if not (path := DATA / f"study-{PICKLE.version}.pickle").exists():
         path.write_bytes(pickle.dumps((study(), amazons.review(study(), nodes=10)), 4))
     for name in "marks-1.sgf", "marks-1.txt", "marks-3.jsonl":
         if not (DATA / name).exists():
             amazons.write(amazons.read(text=MARKED), DATA / name)
     if not (path := DATA / "scores-1.sgf").exists():
         amazons.write(amazons.read(text=SCORED), path)
-    if not (path := DATA / f"marks-{PICKLE_VERSION}.pickle").exists():
+    if not (path := DATA / f"marks-{PICKLE.version}.pickle").exists():
         path.write_bytes(pickle.dumps(amazons.read(text=MARKED), 4))
-    if not (path := DATA / f"terms-{journal.TERMS_VERSION}.sgf").exists():
+    if not (path := DATA / f"terms-{journal.TERMS.version}.sgf").exists():
         amazons.match("random", "greedy", games=3, setup=TINY, seed=7, out=path)
     if not (path := DATA / "analysed-1.sgf").exists():
         words = ["--evaluation", "classic", "--nodes", "9", "--out", str(path)]
         cli.main(["analyse", str(DATA / "study-1.sgf"), *words])
-    if not (path := DATA / f"cgt-{PICKLE_VERSION}.pickle").exists():
+    if not (path := DATA / f"cgt-{PICKLE.version}.pickle").exists():
         value = amazons.cgt.Value(SAMPLE_VALUE)
         path.write_bytes(pickle.dumps((value, value.thermograph()), 4))
-    if not (path := DATA / f"book-{PICKLE_VERSION}.pickle").exists():
+    if not (path := DATA / f"book-{PICKLE.version}.pickle").exists():
         path.write_bytes(pickle.dumps((book(), book()[TINY]), 4))
-    if not (path := DATA / f"match-{journal.VERSION}.sgf").exists():
+    if not (path := DATA / f"match-{journal.NOTES.version}.sgf").exists():
         with mock.patch.object(journal.Journal, "finish"):
             amazons.match(
                 "random", "greedy", games=3, setup=TINY, opening_turns=0, seed=7, out=path
             )
-    if not (path := DATA / f"run-{_folder.VERSION}-td").exists():
+    if not (path := DATA / f"run-{folder.FORMAT.version}-td").exists():
         train.td(TINY, out=path, steps=1, hidden=2)
-    if not (path := DATA / f"run-{_folder.VERSION}").exists():
+    if not (path := DATA / f"run-{folder.FORMAT.version}").exists():
         train.alphazero(TINY, out=path, steps=1, simulations=4, channels=2, games=8)
-    if not (path := DATA / f"run-{_folder.VERSION}-ppo").exists():
+    if not (path := DATA / f"run-{folder.FORMAT.version}-ppo").exists():
         train.ppo(TINY, out=path, steps=1, channels=2, boards=4)
 
 

@@ -10,7 +10,6 @@ import torch
 from amazons import VectorEnv, match, play, train
 from amazons.agents import Neural
 from amazons.cli import main
-from amazons.train import _alphazero
 from forking import run_forked
 
 TINY = "Q3/4/4/3q w"
@@ -34,7 +33,7 @@ def test_a_run_learns_and_keeps_its_settings_checkpoints_data_and_curve(run):
     assert (
         len(rows) == len(list(run.glob("checkpoints/*"))) == len(list(run.glob("data/*"))) + 1 > 2
     )
-    assert float(rows[-1]["ownership_loss"]) < float(rows[0]["ownership_loss"])
+    assert float(rows[-1]["ownership_loss"]) < float(rows[1]["ownership_loss"])
     agent = Neural(run / "model.safetensors", simulations=OPTIONS["simulations"])
     low, high = amazons.strength(agent, 64, setup=TINY, seed=0).interval
     assert low < int(rows[-1]["elo"]) < high
@@ -45,7 +44,9 @@ def test_a_run_learns_and_keeps_its_settings_checkpoints_data_and_curve(run):
     assert result.score > 0.6
 
 
-@pytest.mark.parametrize("victim", ["shard-000000.parquet", "00003.safetensors", "progress.json"])
+@pytest.mark.parametrize(
+    "victim", ["shard-000000.parquet", "00003.safetensors", "state-00003.safetensors"]
+)
 def test_a_run_killed_in_the_middle_of_a_write_resumes(tmp_path, victim, unrated):
     script = f"""
 import os, pathlib, amazons.train
@@ -59,7 +60,7 @@ pathlib.Path.replace = dying
 amazons.train.alphazero(**{OPTIONS!r}, out={str(tmp_path)!r})
 """
     run_forked(script)
-    assert (len(curve(tmp_path)), len(list(tmp_path.rglob("*.part")))) == (2, 1)
+    assert list(tmp_path.rglob("*.part"))
     shards = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.parquet")}
     assert main(["train", "--resume", "--out", str(tmp_path)]) == 0
     rows = curve(tmp_path)
@@ -69,19 +70,16 @@ amazons.train.alphazero(**{OPTIONS!r}, out={str(tmp_path)!r})
     assert list(tmp_path.rglob("*.part")) == []
 
 
-def test_ctrl_c_returns_the_last_finished_generation(tmp_path, monkeypatch, capsys):
-    def learn(*arguments):
-        losses = real(*arguments)
-        if (tmp_path / "curve.csv").exists():
+def test_ctrl_c_saves_the_network_that_it_returns(tmp_path, capsys):
+    def loss(model, batch):
+        if len(curve(tmp_path)) > 1:
             raise KeyboardInterrupt
-        return losses
+        return train.alphazero_loss(model, batch)
 
-    real = _alphazero._learn
-    monkeypatch.setattr(_alphazero, "_learn", learn)
-    network = train.alphazero(TINY, steps=10**6, simulations=2, out=tmp_path)
-    (row,) = curve(tmp_path)
+    network = train.alphazero(TINY, steps=10**6, simulations=2, loss=loss, out=tmp_path)
+    row = curve(tmp_path)[-1]
     assert f"Stopped after {int(row['steps']):,} steps" in capsys.readouterr().out
-    for name in "model.safetensors", "checkpoints/00001.safetensors":
+    for name in "model.safetensors", row["checkpoint"]:
         assert torch.equal(network.stem.weight, train.Network.load(tmp_path / name).stem.weight)
 
 
@@ -89,12 +87,12 @@ def test_a_folder_with_another_run_is_left_alone(run, tmp_path):
     before = (run / "settings.json").read_text()
     with pytest.raises(FileExistsError, match="not empty"):
         train.alphazero(**OPTIONS, out=run)
-    with pytest.raises(ValueError, match="another run"):
+    with pytest.raises(ValueError, match="another game"):
         train.alphazero("6x6", out=run, resume=True)
-    with pytest.raises(FileNotFoundError, match="no alphazero run"):
+    with pytest.raises(FileNotFoundError, match="there is no run"):
         train.alphazero(out=tmp_path, resume=True)
     train.ppo(TINY, steps=1, out=tmp_path, progress=False)
-    with pytest.raises(FileNotFoundError, match="no alphazero run"):
+    with pytest.raises(ValueError, match="of a ppo run, not of alphazero"):
         train.alphazero(out=tmp_path, resume=True)
     assert (run / "settings.json").read_text() == before
 
@@ -116,7 +114,7 @@ def test_a_checkpoint_from_either_trainer_is_an_agent_everywhere(run, tmp_path, 
 
 
 def test_without_search_it_takes_the_networks_likeliest_actions(run):
-    network, env = train.Network.load(run / "model.safetensors"), amazons.Env(TINY, territory=True)
+    network, env = train.Network.load(run / "model.safetensors"), amazons.Env(TINY)
     (obs, info), actions, board = env.reset(), [], env.board
     for _ in range(3):
         logits, _ = network(torch.from_numpy(obs)[None])

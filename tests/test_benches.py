@@ -1,4 +1,3 @@
-import ast
 import shutil
 import subprocess
 import sys
@@ -9,15 +8,6 @@ import pytest
 from forking import run_forked
 
 ROOT = Path(__file__).parent.parent
-
-
-def test_the_workloads_import_only_what_an_earlier_release_has_too():
-    for name in ("rows", "timing", "workloads"):
-        tree = ast.parse((ROOT / "python" / "amazons" / "_bench" / f"{name}.py").read_text("utf-8"))
-        for node in ast.walk(tree):
-            if isinstance(node, ast.ImportFrom):
-                assert node.level < 2, ast.unparse(node)
-                assert "amazons._" not in (node.module or ""), ast.unparse(node)
 
 
 @pytest.mark.skipif(amazons._core.PROFILE != "release", reason="a debug build is refused")

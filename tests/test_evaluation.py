@@ -10,7 +10,7 @@ import pytest
 import safetensors.torch
 import torch
 from amazons import Board, Positions, VectorEnv, _core, match, train
-from amazons._trained import EVALUATIONS
+from amazons._models.trained import EVALUATIONS
 from amazons.agents import Search
 from amazons.cli import main
 from helpers import run_python
@@ -108,7 +108,7 @@ def test_an_agent_keeps_the_weights_that_it_was_handed_and_so_does_its_pickle():
 
 def test_a_saved_evaluation_plays_without_pytorch(saved):
     script = f"""
-import sys; sys.modules["torch"] = sys.modules["safetensors"] = None
+import sys; sys.modules["torch"] = None
 import amazons
 path = {saved!r}
 print(amazons.match(path + ":nodes=300", "random", games=10, setup="6x6", seed=0).wins)
@@ -184,13 +184,11 @@ def test_what_is_no_evaluation_is_refused(saved, tmp_path):
         (tmp_path / "short").write_bytes(file.read()[:-5])
     with pytest.raises(ValueError, match="it is damaged"):
         Search(evaluation=tmp_path / "short")
-    with pytest.raises(ValueError, match="it is a Network checkpoint"):
-        Search(evaluation=DATA / "checkpoint-1.safetensors")
-    with pytest.raises(ValueError, match="it is an evaluation"):
+    with pytest.raises(ValueError, match="is an evaluation"):
         amazons.agents.Neural(saved)
-    with pytest.raises(TypeError, match="not Network"):
-        Search(evaluation=train.Network((7, 4, 4)))
-    with pytest.raises(FileNotFoundError, match="there is no evaluation 'clasic'"):
+    with pytest.raises(TypeError, match="not int"):
+        Search(evaluation=7)
+    with pytest.raises(FileNotFoundError, match="there is no model 'clasic'"):
         Search(evaluation="clasic")
     with pytest.raises(TypeError, match=r"pass Search\("):
         match(train.Evaluation(), "random")

@@ -437,7 +437,7 @@ def test_a_reason_stays_when_the_page_asks_for_news(opened):
 @pytest.mark.parametrize("role", ["network", "opponent", "evaluation"])
 def test_a_network_for_the_other_rule_of_winning_gets_a_notice(opened, role):
     network = amazons.train.Network((7, 6, 6), channels=2)
-    network._misere = False
+    network.amazons_spec["misere"] = False
     page = opened("6x6", **{role: amazons.agents.Neural(network)})
     page.send("misere")
     assert "trained for normal play, and this game is misère" in page.says("notice")

@@ -11,13 +11,14 @@ import pytest
 import safetensors.torch
 import torch
 from amazons import Board, Positions, VectorEnv, selfplay, train
-from amazons._networks.onnx import OnnxNetwork
+from amazons._models.onnx import OnnxNetwork
 from amazons.agents import Neural
-from amazons.train._optimiser import Optimiser
 from helpers import run_python
 from onnx import TensorProto, helper
 from stored import DATA
 from test_own_networks import TINY, Mlp, mlp, run, same, unmeasured  # noqa: F401
+
+pytestmark = pytest.mark.exports
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +30,7 @@ def exported(tmp_path_factory):
 @pytest.mark.parametrize(("setup", "rows"), [("6x6", 1), ("6x6", 37), ("q6/7/7/7/6Q w", 5)])
 def test_an_export_answers_as_its_module_for_any_batch_and_size(exported, setup, rows):
     module, file = train.Network.load("trained-6x6"), OnnxNetwork.read(str(exported))
-    obs = Positions(setup).children(limit=rows)[0].observations(file._territory_for(Board(setup)))
+    obs = Positions(setup).children(limit=rows)[0].observations(file.spec.territory)
     for ours, theirs in zip(module.evaluate(obs), file(obs), strict=True):
         assert np.abs(ours - theirs).max() < 1e-4
 
@@ -57,12 +58,11 @@ def test_a_stored_export_plays_as_its_checkpoint():
     assert [*logits[0], *value] == pytest.approx(np.loadtxt(DATA / "checkpoint-1.txt"), abs=1e-5)
 
 
-@pytest.mark.exports
 def test_a_run_of_ones_own_module_is_playable_by_its_folder(tmp_path):
     module = run("ppo", network=mlp(), out=tmp_path)
     games = [amazons.play(agent, "greedy", TINY, seed=0).moves for agent in (module, tmp_path)]
     assert games[0] == games[1]
-    with pytest.raises(ValueError, match="another size or variant"):
+    with pytest.raises(ValueError, match="another size than 6x6"):
         Neural(tmp_path).select(Board("6x6"))
     run("ppo", out=tmp_path / "plain")
     assert amazons.play(f"{tmp_path / 'plain'}:simulations=2", "random", TINY).moves
@@ -109,13 +109,13 @@ def test_a_file_from_elsewhere_plays_if_its_shapes_fit(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (foreign(shape=(2, 7, 4, 5)), r"another size or variant: it takes \(7, 4, 5\)"),
+        (foreign(shape=(2, 7, 4, 5)), "another size than 4x4"),
         (foreign(shape=("n", 7, 4, 4, 1)), "must have one input"),
-        (foreign(outputs=["a"]), "must have two outputs"),
         (foreign(outputs=["b", "a"]), "logits must be"),
-        (foreign(about={"misere": True}), "is for misere=True"),
+        (foreign(about={"misere": True}), "trained for misère"),
         (foreign(about={"encoding": 99}), "upgrade amazons"),
-        (foreign(about={"version": "x"}), "metadata 'amazons' is damaged"),
+        (foreign(about={"version": "x"}), "it has no version"),
+        (foreign(about={"sizes": 1}), "is damaged"),
         (foreign(external=True), "keeps its weights in other files"),
         (foreign()[:-40], "is damaged"),
         (b"", "is damaged"),
@@ -181,6 +181,7 @@ def test_nothing_is_forced_on_a_device_that_may_lack_it():
         network, evaluation = train.Network((7, 4, 4)), train.Evaluation()
         logits, value = network(torch.zeros(2, 7, 4, 4))
         assert evaluation(torch.zeros(3, 65)).shape == (3,)
-    (optimiser := Optimiser(network)).descend(logits.sum() + value.sum(), 0.1)
+    (logits.sum() + value.sum()).backward()
+    (optimiser := train.Muon(network)).step()
     assert optimiser.defaults["foreach"] is None
     assert {tensor.device.type for tensor in evaluation.state_dict().values()} == {"meta"}

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from amazons import Board, Game, Positions, match, rate, strength, tournament
 from amazons._games import bradley_terry, elo
+from amazons._games.ladder import ladder_of
 from amazons._games.results import MatchResult
-from amazons._rating.ladder import ladder_of
 
 
 @functools.cache
@@ -135,13 +135,13 @@ def test_a_matchs_interval_holds_the_truth(truth, opening_luck, most_copies):
 def test_the_interval_of_strength_holds_the_truth(truth):
     rng, rungs = np.random.default_rng(0), ladder_of(Board()).whole()
 
-    def simulated(agent, rung, *, games, **_):
+    def simulated(agent, rung, start, games, seed):
         won = (rng.random(games) < elo.score(truth - real[rung])).tolist()
         numbers = [next(unused) * 2 + n % 2 for n in range(games)]
         return MatchResult(("a", rung), [*map(played, numbers, won)], [*range(games)], False)
 
     held = []
-    with mock.patch("amazons._rating.strength.match", simulated):
+    with mock.patch("amazons._games.strength.whole_match", simulated):
         for _ in range(100):
             # The ladder is off too, by its own standard errors.
             error, unused = rng.normal(), itertools.count()

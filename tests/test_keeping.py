@@ -392,7 +392,7 @@ def test_no_stream_ends_a_run(tmp_path, streams):
         ["sh", "-c", f'"$@" {streams}', "sh", sys.executable, "-c", script, *words],
         capture_output=True,
     )
-    assert int((tmp_path / "curve.csv").read_text().splitlines()[-1].split(",")[2]) >= 500
+    assert int((tmp_path / "curve.csv").read_text().splitlines()[-1].split(",")[0]) >= 500
 
 
 def test_a_name_that_the_terminal_cannot_show_is_spelled_out(tmp_path):

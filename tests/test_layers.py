@@ -48,9 +48,9 @@ def package_imports(top):
         folders = path.parent.relative_to(top).parts
         tree = ast.parse(path.read_text("utf-8"))
         for module in modules_named(tree, ".".join(["amazons", *folders])):
-            # The package's root imports the layers above `_bench`, so it counts as that one.
+            # The package's root imports the layers above `integrations`, so it counts as that one.
             if (parts := module.split("."))[0] == "amazons" and parts[-1] != "__version__":
-                yield folders[0], parts[1] if parts[1:] and parts[1] in PACKAGE else "_bench"
+                yield folders[0], parts[1] if parts[1:] and parts[1] in PACKAGE else "integrations"
 
 
 def test_each_layer_of_the_core_uses_only_those_above_it():
@@ -98,3 +98,34 @@ def test_no_two_files_of_the_core_import_each_other():
     for module in (ROOT / "src").rglob("mod.rs"):
         used = set(siblings_used(module.parent))
         assert {(a, b) for a, b in used if a < b and (b, a) in used} == set(), module.parent
+
+
+def names_missing(text):
+    """What stands between backticks, and is neither a file's path nor defined in the source."""
+    files = [*ROOT.glob("src/**/*.rs"), *ROOT.glob("python/amazons/**/*.py*")]
+    files = [path for path in files if path.suffix != ".pyc"]
+    source = "\n".join(path.read_text("utf-8") for path in files)
+    paths = "\n".join(path.as_posix() for path in files)
+    kinds = (
+        r"(?:fn|struct|enum|trait|type|mod|const|macro_rules!|def|class) (\w+)|^(\w+)(?::.*)? = "
+    )
+    known = {a or b for a, b in re.findall(kinds, source, re.MULTILINE)}
+    known |= {*re.findall(r"\w+", paths), "u128", "libm", "unsafe", "cargo", "test"}
+    for name in re.findall(r"`([^`]+)`", text):
+        is_path = re.search(r"/|\.(rs|py)$", name)
+        if not (f"/{name}" in paths if is_path else {*re.findall(r"\w+", name)} <= known):
+            yield name
+
+
+def test_every_name_in_the_architecture_exists():
+    assert [*names_missing((ROOT / "docs" / "architecture.md").read_text("utf-8"))] == []
+    assert len([*names_missing("`search::Background`, `train/_settings.py`, `Model`")]) == 2
+
+
+@pytest.mark.parametrize("name", ["ppo", "alphazero", "td"])
+def test_a_trainer_uses_only_public_names(name):
+    tree = ast.parse((ROOT / "python" / "amazons" / "train" / f"_{name}.py").read_text("utf-8"))
+    assert not [module for module in modules_named(tree, "amazons.train") if "._" in module]
+    attributes = (node for node in ast.walk(tree) if isinstance(node, ast.Attribute))
+    private = {ast.unparse(node) for node in attributes if node.attr.startswith("_")}
+    assert {text for text in private if not text.startswith("self.")} <= {"Batch._make"}

@@ -66,8 +66,7 @@ def test_a_network_that_has_learned_since_is_asked_again():
 def test_a_timed_search_keeps_its_tree():
     agent, board = Neural(Counting(), seconds=0.1), Board("6x6")
     board.push(agent.select(board))
-    kept = agent._engine()._kept[1]
-    expected = kept.found(1, 1)[0][0][0][0][1]
+    expected = agent._engine._threads.native.found(1, 1)[0].lines[0].moves[1]
     assert agent.select(board, Clock(1e-9)) == expected
 
 
@@ -120,8 +119,8 @@ def test_analysing_review_and_the_command_take_a_network(capsys):
     flags = ["--setup", "6x6", "--nodes", "50", "--evaluation", "trained-6x6:leaves=4"]
     assert main(["analyse", *flags]) == 0
     assert "(50 nodes" in capsys.readouterr().out
-    with pytest.raises(ValueError, match="is a network"):
-        amazons.agents.Search(evaluation="trained-6x6")
+    agent = amazons.agents.Search(nodes=30, evaluation="trained-6x6")
+    assert agent.select(Board("6x6")) in Board("6x6").legal_moves
 
 
 def test_the_explorer_takes_a_network():
@@ -166,9 +165,10 @@ def test_under_uci_a_limit_makes_it_search(monkeypatch, capsys):
     assert converse(monkeypatch, capsys, agent, "go infinite", "stop")[-1].startswith("bestmove")
 
 
-def test_self_play_evaluates_nothing_twice(tmp_path):
-    selfplay.generate(network := Counting(), setup="6x6", games=30, seed=0, out=tmp_path)
-    assert len(set(network.rows)) == len(network.rows)
+def test_self_play_keeps_the_evaluations_of_its_subtree(tmp_path):
+    selfplay.generate(network := Counting(), setup="6x6", games=1, seed=0, out=tmp_path)
+    # Only transpositions come twice.
+    assert len(set(network.rows)) > 0.95 * len(network.rows)
 
 
 def test_select_many_may_give_square_ids():

@@ -31,13 +31,11 @@ class Wrapper:
     def select(self, board, clock=None):
         return self.inner.select(board, clock)
 
-
-class SeededWrapper(Wrapper):
     def for_game(self, seed):
-        return SeededWrapper(self.inner.for_game(seed))
+        return Wrapper(self.inner.for_game(seed))
 
 
-OPPONENTS = [lambda: "search:nodes=300", Subclass, Wrapper, SeededWrapper]
+OPPONENTS = [lambda: "search:nodes=300", Subclass, Wrapper]
 
 
 def steps(envs, count):
@@ -117,11 +115,15 @@ def test_an_opponent_for_another_variant_is_refused_at_once():
 
 def test_a_refuted_line_gives_way():
     board = Board("qQ/2/Qt/*1/*1/1q/*T/2/2 b2", misere=True)
-    for line in analyse(board, nodes=175, lines=3).lines:
-        after = amazons.Game(board, line.moves[:1]).board()
-        assert not line.proven or line.score == 1 - 2 * amazons.solve(after, nodes=10**7).winner
+    found = (analyse(board, nodes=nodes, lines=3).lines for nodes in (175, 2000, 20_000))
+    proven = {(one.moves[0], one.score) for lines in found for one in lines if one.proven}
+    assert proven
+    for move, score in proven:
+        assert (
+            score == 1 - 2 * amazons.solve(amazons.Game(board, [move]).board(), nodes=10**7).winner
+        )
     assert analyse(Board("1q1q4/4Q3 w"), nodes=102, lines=3).score > -1
-    large = "*Q2*2**1/1q***1**1*/**1***q*Q1/1***1**1**/***3***1/6*3/1***2*3/1*1*Q***2/1******1*1/*Qq***3q w"  # noqa: E501
+    large = "*Q2*2**1/1q***1**1*/**1***q*Q1/1***1**1**/***3***1/6*3/1***2*3/1*1*Q***2/1******1*1/*Qq***3q w"
     assert analyse(Board(large), nodes=10_000, lines=3).score > -1
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import inspect
 import json
 import pickle
 import re
@@ -15,8 +16,8 @@ import torch
 from amazons import Board, Env, VectorEnv, match, selfplay, train
 from amazons.agents import Neural, Search
 from amazons.cli import main
-from amazons.train import _learner, _monitor, _ppo, _settings
-from forking import run_forked
+from amazons.train import _ppo
+from forking import no_rating, run_forked
 from torch import nn
 
 TINY = "Q3/4/4/3q w"
@@ -63,8 +64,8 @@ def curve(folder):
 
 
 def same(a, b):
-    pairs = zip(a.state_dict().values(), b.state_dict().values(), strict=False)
-    return all(x.shape == y.shape and torch.equal(x, y) for x, y in pairs)
+    ours, theirs = a.state_dict(), b.state_dict()
+    return ours.keys() == theirs.keys() and all(torch.equal(ours[n], theirs[n]) for n in ours)
 
 
 @pytest.fixture(autouse=True)
@@ -72,7 +73,7 @@ def unmeasured(monkeypatch, request, unrated):
     """Measuring and exporting would take most of the time of runs this short."""
     monkeypatch.setattr(_ppo, "win_rate", lambda *_, **__: 0.5)
     if not request.node.get_closest_marker("exports"):
-        monkeypatch.setattr(_learner, "as_onnx", lambda *_: b"")
+        monkeypatch.setattr("amazons._models.export.as_onnx", lambda *_: b"")
 
 
 @pytest.mark.parametrize(
@@ -96,13 +97,16 @@ def test_a_plain_module_learns_in_place(name, options):
 
 @each_trainer
 def test_each_hyperparameter_changes_the_result(name):
-    values = {"territory": False, "gamma": 0.5, "lam": 0.1, "imitation": 0.5, "search_share": 1}
+    values = {"gamma": 0.5, "lam": 0.1, "imitation": 0.5, "search_share": 1}
     values |= {"clip": 0, "learning_rate": 1e-4, "window": 1, "reuse": 1, "blocks": 0}
-    values |= {"endings": 1}
+    values |= {"endings": 1, "architecture": "graph" if name == "ppo" else "resnet", "ema": 0.9}
+    values |= {"territory": True, "seed": 1, "schedule": lambda _: 0.1}
+    values |= {"optimizer": lambda tensors: torch.optim.SGD(tensors, 0.1)}
     small = functools.partial(run, name, channels=8, blocks=1)
-    usual, names = small(), [field.name for field in _settings.RUNS[name].settings()]
+    names = [*inspect.signature(getattr(train, name)).parameters]
+    usual, names = small(), names[names.index("territory") : names.index("minutes")]
     assert same(usual, small())
-    for key in set(names) - {"nodes", "minutes", "steps", "rate_every", "rate_games"}:
+    for key in {*names, "seed"} - {"nodes", "loss", "ray", "ray_gpus"}:
         assert not same(usual, small(**{key: values.get(key, 2)})), key
     if "nodes" in names:
         assert not same(small(imitation=1), small(imitation=1, nodes=9))
@@ -147,8 +151,8 @@ amazons.train.ppo(**{options!r}, callback=lambda row, _: row["steps"] > 900 and 
     rows = curve(tmp_path)
     assert rows[: len(before)] == before != rows
     assert [int(row["steps"]) for row in rows] == list(range(0, 3841, 192))
-    (state,) = tmp_path.glob("optimiser-*")
-    assert safetensors.torch.load_file(state)["0.step"] == 3 * 20
+    (state,) = tmp_path.glob("state-*")
+    assert safetensors.torch.load_file(state)["optimizer.state.stem.weight.step"] == 3 * 20
     assert all(float(row[key]) > 0 for row in rows[1:] for key in ("value_loss", "entropy"))
     assert float(rows[2]["kl"]) > 0
     assert rows[-1]["elo_search"] == "no search"
@@ -169,7 +173,7 @@ def test_the_curve_may_be_edited_or_deleted(name, tmp_path, damage):
 
 def test_a_folder_with_only_a_curve_resumes_or_says_why_not(tmp_path):
     run("alphazero", out=tmp_path)
-    (tmp_path / "progress.json").unlink()
+    (tmp_path / "progress.jsonl").unlink()
     text, count = (tmp_path / "curve.csv").read_bytes(), len(curve(tmp_path))
     (tmp_path / "curve.csv").unlink()
     with pytest.raises(ValueError, match="going on would overwrite checkpoints"):
@@ -221,10 +225,10 @@ def test_a_fault_keeps_the_last_good_checkpoint(name, fault, tmp_path):
     ("options", "cause"),
     [
         ({"network": Mlp(logits=9)}, r"must return logits \(batch, 16\).*gave \(2, 9\)"),
-        ({"network": Mlp(planes=7)}, r"4x4 board's observations of \(11, 4, 4\), which are with "),
+        ({"network": Mlp(planes=7)}, r"4x4 board's observations of \(11, 4, 4\), which are those"),
         ({"network": nn.Flatten()}, "has no parameters"),
         ({"network": train.Network((10, 4, 4))}, "another variant: it takes 10 planes"),
-        ({"network": Mlp(), "channels": 8}, "are for a new network"),
+        ({"network": Mlp(), "channels": 8}, "is for a new network"),
         ({"batch_size": 0}, "batch_size must be at least 2"),
     ],
 )
@@ -248,14 +252,15 @@ def test_ratings_keep_to_a_tenth_of_a_run(monkeypatch):
 
     def rating(*_):
         now[0] += 4
-        return 0, -1, 1
+        return no_rating()
 
     def callback(row, _):
         now[0] += 10
         rows.append(row)
 
-    monkeypatch.setattr(_monitor, "time", type("Clock", (), {"monotonic": lambda: now[0]}))
-    monkeypatch.setattr(_monitor, "_rating", rating)
+    for module in "amazons._runs.run", "amazons.train._training":
+        monkeypatch.setattr(f"{module}.time", type("Clock", (), {"monotonic": lambda: now[0]}))
+    monkeypatch.setattr("amazons._runs.run._rating", rating)
     run("ppo", steps=3800, callback=callback)
     assert rows[0]["elo"] == rows[-1]["elo"] == 0
     assert 12 <= 4 * sum(row["elo"] == 0 for row in rows) <= now[0] / 10
@@ -265,7 +270,7 @@ def test_ratings_keep_to_a_tenth_of_a_run(monkeypatch):
 def test_a_checkpoint_is_copied_out_of_its_file_and_knows_its_variant(tmp_path):
     trained = run("ppo", misere=True, out=tmp_path)
     loaded = train.Network.load(path := tmp_path / "model.safetensors")
-    with pytest.warns(UserWarning, match="trained for misère, and this game is normal play"):
+    with pytest.raises(ValueError, match="trained for misère, and this game is normal play"):
         amazons.play(f"{path}:device=cpu:0,simulations=2", "random", TINY)
     with path.open("r+b") as file:
         file.write(bytes(path.stat().st_size))

@@ -96,7 +96,7 @@ def test_a_run_keeps_its_architecture_when_it_resumes(tmp_path):
     options = {"out": tmp_path, "progress": False}
     train.td(["Q3/4/4/3q w", "6x6"], architecture="patterns", steps=1, games=4, **options)
     assert isinstance(train.td(resume=True, steps=500, **options), PatternEvaluation)
-    with pytest.raises(ValueError, match="architecture='patterns'"):
+    with pytest.raises(ValueError, match=r"trains a PatternEvaluation.*as evaluation="):
         train.td(resume=True, evaluation=train.Evaluation(), **options)
     with pytest.raises(ValueError, match=r"PatternEvaluation\.load"):
         train.Evaluation.load(tmp_path / "model.safetensors")

@@ -8,8 +8,8 @@ import shutil
 import amazons
 import pytest
 from amazons import Board, Color, solve
-from amazons._proofs import folder, work
-from amazons._proofs.tree import Attempt, Tree
+from amazons._analysis.proofs import folder, work
+from amazons._analysis.proofs.tree import Attempt, Tree
 from amazons._support import files
 from amazons.cli import main
 from helpers import run_python
@@ -90,7 +90,7 @@ def test_a_proof_goes_on_from_any_byte_and_repeats_nothing(tmp_path):
 def test_a_kill_loses_only_the_subproblem_in_progress(tmp_path):
     run_python(f"""
 import os, amazons
-from amazons._proofs import work
+from amazons._analysis.proofs import work
 work.SUBPROBLEM_NODES, play, calls = 200, work.Round.play, []
 work.Round.play = lambda *a: os._exit(0) if calls.append(1) or len(calls) > 7 else play(*a)
 amazons.solve(amazons.Board({SQUARE!r}), out={str(tmp_path)!r})

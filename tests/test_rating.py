@@ -13,7 +13,7 @@ import amazons
 import numpy as np
 import pytest
 from amazons import Board, Positions, VectorEnv, accuracy, compare, ladder, strength
-from amazons._rating.ladder import TABLES, ladder_of
+from amazons._games.ladder import TABLES, ladder_of
 from amazons.agents import RESIGN, Greedy, Pool, Search
 from amazons.cli import main
 from helpers import run_python

@@ -139,7 +139,7 @@ def test_any_size_and_variant_can_be_played(tmp_path):
         (lambda logits, value: (logits * np.nan, value), ValueError, "NaN"),
         (lambda logits, value: (logits[:, :9], value), ValueError, "logits must be"),
         (lambda logits, value: (logits, logits), ValueError, "value must be"),
-        (lambda logits, value: None, TypeError, "two arrays"),
+        (lambda logits, value: None, TypeError, "must return arrays"),
     ],
 )
 def test_a_failing_evaluator_keeps_finished_shards_and_the_run_resumes(

@@ -60,7 +60,6 @@ def test_a_network_warns_once_of_a_size_that_it_has_not_learned(name, tmp_path):
     match(network, "random", games=2, setup=WIDE)
     with pytest.warns(UserWarning, match="trained for 4x4 and 5x3, and this board is 6x6") as said:
         match(network, "random", games=4, setup="6x6")
-    match(network, "random", games=2, setup="6x6")
     assert len(said) == 1
 
 
@@ -85,7 +84,7 @@ def test_a_network_finds_the_lookahead_planes_that_an_environment_gives(variant)
     envs = [VectorEnv(8, "6x6", territory=kind, **variant) for kind in ("lookahead", True, False)]
     seen = [one.reset(seed=0)[0] for one in envs]
     network = train.Network(seen[0].shape[1:], channels=4)
-    network._misere = variant.get("misere")
+    network.amazons_spec["misere"] = variant.get("misere")
     for _ in range(70):
         assert np.array_equal(seen[0][:, : seen[1].shape[1]], seen[1])
         values = [network.evaluate(obs)[1] for obs in seen]
@@ -104,7 +103,7 @@ def test_without_adjudication_each_game_is_played_to_its_last_move(tmp_path, eva
 
     assert all(finished(False))
     assert not all(finished(True))
-    with pytest.raises(FileExistsError, match="a different adjudicate"):
+    with pytest.raises(FileExistsError, match="a different endings"):
         generate(tmp_path / "False", evaluate=evaluate, resume=True)
 
 

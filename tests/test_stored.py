@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 import stored
 from amazons import Board, agents, train
+from amazons._support.pickles import PICKLE
 from amazons.cli import main
 from helpers import run_python
 from stored import DATA, TINY
@@ -48,7 +49,7 @@ def test_pickled_positions_and_evaluations_of_version_1_open_whole():
     assert old["positions"] == stored.batch_of_positions()
     values = (
         amazons.Positions("6x6").evaluate(e)
-        for e in (old["search"]._weights, DATA / "evaluation-1.safetensors")
+        for e in (old["search"], DATA / "evaluation-1.safetensors")
     )
     assert next(values) == pytest.approx(next(values))
 
@@ -74,7 +75,7 @@ def test_pickled_ratings_of_version_1_open_whole():
 
 
 def test_a_pickle_from_a_later_release_is_refused(monkeypatch):
-    monkeypatch.setattr("amazons._support.pickles.PICKLE_VERSION", 2)
+    monkeypatch.setitem(vars(PICKLE), "version", 2)
     later = [pickle.dumps(value) for value in (Board(), Board().territory(), amazons.Env())]
     monkeypatch.undo()
     for content in later:
@@ -100,10 +101,10 @@ def test_a_run_folder_of_each_version_resumes(tmp_path, sample):
     assert all(old.items() <= new.items() for old, new in zip(before, after, strict=False))
 
 
-@pytest.mark.parametrize("name", amazons._trained.CHECKPOINTS)
+@pytest.mark.parametrize("name", amazons._models.trained.CHECKPOINTS)
 def test_the_trained_agents_load_by_name_and_beat_a_weak_player(name):
     setup = name.split("-")[1]
-    assert amazons._trained.CHECKPOINTS[name].stat().st_size < 1_000_000
+    assert amazons._models.trained.CHECKPOINTS[name].stat().st_size < 1_000_000
     assert amazons.match(name, "greedy:moves=4", setup=setup, games=30, seed=0).score > 0.8
     searching = agents.Neural(name, simulations=4)
     assert searching.select(Board(setup)) in Board(setup).legal_moves

@@ -1,4 +1,4 @@
-"""What programs rely on. data/surface.txt may gain names and optional arguments, and lose none."""
+"""What programs rely on. The API reference pins the Python names, and data/flags.txt the flags."""
 
 import contextlib
 import io
@@ -9,7 +9,7 @@ import manual
 import pytest
 from amazons.cli import main
 
-PINNED = Path(__file__).parent / "data" / "surface.txt"
+PINNED = Path(__file__).parent / "data" / "flags.txt"
 
 
 def help_of(*command):
@@ -19,17 +19,12 @@ def help_of(*command):
 
 
 def surface():
-    for title, _, objects in manual.sections():
-        for name, value in objects.items():
-            yield f"{title}.{name}{manual.signature(value)}"
-            for member, inner in manual.members(value).items():
-                yield f"{title}.{name}.{member}{manual.signature(inner)}"
     for command in re.search(r"\{(.*?)\}", help_of())[1].split(","):
         flags = re.findall(r"^  (--[\w-]+)", help_of(command), re.MULTILINE)
         yield from (f"amazons {command} {flag}" for flag in flags)
 
 
-def test_the_public_names_arguments_and_flags_are_the_pinned_ones():
+def test_the_flags_are_the_pinned_ones():
     assert sorted(surface()) == PINNED.read_text().splitlines()
 
 

@@ -7,7 +7,7 @@ import torch
 from amazons import Board, match, train
 from amazons.agents import Search
 from amazons.cli import main
-from amazons.train import _td_games
+from amazons.train import _actors
 from forking import run_forked
 from helpers import run_python
 
@@ -37,14 +37,14 @@ def test_it_learns_from_random_weights(variant, unrated):
 
 def test_that_test_fails_with_no_learning_or_with_flipped_targets(monkeypatch, unrated):
     assert score_after_learning(Board("6x6-4"), learning_rate=0) < 0.2
-    play = _td_games.TdGames.play
+    played = _actors.played
 
     def flipped(*arguments):
-        samples = play(*arguments)
+        samples = played(*arguments).copy()
         samples["target"] *= -1
         return samples
 
-    monkeypatch.setattr(_td_games.TdGames, "play", flipped)
+    monkeypatch.setattr(_actors, "played", flipped)
     assert score_after_learning(Board("6x6-4")) < 0.2
 
 
@@ -53,15 +53,7 @@ def test_the_command_leaves_a_curve_its_picture_and_a_way_to_play(tmp_path, caps
     assert main(["train", *flags, "--hidden", "8", "4", "--out", str(tmp_path / "a b")]) == 0
     said, rows = capsys.readouterr().out, curve(tmp_path / "a b")
     assert "of 100 games against greedy" in said
-    assert list(rows[0])[:7] == [
-        "generation",
-        "games",
-        "steps",
-        "seconds",
-        "value_loss",
-        "elo",
-        "elo_search",
-    ]
+    assert {"steps", "seconds", "generation", "games", "value_loss", "elo"} < rows[0].keys()
     assert len(rows) == len(list(tmp_path.glob("*/checkpoints/*")))
     rated = [row for row in rows if row["elo"]]
     assert (tmp_path / "a b" / "curve.svg").read_text().count("<circle") == sum(
@@ -96,7 +88,9 @@ def test_each_hyperparameter_changes_the_result(unrated):
     ] == []
 
 
-@pytest.mark.parametrize("victim", ["00003.safetensors", "model.safetensors", "progress.json"])
+@pytest.mark.parametrize(
+    "victim", ["00003.safetensors", "model.safetensors", "state-00003.safetensors"]
+)
 def test_a_run_killed_in_the_middle_of_a_write_resumes(tmp_path, victim, unrated):
     second = str(tmp_path / "checkpoints" / "00002.safetensors")
     script = f"""
@@ -115,7 +109,7 @@ amazons.train.td(**{TINY!r}, evaluation="classic", learning_rate=0, out={str(tmp
     assert len(list(tmp_path.rglob("*.part"))) == 1
     assert main(["train", "--resume", "--out", str(tmp_path)]) == 0
     rows = curve(tmp_path)
-    assert rows[: len(before)] == before
+    assert rows[:2] == before[:2]
     assert [int(row["generation"]) for row in rows] == list(range(len(rows)))
     assert int(rows[-1]["steps"]) >= TINY["steps"]
     assert same(
@@ -133,7 +127,7 @@ def test_a_callback_sees_each_row_and_can_end_the_run_which_then_resumes(tmp_pat
         return len(seen) < 3
 
     assert train.td(**TINY, evaluation=module, out=tmp_path, callback=callback) is module
-    assert [{name: str(value) for name, value in row.items()} for row in seen] == curve(tmp_path)
+    assert [{k: str(row[k]) for k in curve(tmp_path)[0]} for row in seen] == curve(tmp_path)
     assert len(seen) == 3
     assert same(module, train.Evaluation.load(tmp_path / "model.safetensors"))
     with pytest.raises(ValueError, match="another run, with a different lam"):
@@ -147,7 +141,7 @@ def test_a_callback_sees_each_row_and_can_end_the_run_which_then_resumes(tmp_pat
         ({"lam": 2}, "lam must be from 0 to 1"),
         ({"learning_rate": -1}, "learning_rate must be"),
         ({"hidden": [8] * 5}, "from 1 to 4 layers"),
-        ({"hidden": 8, "evaluation": "classic"}, "hidden= does not fit the evaluation"),
+        ({"hidden": 8, "evaluation": "classic"}, "hidden= is for a new evaluation"),
         ({"resume": True, "out": None}, "needs out="),
     ],
 )

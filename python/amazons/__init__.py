@@ -2,15 +2,13 @@
 
 import importlib.util as _importing
 import os as _os
-import sys as _sys
 import typing as _typing
 
+from . import _moved as _moved
 from . import agents, arrays, cgt, integrations, selfplay, train
 from ._analysis import analyse, solve
 from ._analysis.engine import analysing
-from ._analysis.positions import Positions
 from ._analysis.review import review
-from ._book.book import Book
 from ._core import (
     IllegalActionError,
     IllegalMoveError,
@@ -20,20 +18,24 @@ from ._core import (
     __version__,
 )
 from ._envs import Env, VectorEnv
+from ._games.accuracy import accuracy
+from ._games.ladder import ladder
 from ._games.matches import match, tournament
 from ._games.play import play
 from ._games.rate import rate
-from ._rating.accuracy import accuracy
-from ._rating.ladder import ladder
-from ._rating.strength import strength
+from ._games.strength import strength
 from ._records import read, write
-from ._servers import serve
+from ._records.book import Book
+from ._runs.compare import compare
+from ._runs.run import Run
 from ._support.extras import needs as _needs
 from ._values.board import Board
 from ._values.clock import Clock
 from ._values.color import Color
 from ._values.game import Game
-from .train._compare import compare
+from .agents._servers import serve
+from .arrays._positions import Positions
+from .arrays._states import States
 
 __all__ = [
     "Board",
@@ -48,6 +50,8 @@ __all__ = [
     "Move",
     "NotationError",
     "Positions",
+    "Run",
+    "States",
     "VectorEnv",
     "__version__",
     "accuracy",
@@ -76,15 +80,6 @@ __all__ = [
 # onnxruntime reports to its maker unless this is set before it loads. PyTorch's exporter can import
 # it too, so the variable is set here, before anything in the package can reach either.
 _os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-
-# Released pickles name the modules in which their classes then were.
-for _old, _new in [
-    ("_board", "_values.board"),
-    ("_territory", "_values.territory"),
-    ("_matches", "_games"),
-    ("_matches.results", "_games.results"),
-]:
-    _sys.modules[f"amazons.{_old}"] = _sys.modules[f"amazons.{_new}"]
 
 # `import *` has to work without the extra.
 if _importing.find_spec("anywidget"):

@@ -110,3 +110,26 @@ pub fn examples<'py>(
     })?;
     arrays.into_pyobject(py)
 }
+
+/// `planes` is `(batch, planes, height, width)`, with at least the planes of the pieces.
+#[pyfunction]
+pub fn sight<'py>(
+    py: Python<'py>,
+    planes: numpy::PyReadonlyArray4<u8>,
+    check: bool,
+) -> PyResult<Bound<'py, PyAny>> {
+    let ((batch, count, height, width), planes) = (planes.as_array().dim(), planes.as_slice()?);
+    let (area, boards) = (height * width, planes.chunks((count * height * width).max(1)));
+    if count < 5
+        || area == 0
+        || check && !boards.clone().all(|one| crate::encoding::marks_pieces(one, area))
+    {
+        return Err(PyValueError::new_err("these are not the planes of an observation"));
+    }
+    filled(py, &[batch, area, area], |cells: &mut [u8]| {
+        let pairs = boards.zip(cells.chunks_mut(area * area));
+        py.detach(|| {
+            pairs.for_each(|(one, sight)| crate::encoding::write_sight(one, height, width, sight))
+        })
+    })
+}

@@ -1,5 +1,7 @@
 //! New numpy arrays that the core fills.
 
+use super::signals::{Work, interruptible};
+use crate::support::{Interrupted, Watch};
 use numpy::{Element, PyArrayDyn, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -23,4 +25,17 @@ pub fn filled<'py, T: Element>(
     let array = empty(py, shape)?;
     fill(array.try_readwrite()?.as_slice_mut()?);
     Ok(array.into_any())
+}
+
+/// A new array that `fill` writes without the GIL.
+pub fn computed<'py, T: Element>(
+    py: Python<'py>,
+    shape: &[usize],
+    (threads, poll): Work,
+    fill: impl FnOnce(&mut [T], usize, Watch) -> Result<(), Interrupted> + Send,
+) -> PyResult<Bound<'py, PyAny>> {
+    let mut array = empty(py, shape)?.try_into_readwrite()?;
+    let cells = array.as_slice_mut()?;
+    interruptible(py, &poll, |watch| fill(cells, threads, watch))?;
+    Ok(array.as_any().clone())
 }

@@ -5,7 +5,7 @@ use crate::env::{Autoreset, OpponentKind};
 use crate::notation::records::{Format, Layout, Notation};
 use crate::regions::Metric;
 use crate::rules::{Color, Reason};
-use crate::search::guided::Algorithm;
+use crate::search::mcts::Algorithm;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyInt, PyString};

@@ -52,19 +52,44 @@ impl PyEngine {
     }
 }
 
-/// The moves, the score for the side to move, whether it is proven, and the visits.
-pub type Line = (Vec<PyMove>, f32, bool, u64);
+/// A move, and the play that a search expects after it.
+#[pyclass(name = "Line", module = "amazons._core", frozen, get_all)]
+#[derive(Clone)]
+pub struct PyLine {
+    moves: Vec<PyMove>,
+    /// For the side to move.
+    score: f32,
+    proven: bool,
+    visits: u64,
+}
 
-pub fn lines(
-    position: &Position,
-    analysis: Analysis,
-    calibrate: impl Fn(f32) -> f32,
-) -> (Vec<Line>, u64) {
-    let named = |line: &Variation| {
-        let moves = line.moves.iter().map(|&mv| PyMove::on(position, mv)).collect();
-        (moves, line.score(&calibrate), line.proven, line.visits)
-    };
-    (analysis.lines.iter().map(named).collect(), analysis.nodes)
+/// What a search has found so far.
+#[pyclass(name = "Found", module = "amazons._core", frozen, get_all)]
+pub struct PyFound {
+    lines: Vec<PyLine>,
+    nodes: u64,
+}
+
+impl PyFound {
+    pub fn new(position: &Position, analysis: Analysis, calibrate: impl Fn(f32) -> f32) -> Self {
+        let named = |line: &Variation| PyLine {
+            moves: line.moves.iter().map(|&mv| PyMove::on(position, mv)).collect(),
+            score: line.score(&calibrate),
+            proven: line.proven,
+            visits: line.visits,
+        };
+        Self { lines: analysis.lines.iter().map(named).collect(), nodes: analysis.nodes }
+    }
+}
+
+#[pymethods]
+impl PyFound {
+    /// The first move of the first line.
+    #[getter]
+    fn best(&self) -> PyResult<PyMove> {
+        let best = self.lines.first().and_then(|line| line.moves.first().cloned());
+        best.ok_or_else(|| PyRuntimeError::new_err("the search has no move yet"))
+    }
 }
 
 pub fn legal(position: &Position, moves: Vec<NamedMove>) -> PyResult<Vec<Move>> {
@@ -118,9 +143,9 @@ impl PySearch {
         self.stopped.store(true, Relaxed);
     }
 
-    fn found(&self) -> (Vec<Line>, u64) {
+    fn found(&self) -> PyFound {
         let found = self.found.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        lines(&self.position, found, |value| self.evaluator.0.calibrate(value))
+        PyFound::new(&self.position, found, |value| self.evaluator.0.calibrate(value))
     }
 }
 

@@ -47,8 +47,8 @@ impl PyEvaluator {
     }
 
     /// The value after each legal move, for the side that makes it.
-    fn rate_moves(&self, history: &PyHistory) -> Vec<f32> {
-        let rated = self.0.session(history.0.end()).rate_moves(history.0.end());
+    fn evaluate_moves(&self, history: &PyHistory) -> Vec<f32> {
+        let rated = self.0.session(history.0.end()).evaluate_moves(history.0.end());
         rated.into_iter().map(|(_, value)| value).collect()
     }
 }

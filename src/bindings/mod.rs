@@ -21,9 +21,11 @@ mod players;
 mod positions;
 mod records;
 mod regions;
+mod replay;
 mod selfplay;
 mod signals;
 mod solver;
+mod states;
 
 use pyo3::pymodule;
 
@@ -36,25 +38,27 @@ mod _core {
 
     #[pymodule_export]
     use super::{
-        arrays::{PyTurnImages, examples, symmetry_squares, with_lookahead},
+        arrays::{PyTurnImages, examples, sight, symmetry_squares, with_lookahead},
         book::{PyBook, openings},
         cgt::{PyValue, board_value, region_values},
         clock::PyClocks,
-        engine::{PyEngine, PySearch, best_moves, seconds_on_clock},
+        engine::{PyEngine, PyFound, PyLine, PySearch, best_moves, seconds_on_clock},
         env::{PyBatch, PySaved},
         errors::{IllegalActionError, IllegalMoveError, InvalidPositionError, NotationError},
         evaluators::{PyEvaluator, is_evaluation},
         game::PyGame,
         history::PyHistory,
         moves::{PyMove, from_botzone, to_botzone},
-        networks::{PyGameBatch, PyNetworkEngine},
+        networks::{PyNetworkEngine, PySelfPlay},
         players::{PyPlayer, PyRng},
         positions::{PyPositions, check_starts},
         records::{read_records, write_record},
         regions::{counted_regions, distances, mobility, nearer},
-        selfplay::{PyReplay, demonstrate, draw_starts, td_games, td_inputs},
+        replay::{PyReplay, PySamples},
+        selfplay::{PyEpisodes, demonstrate, draw_starts, td_games, td_inputs},
         signals::PyCounter,
         solver::{PySolver, turns_left},
+        states::PyStates,
     };
 
     #[pymodule_init]

@@ -10,7 +10,7 @@ use pyo3::types::{PyString, PyType};
 ///
 /// Moves are frozen and hashable, and belong to no board. ``str(move)`` gives ``d1-d7/g7``.
 #[pyclass(name = "Move", module = "amazons", frozen, eq, hash)]
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash, Clone)]
 pub struct PyMove(pub NamedMove);
 
 impl PyMove {

@@ -1,40 +1,41 @@
-//! The searches that a network guides: a network's engine, and a batch of training games.
+//! What a network drives: its engine, and self-play. Both ask for evaluations in the same way.
 
 use super::buffers::filled;
-use super::engine::{Line, legal, lines};
+use super::engine::{PyFound, legal};
 use super::history::PyHistory;
-use super::selfplay::{Game, Played, played, starts};
+use super::selfplay::{Game, PyEpisodes, starts};
 use crate::encoding::{Planes, Territory};
-use crate::rules::NamedMove;
-use crate::search::guided::{Effort, Evaluations, NetworkEngine, Style};
-use crate::selfplay::{GameBatch, Settings};
+use crate::rules::{NamedMove, Square};
+use crate::search::mcts::{Limits, PolicyHead, SearchConfig};
+use crate::search::network::{Choice, NetworkEngine};
+use crate::selfplay::{SelfPlay, Settings};
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use std::sync::{Mutex, PoisonError};
 
-fn observe<'py>(py: Python<'py>, evaluations: &Evaluations) -> PyResult<Bound<'py, PyAny>> {
-    let shape = [&[evaluations.rows()], &evaluations.planes().shape()[..]].concat();
-    filled(py, &shape, |cells| evaluations.observe(cells))
+fn batch_shape(rows: usize, planes: &Planes) -> Vec<usize> {
+    [&[rows], &planes.shape()[..]].concat()
 }
 
 /// Flat logits, and values. Nothing else may hold the arrays, since they are read without the GIL.
 type Answer<'py> = [PyReadonlyArray1<'py, f32>; 2];
 
-fn slices<'a>([logits, values]: &'a Answer, asked: &Evaluations) -> PyResult<[&'a [f32]; 2]> {
-    let (logits, values) = (logits.as_slice()?, values.as_slice()?);
-    if values.len() != asked.rows() || logits.len() != values.len() * asked.width() {
-        return Err(PyValueError::new_err("there must be one evaluation for each row"));
+fn slices<'a>(answer: &'a Answer, rows: usize, head: PolicyHead) -> PyResult<[&'a [f32]; 2]> {
+    let (logits, values) = (answer[0].as_slice()?, answer[1].as_slice()?);
+    if values.len() != rows || logits.len() != rows * head.width() {
+        return Err(PyValueError::new_err("there must be one evaluation for each observation"));
     }
     Ok([logits, values])
 }
 
-/// `amazons.selfplay._plan.Settings`, already checked.
+/// `amazons.selfplay._job.Settings`, already checked.
 impl FromPyObject<'_, '_> for Settings {
     type Error = PyErr;
 
     fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
         Ok(Self {
-            style: Style {
+            search: SearchConfig {
                 simulations: object.getattr("simulations")?.extract()?,
                 algorithm: object.getattr("algorithm")?.extract()?,
             },
@@ -46,52 +47,65 @@ impl FromPyObject<'_, '_> for Settings {
     }
 }
 
-#[pyclass(name = "GameBatch", module = "amazons._core")]
-pub struct PyGameBatch(GameBatch);
+/// The lock is never taken: it only makes the helper's channels `Sync`.
+#[pyclass(name = "SelfPlay", module = "amazons._core")]
+pub struct PySelfPlay(Mutex<SelfPlay>);
+
+impl PySelfPlay {
+    fn get(&mut self) -> &mut SelfPlay {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 #[pymethods]
-impl PyGameBatch {
+impl PySelfPlay {
     #[new]
-    fn new(games: Vec<Game>, settings: Settings) -> PyResult<Self> {
-        GameBatch::new(starts(&games), settings).map(Self).map_err(PyValueError::new_err)
+    fn new(like: &PyHistory, settings: Settings) -> Self {
+        Self(SelfPlay::new(*like.0.end(), settings).into())
+    }
+
+    fn add(&mut self, py: Python, games: Vec<Game>) -> PyResult<()> {
+        let numbered = games.iter().zip(starts(&games));
+        let games = numbered.map(|(game, (start, rng))| (game.2, start, rng)).collect();
+        let play = self.get();
+        py.detach(|| play.add(games)).map_err(PyValueError::new_err)
     }
 
     #[getter]
-    fn rows(&self) -> usize {
-        self.0.evaluations().rows()
+    fn queued(&mut self) -> usize {
+        self.get().queued()
     }
 
     #[getter]
-    fn width(&self) -> usize {
-        self.0.evaluations().width()
+    fn finished(&mut self) -> usize {
+        self.get().finished()
     }
 
-    fn take_turns(&mut self, width: usize) -> bool {
-        self.0.take_turns(width)
+    fn take(&mut self, first: u64, end: u64) -> Option<PyEpisodes> {
+        self.get().take(first..end).map(PyEpisodes)
     }
 
-    fn observe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        observe(py, self.0.evaluations())
+    fn observe<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let play = self.get();
+        let shape = batch_shape(play.observations().len() / play.planes().cells(), play.planes());
+        filled(py, &shape, |cells| cells.copy_from_slice(play.observations()))
+    }
+
+    #[getter]
+    fn width(&mut self) -> usize {
+        self.get().head().width()
+    }
+
+    fn use_turn_logits(&mut self, width: usize) -> bool {
+        self.get().use_turn_logits(width)
     }
 
     fn answer(&mut self, py: Python, answer: Answer) -> PyResult<()> {
-        let [logits, values] = slices(&answer, self.0.evaluations())?;
-        py.detach(|| self.0.answer(logits, values));
+        let play = self.get();
+        let rows = play.observations().len() / play.planes().cells();
+        let [logits, values] = slices(&answer, rows, play.head())?;
+        py.detach(|| play.answer(logits, values));
         Ok(())
-    }
-
-    #[getter]
-    fn finished(&self) -> usize {
-        self.0.finished()
-    }
-
-    #[getter]
-    fn simulations(&self) -> u64 {
-        self.0.simulations()
-    }
-
-    fn take(&mut self) -> Vec<Played> {
-        self.0.take_episodes().into_iter().map(played).collect()
     }
 }
 
@@ -105,29 +119,23 @@ impl PyNetworkEngine {
         Self(NetworkEngine::new(Planes::new(like.0.end(), territory), leaves))
     }
 
-    /// By how many turns a position could follow that of the last search.
-    fn turns_since(&self, history: &PyHistory) -> Option<u32> {
-        let (last, now) = (self.0.last()?, history.0.end());
-        now.may_follow(last).then(|| now.arrows().len() - last.arrows().len())
-    }
-
-    /// `effort` is an `amazons._analysis.networks.Effort`, and the games are of this engine's kind.
-    fn begin(&mut self, games: Vec<Game>, effort: &Bound<PyAny>, continues: bool) -> PyResult<()> {
-        let (games, only) = (starts(&games), effort.getattr("only")?.extract::<Vec<NamedMove>>()?);
+    /// `query` is an `amazons._models.searching.Query`, and the games are of this engine's kind.
+    fn begin(&mut self, games: Vec<Game>, query: &Bound<PyAny>, least_turns: u32) -> PyResult<()> {
+        let (games, only) = (starts(&games), query.getattr("only")?.extract::<Vec<NamedMove>>()?);
         let Some((first, _)) = games.first() else { return Err(PyValueError::new_err("no game")) };
         if !games.iter().all(|(position, _)| position.is_like(first)) {
             return Err(PyValueError::new_err("the boards must be of one kind"));
         }
-        let effort = Effort {
-            simulations: effort.getattr("simulations")?.extract()?,
-            budget: effort.getattr("limits")?.extract()?,
-            strict: effort.getattr("strict")?.extract()?,
-            leaves: effort.getattr("leaves")?.extract()?,
-            lines: effort.getattr("lines")?.extract()?,
+        let limits = Limits {
+            simulations: query.getattr("simulations")?.extract()?,
+            budget: query.getattr("limits")?.extract()?,
+            strict: query.getattr("strict")?.extract()?,
+            leaves: query.getattr("leaves")?.extract()?,
+            lines: query.getattr("lines")?.extract()?,
             only: legal(first, only)?,
-            temperature: effort.getattr("temperature")?.extract()?,
+            temperature: query.getattr("temperature")?.extract()?,
         };
-        self.0.begin(games, &effort, continues);
+        self.0.begin(games, &limits, least_turns);
         Ok(())
     }
 
@@ -135,26 +143,25 @@ impl PyNetworkEngine {
         py.detach(|| self.0.advance());
     }
 
-    #[getter]
-    fn rows(&self) -> usize {
-        self.0.evaluations().rows()
+    fn observe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let (batch, planes) = (self.0.cache().batch(), self.0.cache().planes());
+        filled::<u8>(py, &batch_shape(batch.len(), planes), |cells| {
+            py.detach(|| planes.write_all(batch.iter().copied(), cells))
+        })
     }
 
     #[getter]
     fn width(&self) -> usize {
-        self.0.evaluations().width()
+        self.0.cache().head().width()
     }
 
-    fn take_turns(&mut self, width: usize) -> bool {
-        self.0.take_turns(width)
-    }
-
-    fn observe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        observe(py, self.0.evaluations())
+    fn use_turn_logits(&mut self, width: usize) -> bool {
+        self.0.use_turn_logits(width)
     }
 
     fn answer(&mut self, py: Python, answer: Answer) -> PyResult<()> {
-        let [logits, values] = slices(&answer, self.0.evaluations())?;
+        let cache = self.0.cache();
+        let [logits, values] = slices(&answer, cache.batch().len(), cache.head())?;
         py.detach(|| self.0.answer(logits, values));
         Ok(())
     }
@@ -163,25 +170,17 @@ impl PyNetworkEngine {
         self.0.stop();
     }
 
-    /// The network's own, for the side to move in the first game.
-    fn value(&self) -> f32 {
-        self.0.value()
+    /// Up to so many `lines` for each of the first `games`.
+    fn found(&self, lines: usize, games: usize) -> Vec<PyFound> {
+        let found = |one: &Choice| PyFound::new(one.position(), one.analysis(lines), |value| value);
+        self.0.choices().iter().take(games).map(found).collect()
     }
 
-    /// Up to `count` lines for each of the first `games`.
-    fn found(&self, count: usize, games: usize) -> Vec<(Vec<Line>, u64)> {
-        self.0
-            .analyses(count)
-            .take(games)
-            .map(|(position, found)| lines(position, found, |value| value))
-            .collect()
-    }
-
-    /// For each square of the first game's move, the id and chance of each action there.
+    /// For each square of the first game's move, the id and probability of each action there.
     fn policies(&self) -> Vec<Vec<(usize, f32)>> {
-        let ids = |policy: Vec<(crate::rules::Square, f32)>| {
-            policy.into_iter().map(|(square, chance)| (square.index(), chance)).collect()
+        let ids = |policy: Vec<(Square, f32)>| {
+            policy.into_iter().map(|(square, probability)| (square.index(), probability)).collect()
         };
-        self.0.policies().into_iter().map(ids).collect()
+        self.0.choices().first().into_iter().flat_map(Choice::policies).map(ids).collect()
     }
 }

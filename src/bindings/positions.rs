@@ -1,33 +1,20 @@
 //! The immutable value inside a Python `Positions`.
 
-use super::buffers::{empty, filled};
+use super::buffers::{computed, empty, filled};
 use super::evaluators::PyEvaluator;
 use super::history::PyHistory;
-use super::signals::{PyCounter, Work, interruptible};
+use super::signals::{PyCounter, Work};
 use crate::encoding::{Planes, Territory};
 use crate::frozen::Features;
 use crate::notation::fen;
 use crate::positions::{Children, Positions, Starts, kind};
 use crate::rules::{Color, Position, Variant};
-use crate::support::{Budget, Interrupted, Watch};
-use numpy::{Element, PyArrayMethods, PyReadonlyArray1};
+use crate::support::Budget;
+use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 
 type Array<'py> = Bound<'py, PyAny>;
-
-/// A new array that `fill` writes without the GIL.
-fn computed<'py, T: Element>(
-    py: Python<'py>,
-    shape: &[usize],
-    (threads, poll): Work,
-    fill: impl FnOnce(&mut [T], usize, Watch) -> Result<(), Interrupted> + Send,
-) -> PyResult<Array<'py>> {
-    let mut array = empty(py, shape)?.try_into_readwrite()?;
-    let cells = array.as_slice_mut()?;
-    interruptible(py, &poll, |watch| fill(cells, threads, watch))?;
-    Ok(array.as_any().clone())
-}
 
 #[pyclass(name = "Positions", module = "amazons._core", frozen)]
 pub struct PyPositions(pub Positions);
@@ -39,7 +26,7 @@ pub enum Part<'py> {
 }
 
 impl Part<'_> {
-    fn positions(&self) -> Positions {
+    pub fn positions(&self) -> Positions {
         match self {
             Self::One(history) => Positions::new(*history.0.end(), [*history.0.end()]),
             Self::Many(positions) => positions.0.clone(),
@@ -216,13 +203,12 @@ impl PyPositions {
     fn solve<'py>(
         &self,
         py: Python<'py>,
-        evaluator: &PyEvaluator,
         budget: Budget,
         done: &PyCounter,
         work: Work,
     ) -> PyResult<Array<'py>> {
         computed(py, &[self.0.len()], work, |winners, threads, watch| {
-            self.0.solve(&*evaluator.0, budget, winners, &done.0, threads, watch)
+            self.0.solve(budget, winners, &done.0, threads, watch)
         })
     }
 

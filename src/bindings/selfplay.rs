@@ -1,29 +1,50 @@
-//! The engine's games for training, and the shuffle buffer.
+//! The engine's games for training, and the columns of a shard.
 
-use super::buffers::{empty, filled};
+use super::buffers::filled;
 use super::evaluators::PyEvaluator;
 use super::history::PyHistory;
-use super::moves::PyMove;
 use super::positions::Part;
-use super::signals::{Work, interruptible};
-use crate::encoding::Territory;
+use super::signals::{PyCounter, Work, interruptible};
 use crate::eval::{patterns, write_features};
-use crate::notation::NotationError;
+use crate::notation::{NotationError, fen};
 use crate::positions::Starts;
-use crate::rules::{Color, NamedMove, Position};
-use crate::selfplay::{self, Episode, Replay, Sample, Targets};
+use crate::rules::{Color, Position};
+use crate::selfplay::{self, Episode, Sample};
 use crate::support::{Rng, in_parallel};
-use numpy::{PyArrayMethods, PyReadonlyArray1};
-use pyo3::exceptions::PyValueError;
+use numpy::IntoPyArray;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyBytes, PyTuple};
+use std::sync::atomic::Ordering::Relaxed;
 
-/// The moves, the winner, and the policies and values of the actions.
-pub type Played = (Vec<PyMove>, Option<Color>, Vec<Vec<f32>>, Vec<f32>);
+/// Finished games with their targets, which it gives as the columns of a shard.
+#[pyclass(name = "Episodes", module = "amazons._core", frozen)]
+pub struct PyEpisodes(pub Vec<Episode>);
 
-pub fn played(Episode { history, winner, policies, values, .. }: Episode) -> Played {
-    (history.named_moves().map(PyMove).collect(), winner, policies, values)
+#[pymethods]
+impl PyEpisodes {
+    /// As FENs.
+    fn starts(&self) -> Vec<String> {
+        self.0.iter().map(|game| fen(game.history.start())).collect()
+    }
+
+    fn moves(&self) -> Vec<Vec<String>> {
+        let texts = |game: &Episode| game.history.named_moves().map(|mv| mv.to_string()).collect();
+        self.0.iter().map(texts).collect()
+    }
+
+    fn winners(&self) -> Vec<Option<Color>> {
+        self.0.iter().map(|game| game.winner).collect()
+    }
+
+    /// Of all actions in turn: the policies end to end, the length of each, and the values.
+    fn targets<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        fn joined<T: Copy>(games: &[Episode], part: fn(&Episode) -> &[T]) -> Vec<T> {
+            games.iter().map(part).collect::<Vec<_>>().concat()
+        }
+        let policies = joined(&self.0, |game| &game.policies).into_pyarray(py);
+        let lengths = joined(&self.0, |game| &game.lengths).into_pyarray(py);
+        (policies, lengths, joined(&self.0, |game| &game.values).into_pyarray(py)).into_pyobject(py)
+    }
 }
 
 /// A start, and the seed and number of its game's random stream.
@@ -46,7 +67,7 @@ pub fn draw_starts(
     if starts.positions.is_empty() { Vec::new() } else { streams.iter().map(draw).collect() }
 }
 
-/// The engine's games.
+/// The engine's games. It counts them in `done`.
 #[pyfunction]
 pub fn demonstrate(
     py: Python,
@@ -54,28 +75,23 @@ pub fn demonstrate(
     games: Vec<Game>,
     nodes: u64,
     endings: f64,
+    done: &PyCounter,
     work: Work,
-) -> PyResult<Vec<Played>> {
-    let ((threads, poll), starts) = (work, starts(&games));
+) -> PyResult<PyEpisodes> {
+    let (threads, poll) = work;
+    let (numbers, starts): (Vec<_>, _) =
+        (games.iter().map(|game| game.2).collect(), starts(&games));
     let mut episodes = vec![None; starts.len()];
     interruptible(py, &poll, |watch| {
-        in_parallel(
-            starts.into_iter().enumerate().zip(&mut episodes),
-            threads,
-            watch,
-            |((number, (start, rng)), episode), watch| {
-                selfplay::demonstrate(
-                    &evaluator.0,
-                    Episode::new(start, number, endings),
-                    nodes,
-                    rng,
-                    watch,
-                )
-                .map(|game| *episode = Some(game))
-            },
-        )
+        let jobs = numbers.into_iter().zip(starts).zip(&mut episodes);
+        in_parallel(jobs, threads, watch, |((number, (start, rng)), episode), watch| {
+            let new = Episode::new(start, number, endings);
+            *episode = Some(selfplay::demonstrate(&evaluator.0, new, nodes, rng, watch)?);
+            done.0.fetch_add(1, Relaxed);
+            Ok(())
+        })
     })?;
-    Ok(episodes.into_iter().flatten().map(played).collect())
+    Ok(PyEpisodes(episodes.into_iter().flatten().collect()))
 }
 
 /// The bytes of their samples. `recipe` is JSON, and `games` are a
@@ -124,63 +140,4 @@ pub fn td_inputs<'py>(
     };
     done?;
     rows
-}
-
-#[pyclass(name = "Replay", module = "amazons._core")]
-pub struct PyReplay(Replay);
-
-#[pymethods]
-impl PyReplay {
-    #[new]
-    fn new(like: &PyHistory, territory: Territory, augment: bool, seed: u64) -> Self {
-        Self(Replay::new(*like.0.end(), territory, augment, Rng::new(seed, 0)))
-    }
-
-    fn __len__(&self) -> usize {
-        self.0.samples()
-    }
-
-    /// The policy of action `i` is `chances[offsets[i]..offsets[i + 1]]`.
-    fn add(
-        &mut self,
-        start: &PyHistory,
-        moves: Vec<NamedMove>,
-        winner: Color,
-        offsets: PyReadonlyArray1<i32>,
-        chances: PyReadonlyArray1<f32>,
-        values: PyReadonlyArray1<f32>,
-    ) -> PyResult<()> {
-        let mut history = start.0.clone();
-        moves.into_iter().try_for_each(|mv| history.push(mv))?;
-        let chances = chances.as_slice()?;
-        let policy = |ends: &[i32]| Some(chances.get(ends[0] as usize..ends[1] as usize)?.to_vec());
-        let policies = offsets.as_slice()?.windows(2).map_while(policy).collect();
-        let (winner, values) = (Some(winner), values.to_vec()?);
-        let episode = Episode { history, winner, policies, values, adjudicate: true };
-        self.0.add(episode).map_err(PyValueError::new_err)
-    }
-
-    /// Up to `rows` observations, masks, policies, values, search values and ownership maps.
-    fn draw<'py>(&mut self, py: Python<'py>, rows: usize) -> PyResult<Bound<'py, PyTuple>> {
-        let (rows, planes) = (rows.min(self.0.samples()), self.0.planes());
-        let (shape, flat) = (planes.shape(), [rows, planes.area()]);
-        let (observations, masks) =
-            (empty::<u8>(py, &[&[rows], &shape[..]].concat())?, empty::<i8>(py, &flat)?);
-        let (policies, ownership) =
-            (empty::<f32>(py, &flat)?, empty::<f32>(py, &[&[rows], &shape[1..]].concat())?);
-        let (values, search_values) = (empty::<f32>(py, &[rows])?, empty::<f32>(py, &[rows])?);
-        let mut open = (observations.readwrite(), masks.readwrite());
-        let [a, b, c, d] =
-            &mut [&policies, &values, &search_values, &ownership].map(|array| array.readwrite());
-        let targets = Targets {
-            observations: open.0.as_slice_mut()?,
-            masks: open.1.as_slice_mut()?,
-            policies: a.as_slice_mut()?,
-            values: b.as_slice_mut()?,
-            search_values: c.as_slice_mut()?,
-            ownership: d.as_slice_mut()?,
-        };
-        py.detach(|| self.0.draw(targets));
-        (observations, masks, policies, values, search_values, ownership).into_pyobject(py)
-    }
 }

@@ -1,6 +1,5 @@
 //! The solver.
 
-use super::evaluators::PyEvaluator;
 use super::history::PyHistory;
 use super::moves::PyMove;
 use super::signals::{PyCounter, interruptible};
@@ -24,23 +23,21 @@ impl PySolver {
         &mut self,
         py: Python,
         history: &PyHistory,
-        evaluator: &PyEvaluator,
         budget: Budget,
         nodes: &PyCounter,
         poll: Py<PyAny>,
     ) -> PyResult<(Option<Color>, Option<PyMove>)> {
         let position = history.0.end();
-        let solution = interruptible(py, &poll, |watch| {
-            self.0.solve(position, &*evaluator.0, budget, &nodes.0, watch)
-        })?;
+        let solution =
+            interruptible(py, &poll, |watch| self.0.solve(position, budget, &nodes.0, watch))?;
         let mv = solution.and_then(|solution| Some(PyMove::on(position, solution.mv?)));
         Ok((solution.map(|solution| solution.winner), mv))
     }
 
     /// After a `solve` of this position that ran out.
-    fn costs(&self, history: &PyHistory, evaluator: &PyEvaluator) -> Vec<(PyMove, f32, f32)> {
+    fn costs(&self, history: &PyHistory) -> Vec<(PyMove, f32, f32)> {
         let position = history.0.end();
-        let costs = self.0.costs(position, &*evaluator.0).into_iter();
+        let costs = self.0.costs(position).into_iter();
         costs.map(|(mv, [win, loss])| (PyMove::on(position, mv), win, loss)).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! Who won a game whose record may not say.
 
-use crate::frozen::{Classic, prove};
+use crate::frozen::prove;
 use crate::rules::{Color, Game};
 use crate::solver::{Solver, is_within_reach};
 use crate::support::{Budget, Interrupted, Watch};
@@ -19,6 +19,6 @@ pub(super) fn winner(game: &Game, watch: Watch) -> Result<Option<Color>, Interru
     }
     // A solver that had seen other games would prove more or less, depending on which.
     let budget = Budget::new(Some(NODES), None);
-    let found = Solver::new(1).solve(end, Classic::shared(), budget, &0.into(), watch)?;
+    let found = Solver::new(1).solve(end, budget, &0.into(), watch)?;
     Ok(found.map(|solution| solution.winner))
 }

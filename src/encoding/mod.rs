@@ -8,6 +8,7 @@ mod lines;
 mod lookahead;
 mod masks;
 mod planes;
+mod sight;
 mod turns;
 
 pub use actions::{ActionSpace, BadAction};
@@ -16,6 +17,7 @@ pub use expand::Cell;
 pub use images::TurnImages;
 pub use masks::Masks;
 pub use planes::{Planes, Territory};
+pub use sight::{marks_pieces, write_sight};
 pub use turns::TurnIds;
 
 /// Changes whenever a plane or an id changes its meaning. Checkpoints and stored data record it.

@@ -3,7 +3,7 @@
 use super::Cell;
 use super::expand::pack;
 use super::lookahead;
-use crate::regions::Nearer;
+use crate::regions::{LANES, Nearer};
 use crate::rules::{
     Bitboard, ByColor, Color, Geometry, Move, Phase, Position, Seat, Setup, Square, State,
 };
@@ -113,7 +113,20 @@ impl Planes {
         }
     }
 
-    /// [`Planes::write`] for up to [`LANES`](crate::regions::LANES) states, whose territory is found together.
+    /// [`Planes::write`] for any number of states.
+    pub fn write_all<T: Cell>(&self, states: impl IntoIterator<Item = State>, cells: &mut [T]) {
+        let (mut states, mut group) = (states.into_iter(), Vec::with_capacity(LANES));
+        vectorised!(|cpu| for first in (0..).step_by(LANES) {
+            group.clear();
+            group.extend(states.by_ref().take(LANES));
+            if group.is_empty() {
+                break;
+            }
+            self.write_group(cpu, &group, &mut cells[first * self.cells()..]);
+        });
+    }
+
+    /// [`Planes::write`] for up to [`LANES`] states, whose territory is found together.
     #[inline(always)]
     pub fn write_group<T: Cell>(&self, cpu: Cpu, states: &[State], cells: &mut [T]) {
         let mut nearer = None;

@@ -208,7 +208,7 @@ impl Batch {
     }
 
     /// Forgets the last step, and finds the territory of boards that have not come from one.
-    pub(super) fn survey_afresh(&mut self) {
+    pub(super) fn refresh_territory(&mut self) {
         self.note_members();
         let config = &self.config;
         self.workers.share(self.shards.iter_mut(), |shard| {
@@ -217,13 +217,13 @@ impl Batch {
             shard.boards.headers.iter_mut().for_each(|header| header.discount = 0);
             shard.eventful =
                 (0..shard.boards.len()).filter(|&b| shard.is_idle(config, b)).collect();
-            shard.survey(config, true);
+            shard.find_territory(config, true);
         });
     }
 
     /// The outputs of a call that is no step.
     fn show_afresh<T: Cell>(&mut self, outputs: Outputs<T>) {
-        self.survey_afresh();
+        self.refresh_territory();
         let (config, outputs) = (&self.config, Outputs { are_current: false, ..outputs });
         let jobs = with_outputs(&mut self.shards, config, outputs);
         self.workers.share(jobs, |(shard, mut outputs)| shard.show(config, true, &mut outputs));
@@ -315,7 +315,7 @@ impl Batch {
         self.workers.share(
             with_outputs(&mut self.shards, config, outputs),
             |(shard, mut outputs)| {
-                shard.survey(config, false);
+                shard.find_territory(config, false);
                 shard.show(config, false, &mut outputs);
             },
         );
@@ -414,7 +414,7 @@ fn advance_alone<T: Cell>(
 ) {
     shard.act(config, costs, &mut outputs);
     shard.score(config, starts);
-    shard.survey(config, false);
+    shard.find_territory(config, false);
     shard.show(config, false, &mut outputs);
 }
 

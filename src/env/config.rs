@@ -78,7 +78,7 @@ impl Config {
 
     /// Whether there is more to do after a turn than to see if the game is over.
     #[inline(always)]
-    pub(super) fn keeps_books(&self) -> bool {
+    pub(super) fn has_work_after_a_turn(&self) -> bool {
         let is_batched = matches!(self.opponent, OpponentKind::Batched | OpponentKind::Pool);
         self.record || is_batched || self.clock.is_some() || self.adjudicate
     }

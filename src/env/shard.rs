@@ -38,7 +38,7 @@ pub(super) struct Shard {
 
 impl Shard {
     pub fn new(config: &Config, first: usize, count: usize) -> Result<Self, TryReserveError> {
-        let surveyed = config.planes.has_territory() || config.shaping.is_some();
+        let has_territory = config.planes.has_territory() || config.shaping.is_some();
         Ok(Self {
             first,
             boards: Boards::new(config, count)?,
@@ -46,7 +46,7 @@ impl Shard {
             turns: Vec::new(),
             eventful: Vec::new(),
             rewards: vec![0.0; count],
-            territory: vec![Nearer::default(); if surveyed { count } else { 0 }],
+            territory: vec![Nearer::default(); if has_territory { count } else { 0 }],
             finished: Vec::new(),
             members: Vec::new(),
         })
@@ -125,7 +125,7 @@ impl Shard {
         }
         let turns = std::mem::take(&mut self.turns);
         vectorised!(|cpu| for &(board, mv) in &turns {
-            if config.keeps_books() || self.boards.sets[board].legal().is_empty() {
+            if config.has_work_after_a_turn() || self.boards.sets[board].legal().is_empty() {
                 self.end_turn(config, board, mv);
             }
             if config.opponent == OpponentKind::Random {
@@ -167,7 +167,7 @@ impl Shard {
     ) {
         let Self { boards: Boards { sets, headers, seconds, .. }, actions, turns, .. } = self;
         let (like, is_answered) = (layout.like, config.opponent != OpponentKind::None);
-        let lists_all = is_answered || config.keeps_books();
+        let lists_all = is_answered || config.has_work_after_a_turn();
         let parts = sets.iter_mut().zip(headers).zip(&*actions).zip(layout.rows(out));
         for (board, (((sets, header), &action), mut row)) in parts.enumerate() {
             if action == SKIPPED {
@@ -251,7 +251,7 @@ impl Shard {
         self.boards.set_state(board, &state);
         // The learner acts again, unless this opens a game, whose step is already scored.
         self.boards.headers[board].discount = self.boards.headers[board].discount.abs();
-        if config.keeps_books() || state.legal().is_empty() {
+        if config.has_work_after_a_turn() || state.legal().is_empty() {
             self.end_turn(config, board, mv);
         }
     }

@@ -12,7 +12,7 @@ use crate::support::{Cpu, vectorised};
 impl Shard {
     /// Finds territory, eight boards at a time, and the rewards that depend on it. Picking an amazon
     /// changes none, so after a step those boards keep theirs, unless `afresh`.
-    pub fn survey(&mut self, config: &Config, afresh: bool) {
+    pub fn find_territory(&mut self, config: &Config, afresh: bool) {
         let is_shown = config.planes.has_territory();
         let is_due = [true, is_shown && afresh, is_shown];
         let mut next = 0;

@@ -148,7 +148,7 @@ impl Batch {
         let saved;
         (saved, self.games, self.started) = self.read(text)?;
         self.put_in_place(&saved);
-        self.survey_afresh();
+        self.refresh_territory();
         Ok(())
     }
 }

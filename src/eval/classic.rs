@@ -1,7 +1,7 @@
 //! The frozen evaluation `classic`, as an [`Evaluator`].
 
 use super::placements::Placements;
-use super::{Evaluator, Half, Place, Session};
+use super::{Evaluator, HalfMove, SearchState, Session};
 use crate::frozen::Classic;
 use crate::rules::Position;
 
@@ -23,11 +23,16 @@ impl Evaluator for Classic {
 
 impl Session for ClassicSession<'_> {
     fn evaluate(&mut self, positions: &[Position], values: &mut Vec<f32>) {
-        self.classic.rate(&self.like, self.placements.of(positions), values);
+        self.classic.evaluate_actions(&self.like, self.placements.of(positions), values);
     }
 
-    fn rate(&mut self, place: &Place, options: &[Half], values: &mut Vec<f32>) {
-        self.classic.rate(&self.like, self.placements.after(place, options), values);
+    fn evaluate_actions(
+        &mut self,
+        place: &SearchState,
+        options: &[HalfMove],
+        values: &mut Vec<f32>,
+    ) {
+        self.classic.evaluate_actions(&self.like, self.placements.after(place, options), values);
         values.iter_mut().for_each(|value| *value = -*value);
     }
 }

@@ -1,6 +1,6 @@
 //! What the engine, the solver and the teachers are handed.
 
-use super::{Half, Place};
+use super::{HalfMove, SearchState};
 use crate::rules::{Move, Position};
 use std::fmt::Debug;
 
@@ -50,7 +50,12 @@ pub trait Session {
 
     /// Replaces `values` with each option's, for the side that chooses. They are for a search, which
     /// can bear an error in the third decimal.
-    fn rate(&mut self, place: &Place, options: &[Half], values: &mut Vec<f32>);
+    fn evaluate_actions(
+        &mut self,
+        place: &SearchState,
+        options: &[HalfMove],
+        values: &mut Vec<f32>,
+    );
 
     /// Whether it can rate the amazons' moves of a position only if it is given all of them.
     fn needs_every_path(&self) -> bool {
@@ -59,7 +64,12 @@ pub trait Session {
 
     /// If it has any, replaces `priors` with a number from −1 to 0 for each option, and returns true.
     /// The search rates those with the highest first, and may never come to the others.
-    fn priors(&mut self, _place: &Place, _options: &[Half], _priors: &mut Vec<f32>) -> bool {
+    fn priors(
+        &mut self,
+        _place: &SearchState,
+        _options: &[HalfMove],
+        _priors: &mut Vec<f32>,
+    ) -> bool {
         false
     }
 
@@ -76,7 +86,7 @@ pub trait Session {
     }
 
     /// Every legal move, with its value for the side that makes it.
-    fn rate_moves(&mut self, position: &Position) -> Vec<(Move, f32)> {
+    fn evaluate_moves(&mut self, position: &Position) -> Vec<(Move, f32)> {
         /// Few enough to stay in the cache.
         const AT_ONCE: usize = 64;
         let mut rated: Vec<_> = position.moves().map(|mv| (mv, 0.0)).collect();

@@ -1,7 +1,7 @@
 //! The session of a learned evaluation, whose network gives a lead in squares.
 
 use super::placements::Placements;
-use super::{Half, Place, Session};
+use super::{HalfMove, SearchState, Session};
 use crate::frozen::{Placement, expected_result};
 use crate::rules::Position;
 
@@ -68,7 +68,12 @@ impl<R: Runner> Session for LeadSession<R> {
         self.write(1.0, values);
     }
 
-    fn rate(&mut self, place: &Place, options: &[Half], values: &mut Vec<f32>) {
+    fn evaluate_actions(
+        &mut self,
+        place: &SearchState,
+        options: &[HalfMove],
+        values: &mut Vec<f32>,
+    ) {
         self.runner.estimate(self.placements.after(place, options), true, &mut self.estimates);
         if place.path.is_none() && self.needs_every_path() {
             // These look worse than they are for want of an arrow. The best of them must be worth

@@ -14,7 +14,7 @@ mod shipped;
 
 pub use evaluator::{BadEvaluation, Evaluator, Session};
 pub use file::{FEATURES_VERSION, FILE_VERSION, is_evaluation};
-pub use place::{Half, Place};
+pub use place::{HalfMove, SearchState};
 pub use placements::write_features;
 pub use shipped::Shipped;
 

@@ -4,23 +4,23 @@ use crate::rules::{Move, Position, Square};
 use crate::support::vectorised;
 
 /// Half a move: an amazon's origin and destination, or its destination and its arrow's square.
-pub type Half = [Square; 2];
+pub type HalfMove = [Square; 2];
 
 /// A position, perhaps with an amazon moved along `path` and yet to shoot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct SearchState {
     pub position: Position,
-    pub path: Option<Half>,
+    pub path: Option<HalfMove>,
 }
 
-impl Place {
+impl SearchState {
     pub fn new(position: Position) -> Self {
         Self { position, path: None }
     }
 
     /// Visits the halves that may follow, in ascending order.
     #[inline]
-    pub fn each_option(&self, mut visit: impl FnMut(Half)) {
+    pub fn each_action(&self, mut visit: impl FnMut(HalfMove)) {
         let position = &self.position;
         vectorised!(|cpu| if let Some([origin, destination]) = self.path {
             for arrow in position.targets(cpu, origin, destination) {
@@ -35,14 +35,14 @@ impl Place {
         });
     }
 
-    pub fn options(&self) -> Vec<Half> {
+    pub fn options(&self) -> Vec<HalfMove> {
         let mut options = Vec::new();
-        self.each_option(|half| options.push(half));
+        self.each_action(|half| options.push(half));
         options
     }
 
     #[inline]
-    pub fn follow(&mut self, half: Half) {
+    pub fn follow(&mut self, half: HalfMove) {
         match self.path.take() {
             None => self.path = Some(half),
             Some([origin, destination]) => {

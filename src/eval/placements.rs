@@ -1,6 +1,6 @@
 //! The input of the evaluations that count squares.
 
-use super::{Half, Place};
+use super::{HalfMove, SearchState};
 use crate::frozen::{FEATURES, Placement, measure};
 use crate::regions::LANES;
 use crate::rules::{Geometry, Position};
@@ -18,7 +18,11 @@ impl Placements {
     }
 
     /// Each is as the side that did not choose sees it.
-    pub fn after(&mut self, Place { position, path }: &Place, options: &[Half]) -> &[Placement] {
+    pub fn after(
+        &mut self,
+        SearchState { position, path }: &SearchState,
+        options: &[HalfMove],
+    ) -> &[Placement] {
         self.0.clear();
         vectorised!(|cpu| for &[from, to] in options {
             self.0.push(match *path {

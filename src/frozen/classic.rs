@@ -30,7 +30,12 @@ impl Classic {
 
     /// Replaces `values` with the value of each placement for its side to move. The placements
     /// have the size and variant of `like`, and are all between turns or all before an arrow.
-    pub fn rate(&self, like: &Position, placements: &[Placement], values: &mut Vec<f32>) {
+    pub fn evaluate_actions(
+        &self,
+        like: &Position,
+        placements: &[Placement],
+        values: &mut Vec<f32>,
+    ) {
         let waiting = placements.first().is_some_and(Placement::awaits_arrow);
         let network = &self.0[usize::from(like.is_misere())][usize::from(waiting)];
         let stuck = f32::from(like.turn().sign(like.winner_if_stuck()));
@@ -55,7 +60,7 @@ mod tests {
     fn symmetries_and_swapped_colours_leave_the_movers_value() {
         let (mut rng, classic, mut values) = (Rng::new(0, 0), Classic::load(), Vec::new());
         let mut evaluate = |position: &Position| {
-            classic.rate(position, &[Placement::of(position)], &mut values);
+            classic.evaluate_actions(position, &[Placement::of(position)], &mut values);
             values[0]
         };
         for _ in 0..500 {

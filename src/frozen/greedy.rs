@@ -34,7 +34,7 @@ impl Greedy {
                 });
                 *end = moves.len();
             });
-            self.classic.rate(&group[0].0, &after, &mut values);
+            self.classic.evaluate_actions(&group[0].0, &after, &mut values);
             let mut start = 0;
             for ((_, rng), end) in group.iter_mut().zip(ends) {
                 choices.push(lowest(&values[start..end], rng).map(|index| moves[start + index]));

@@ -3,9 +3,11 @@
 mod children;
 mod questions;
 mod starts;
+mod states;
 
 pub use children::Children;
 pub use starts::Starts;
+pub use states::States;
 
 use crate::notation::parse_position;
 use crate::rules::{
@@ -30,6 +32,12 @@ pub enum PositionsError {
     TooMany(usize),
 }
 
+impl PositionsError {
+    fn mixed(index: usize, found: &Position, expected: &Position) -> Self {
+        Self::Mixed { index, found: kind(found), expected: kind(expected) }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Positions {
     /// It gives the size and variant, even if there are no positions.
@@ -50,9 +58,7 @@ impl Positions {
         let filled = || parts.iter().enumerate().filter(|(_, part)| !part.is_empty());
         let like = filled().next().map_or(&parts[0], |(_, part)| part).like;
         match filled().find(|(_, part)| !part.like.is_like(&like)) {
-            Some((index, odd)) => {
-                Err(PositionsError::Mixed { index, found: kind(&odd.like), expected: kind(&like) })
-            }
+            Some((index, odd)) => Err(PositionsError::mixed(index, &odd.like, &like)),
             None => Ok(Self::new(like, parts.iter().flat_map(Self::iter))),
         }
     }

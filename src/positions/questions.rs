@@ -4,11 +4,10 @@ use super::Positions;
 use crate::encoding::{Cell, Planes};
 use crate::eval::{Evaluator, patterns, write_features};
 use crate::frozen::{Features, Placement};
-use crate::regions::LANES;
 use crate::rules::{Position, State, Zobrist};
 use crate::search::{Engine, Settings};
 use crate::solver::Solver;
-use crate::support::{Budget, Interrupted, Watch, in_parallel, vectorised};
+use crate::support::{Budget, Interrupted, Watch, in_parallel};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -47,12 +46,7 @@ impl Positions {
         watch: Watch,
     ) -> Done {
         self.fill(cells, planes.cells(), threads, watch, |positions, cells| {
-            let states: Vec<_> = positions.iter().map(|&position| State::new(position)).collect();
-            vectorised!(
-                |cpu| for (first, group) in (0..).step_by(LANES).zip(states.chunks(LANES)) {
-                    planes.write_group(cpu, group, &mut cells[first * planes.cells()..]);
-                }
-            );
+            planes.write_all(positions.iter().map(|&position| State::new(position)), cells);
         })
     }
 
@@ -130,7 +124,6 @@ impl Positions {
     /// Each winner, or −1 where the budget ran out.
     pub fn solve(
         &self,
-        evaluator: &dyn Evaluator,
         budget: Budget,
         winners: &mut [i8],
         done: &AtomicU64,
@@ -138,7 +131,7 @@ impl Positions {
         watch: Watch,
     ) -> Done {
         in_parallel(self.iter().zip(winners), threads, watch, |(position, winner), watch| {
-            let found = Solver::new(1).solve(&position, evaluator, budget, &0.into(), watch)?;
+            let found = Solver::new(1).solve(&position, budget, &0.into(), watch)?;
             *winner = found.map_or(-1, |found| found.winner as i8);
             done.fetch_add(1, Relaxed);
             Ok(())

@@ -58,6 +58,42 @@ impl Symmetry {
     }
 }
 
+/// A symmetry of one size of board as lookup tables, for when it is applied often.
+#[derive(Debug)]
+pub struct SymmetryTable {
+    squares: [Square; Square::LIMIT],
+    /// For each four squares in order, the image of each set of them.
+    nibbles: Vec<[Bitboard; 16]>,
+}
+
+impl SymmetryTable {
+    /// In the order of [`Symmetry::all`].
+    pub fn all(geometry: &'static Geometry) -> impl Iterator<Item = Self> {
+        Symmetry::all(geometry).map(|symmetry| {
+            let image = |bits: u128| symmetry.set(geometry, Bitboard(bits) & geometry.all());
+            let nibble = |shift| std::array::from_fn(|bits| image((bits as u128) << shift));
+            Self {
+                squares: std::array::from_fn(|index| image(1 << index).first().unwrap_or_default()),
+                nibbles: (0..geometry.area()).step_by(4).map(nibble).collect(),
+            }
+        })
+    }
+
+    #[inline(always)]
+    pub fn square(&self, square: Square) -> Square {
+        self.squares[square.index()]
+    }
+
+    #[inline(always)]
+    pub fn set(&self, set: Bitboard) -> Bitboard {
+        let bytes = set.0.to_le_bytes();
+        let image = |(at, images): (usize, &[Bitboard; 16])| {
+            images[usize::from(bytes[at / 2 % 16] >> (4 * (at % 2)) & 15)]
+        };
+        self.nibbles.iter().enumerate().map(image).fold(Bitboard::EMPTY, |all, part| all | part)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,7 +4,7 @@ use super::lines::Lines;
 use super::searcher::{Attempts, Searcher, Settings};
 use super::tree::Tree;
 use super::{Analysis, Query, Variation};
-use crate::eval::{Half, Place};
+use crate::eval::{HalfMove, SearchState};
 use crate::rules::Position;
 use crate::support::{Allowance, Budget, Interrupted, Rng, Watch};
 
@@ -77,16 +77,16 @@ impl Engine {
     }
 
     /// [`Engine::best`], and the value of each half that the search looked into, for the side to move.
-    pub fn opinion(
+    pub fn root_values(
         &mut self,
         position: &Position,
         budget: Budget,
         watch: Watch,
-    ) -> Result<Option<Opinion>, Interrupted> {
+    ) -> Result<Option<RootValues>, Interrupted> {
         let (mut best, mut values) = (None, Vec::new());
         let show = |mut found: Analysis| best = found.lines.pop();
         self.search_and(position, Query::best(budget), watch, show, |tree| values = tree.values())?;
-        Ok(best.map(|best| Opinion { best, values }))
+        Ok(best.map(|best| RootValues { best, values }))
     }
 
     fn search_and(
@@ -178,15 +178,15 @@ impl Memory {
 
 /// What a search thinks of a position, for an evaluation or a network to learn from.
 #[derive(Clone, Debug)]
-pub struct Opinion {
+pub struct RootValues {
     pub best: Variation,
     /// Each option that it looked into, after the amazon's move if it is an arrow.
-    values: Vec<(Option<Half>, Half, f32)>,
+    values: Vec<(Option<HalfMove>, HalfMove, f32)>,
 }
 
-impl Opinion {
+impl RootValues {
     /// Of a place in the turn that was searched: the options that it looked into, with their values.
-    pub fn searched(&self, place: &Place) -> impl Iterator<Item = (Half, f32)> {
+    pub fn searched(&self, place: &SearchState) -> impl Iterator<Item = (HalfMove, f32)> {
         let own = self.values.iter().filter(|(path, ..)| *path == place.path);
         own.map(|&(_, half, value)| (half, value))
     }
@@ -265,11 +265,16 @@ mod tests {
             *values = vec![0.0; positions.len()];
         }
 
-        fn rate(&mut self, _: &Place, options: &[Half], values: &mut Vec<f32>) {
+        fn evaluate_actions(
+            &mut self,
+            _: &SearchState,
+            options: &[HalfMove],
+            values: &mut Vec<f32>,
+        ) {
             *values = vec![0.0; options.len()];
         }
 
-        fn priors(&mut self, _: &Place, options: &[Half], priors: &mut Vec<f32>) -> bool {
+        fn priors(&mut self, _: &SearchState, options: &[HalfMove], priors: &mut Vec<f32>) -> bool {
             *priors = options.iter().map(|half| half[1].index() as f32 / 128.0 - 1.0).collect();
             true
         }
@@ -280,7 +285,8 @@ mod tests {
         let position = parse_position("q9/10/10/10/4Q5/10/10/10/10/10 w").unwrap();
         for seed in 0..20 {
             let mv = line(&mut Engine::new(Settings::new(Arc::new(Guide)), seed), position, 0)[0];
-            let arrows = Place { position, path: Some([mv.origin, mv.destination]) }.options();
+            let arrows =
+                SearchState { position, path: Some([mv.origin, mv.destination]) }.options();
             assert!(arrows[arrows.len() - 8..].contains(&[mv.destination, mv.arrow]));
         }
     }

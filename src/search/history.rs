@@ -6,7 +6,7 @@
 
 use super::Parameters;
 use super::tree::Node;
-use crate::eval::{Half, Place};
+use crate::eval::{HalfMove, SearchState};
 use crate::rules::{Color, Geometry};
 
 /// Who chooses, and whether it is an arrow. Each of the four has its own tables.
@@ -14,7 +14,7 @@ use crate::rules::{Color, Geometry};
 pub(super) struct Ply(Color, bool);
 
 impl Ply {
-    pub fn at(place: &Place) -> Self {
+    pub fn at(place: &SearchState) -> Self {
         Self(place.position.turn(), place.path.is_some())
     }
 
@@ -60,18 +60,18 @@ impl HistoryTables {
     }
 
     #[inline(always)]
-    fn index(&self, ply: Ply, [from, to]: Half) -> usize {
+    fn index(&self, ply: Ply, [from, to]: HalfMove) -> usize {
         ply.index() * self.geometry.pairs() + self.geometry.pair(from, to)
     }
 
     #[inline(always)]
-    pub fn history(&self, ply: Ply, half: Half) -> f32 {
+    pub fn history(&self, ply: Ply, half: HalfMove) -> f32 {
         self.history[self.index(ply, half)]
     }
 
     /// Notes an option's evaluation beside the best, and returns it corrected.
     #[inline]
-    pub fn correct(&mut self, ply: Ply, half: Half, value: f32, best: f32) -> f32 {
+    pub fn correct(&mut self, ply: Ply, half: HalfMove, value: f32, best: f32) -> f32 {
         let (index, gap, tuned) = (self.index(ply, half), best - value, &self.parameters);
         let latest = -(1e-4 + gap / (gap + tuned.history_gap * tuned.spread_at(best)));
         let history = &mut self.history[index];

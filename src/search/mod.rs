@@ -1,10 +1,11 @@
-//! Looking ahead: the engine, and the searches that a network guides.
+//! Looking ahead: the engine, and the Monte Carlo tree search that a network guides.
 
 mod analysis;
 mod engine;
-pub mod guided;
 mod history;
 mod lines;
+pub mod mcts;
+pub mod network;
 mod parameters;
 mod searcher;
 #[cfg(test)]
@@ -15,7 +16,7 @@ mod variations;
 mod worker;
 
 pub use analysis::{Analysis, Query, Variation};
-pub use engine::{Engine, EngineState, Opinion};
+pub use engine::{Engine, EngineState, RootValues};
 pub use parameters::Parameters;
 pub use searcher::Settings;
 pub use time_management::seconds_on_clock;

@@ -99,7 +99,7 @@ impl Searcher {
         watch: Watch,
     ) -> Result<Option<Variation>, Interrupted> {
         let spent = AtomicU64::new(0);
-        let found = self.solver.solve(position, &*self.settings.evaluator, budget, &spent, watch);
+        let found = self.solver.solve(position, budget, &spent, watch);
         let visits = spent.into_inner();
         self.nodes += visits;
         Ok(found?.map(|solution| {

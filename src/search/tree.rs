@@ -5,7 +5,7 @@
 //! beat those before it. There are no playouts.
 
 use super::Parameters;
-use crate::eval::{Half, Place};
+use crate::eval::{HalfMove, SearchState};
 use crate::rules::Position;
 use crate::support::vectorised;
 
@@ -15,7 +15,7 @@ pub(super) const OPTIONS_AT_ONCE: usize = 8;
 /// An option. Its numbers are for the side that chooses it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Edge {
-    pub half: Half,
+    pub half: HalfMove,
     /// The evaluator's.
     pub raw: i16,
     /// The same, corrected by its correction history.
@@ -101,7 +101,7 @@ impl Node {
 }
 
 /// What a thread found at the end of its trail, for the side to act there.
-pub(super) enum Finding<'a> {
+pub(super) enum Expansion<'a> {
     /// All of a leaf's options. The first `rated` have been evaluated.
     Options {
         edges: &'a [Edge],
@@ -178,8 +178,8 @@ impl Tree {
     /// Walks down to a leaf and reserves it, noting the way in `trail`. Fails if the root is
     /// proven, or if other threads hold all the leaves that it could take. It stops short at a node
     /// that is due to have more options evaluated, and hands those out in `more`.
-    pub fn descend(&mut self, trail: &mut Vec<Id>, more: &mut Vec<Edge>) -> Option<Place> {
-        let (mut id, mut place) = (ROOT, Place::new(self.position));
+    pub fn descend(&mut self, trail: &mut Vec<Id>, more: &mut Vec<Edge>) -> Option<SearchState> {
+        let (mut id, mut place) = (ROOT, SearchState::new(self.position));
         trail.clear();
         trail.push(ROOT);
         more.clear();
@@ -247,24 +247,24 @@ impl Tree {
     }
 
     /// Records what was found at the end of a trail, and carries the news to the root.
-    pub fn ascend(&mut self, trail: &[Id], finding: Finding) {
+    pub fn ascend(&mut self, trail: &[Id], finding: Expansion) {
         let last = trail.len() - 1;
         let leaf = &mut self.nodes[trail[last] as usize];
         match finding {
-            Finding::Options { edges, rated } => {
+            Expansion::Options { edges, rated } => {
                 (leaf.status, leaf.first_edge) = (Status::Open, self.edges.len() as u32);
                 (leaf.options, leaf.rated) = (edges.len() as u16, rated as u16);
                 self.add_edges(edges);
             }
-            Finding::More(edges) => {
+            Expansion::More(edges) => {
                 let all = &mut self.edges[leaf.first_edge as usize..];
                 all[leaf.rated.into()..][..edges.len()].copy_from_slice(edges);
                 (leaf.rated, leaf.widening) = (leaf.rated + edges.len() as u16, false);
                 Edge::sort(&mut all[leaf.tried.into()..leaf.rated.into()]);
             }
             // Only places between turns are proven, and the other side chose those.
-            Finding::Proven { wins: true } => (leaf.status, leaf.value) = (Status::Lost, -1.0),
-            Finding::Proven { wins: false } => (leaf.status, leaf.value) = (Status::Won, 1.0),
+            Expansion::Proven { wins: true } => (leaf.status, leaf.value) = (Status::Lost, -1.0),
+            Expansion::Proven { wins: false } => (leaf.status, leaf.value) = (Status::Won, 1.0),
         }
         for (depth, &id) in trail.iter().enumerate().rev() {
             if self.node(id).status == Status::Open {
@@ -313,9 +313,9 @@ impl Tree {
 
     /// The expanded node of a position up to two turns after the root's.
     pub fn find(&self, wanted: &Position) -> Option<Id> {
-        let mut frontier = vec![(ROOT, Place::new(self.position))];
+        let mut frontier = vec![(ROOT, SearchState::new(self.position))];
         while let Some((id, place)) = frontier.pop() {
-            if place == Place::new(*wanted) {
+            if place == SearchState::new(*wanted) {
                 return (self.node(id).options > 0).then_some(id);
             }
             let (arrows, more) = (place.position.arrows(), wanted.arrows());

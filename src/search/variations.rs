@@ -2,7 +2,7 @@
 
 use super::Variation;
 use super::tree::{Edge, Id, ROOT, Status, Tree};
-use crate::eval::Half;
+use crate::eval::HalfMove;
 use crate::rules::Move;
 use std::cmp::Reverse;
 
@@ -54,7 +54,7 @@ impl Tree {
 
     /// Each half of the root's turn that has a node, after the amazon's move if it is an arrow, with
     /// its value for the side to move.
-    pub fn values(&self) -> Vec<(Option<Half>, Half, f32)> {
+    pub fn values(&self) -> Vec<(Option<HalfMove>, HalfMove, f32)> {
         let entry = |path, id| (path, self.node(id).edge.half, self.node(id).value);
         let with_arrows = |half| {
             let path = Some(self.node(half).edge.half);

@@ -1,8 +1,8 @@
 //! One thread of the engine.
 
 use super::history::{HistoryTables, Ply};
-use super::tree::{Edge, Finding, OPTIONS_AT_ONCE, Status, Tree};
-use crate::eval::{Half, Place, Session};
+use super::tree::{Edge, Expansion, OPTIONS_AT_ONCE, Status, Tree};
+use crate::eval::{HalfMove, SearchState, Session};
 use crate::frozen::prove;
 use crate::rules::Move;
 use crate::support::{Budget, Rng};
@@ -34,7 +34,7 @@ pub(super) struct Worker<'a> {
     /// If there are any, the root has no other moves.
     only: &'a [Move],
     edges: Vec<Edge>,
-    options: Vec<Half>,
+    options: Vec<HalfMove>,
     values: Vec<f32>,
 }
 
@@ -60,15 +60,17 @@ impl<'a> Worker<'a> {
             drop(tree);
             let finding = place.map(|place| self.expand(&place, trail.len() - 1, best));
             match &finding {
-                Some(Finding::Options { rated, .. }) => _ = nodes.fetch_add(*rated as u64, Relaxed),
-                Some(Finding::More(edges)) => _ = nodes.fetch_add(edges.len() as u64, Relaxed),
-                Some(Finding::Proven { .. }) => _ = nodes.fetch_add(1, Relaxed),
+                Some(Expansion::Options { rated, .. }) => {
+                    _ = nodes.fetch_add(*rated as u64, Relaxed)
+                }
+                Some(Expansion::More(edges)) => _ = nodes.fetch_add(edges.len() as u64, Relaxed),
+                Some(Expansion::Proven { .. }) => _ = nodes.fetch_add(1, Relaxed),
                 None => std::thread::yield_now(),
             }
             tree = lock(shared);
             if let Some(finding) = finding {
                 tree.ascend(&trail, finding);
-                let mut ply = Ply::at(&Place::new(tree.position));
+                let mut ply = Ply::at(&SearchState::new(tree.position));
                 for node in trail[1..].iter().map(|&id| tree.node(id)) {
                     if node.status == Status::Open {
                         self.tables.update(ply, node);
@@ -80,11 +82,11 @@ impl<'a> Worker<'a> {
     }
 
     /// If some of its options were evaluated before, `best` is the best of those.
-    fn expand(&mut self, place: &Place, depth: usize, best: Option<f32>) -> Finding<'_> {
-        let Place { position, path } = place;
+    fn expand(&mut self, place: &SearchState, depth: usize, best: Option<f32>) -> Expansion<'_> {
+        let SearchState { position, path } = place;
         if let Some(best) = best {
             self.evaluate(place, self.edges.len(), best);
-            return Finding::More(&self.edges);
+            return Expansion::More(&self.edges);
         }
         if path.is_none() && depth > 0 {
             let winner = if self.adjudicates {
@@ -93,7 +95,7 @@ impl<'a> Worker<'a> {
                 position.winner()
             };
             if let Some(winner) = winner {
-                return Finding::Proven { wins: winner == position.turn() };
+                return Expansion::Proven { wins: winner == position.turn() };
             }
         }
         self.list_options(place, depth);
@@ -106,12 +108,12 @@ impl<'a> Worker<'a> {
         }
         self.evaluate(place, rated, -1.0);
         Edge::sort(&mut self.edges[..rated]);
-        Finding::Options { edges: &self.edges, rated }
+        Expansion::Options { edges: &self.edges, rated }
     }
 
-    fn list_options(&mut self, place: &Place, depth: usize) {
+    fn list_options(&mut self, place: &SearchState, depth: usize) {
         self.options.clear();
-        place.each_option(|half| self.options.push(half));
+        place.each_action(|half| self.options.push(half));
         if depth < 2 && !self.only.is_empty() {
             self.options.retain(|&[from, to]| match place.path {
                 Some([origin, _]) => self.only.contains(&[origin, from, to].into()),
@@ -122,7 +124,7 @@ impl<'a> Worker<'a> {
     }
 
     /// The likeliest first: by their history, and by the evaluator's priors if it has any.
-    fn order_options(&mut self, place: &Place) {
+    fn order_options(&mut self, place: &SearchState) {
         let (ply, guided) =
             (Ply::at(place), self.session.priors(place, &self.options, &mut self.values));
         for (index, edge) in self.edges.iter_mut().enumerate() {
@@ -133,11 +135,11 @@ impl<'a> Worker<'a> {
         Edge::sort(&mut self.edges);
     }
 
-    fn evaluate(&mut self, place: &Place, count: usize, best: f32) {
+    fn evaluate(&mut self, place: &SearchState, count: usize, best: f32) {
         let (edges, ply) = (&mut self.edges[..count], Ply::at(place));
         self.options.clear();
         self.options.extend(edges.iter().map(|edge| edge.half));
-        self.session.rate(place, &self.options, &mut self.values);
+        self.session.evaluate_actions(place, &self.options, &mut self.values);
         let best = self.values.iter().copied().fold(best, f32::max);
         for (edge, &value) in edges.iter_mut().zip(&self.values) {
             let corrected = self.tables.correct(ply, edge.half, value, best);

@@ -1,128 +1,157 @@
-//! Games in step with each other, so that their leaves make one batch.
+//! Self-play in two groups of games: while the network evaluates one, other threads advance the other.
 
 use super::Episode;
-use super::game::GuidedGame;
+use super::group::{GAMES_PER_THREAD, Game, Group};
 use crate::encoding::{Planes, Territory};
 use crate::rules::Position;
-use crate::search::guided::{Evaluations, Style};
-use crate::support::{Rng, Workers, vectorised};
-
-/// Fewer games than this for each thread are not worth waking it.
-const GAMES_PER_THREAD: usize = 64;
+use crate::search::mcts::{PolicyHead, SearchConfig};
+use crate::support::{Helper, Rng, Workers};
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
-    pub style: Style,
+    pub search: SearchConfig,
     pub territory: Territory,
-    /// The share of the games that go on after their result is proven.
+    /// The fraction of the games that go on after their result is proven.
     pub endings: f64,
-    /// Games at once.
+    /// The games in each group.
     pub batch_size: usize,
     pub threads: usize,
 }
 
-/// Each game has a stream of its own, and the batches do not depend on the threads. So the same
-/// evaluations give the same games.
-///
-/// The games share their evaluations. Each search starts with an empty tree, so its target owes
-/// nothing to the noise of those before it, but what they found below its root costs no new row.
-#[derive(Debug)]
-pub struct GameBatch {
+/// Each game has a random stream of its own, and the batches do not depend on the threads. So the
+/// same evaluations give the same games.
+pub struct SelfPlay {
     settings: Settings,
-    evaluations: Evaluations,
-    waiting: std::iter::Enumerate<std::vec::IntoIter<(Position, Rng)>>,
-    /// Each game in progress, with its index.
-    playing: Vec<(usize, GuidedGame)>,
-    episodes: Vec<(usize, Episode)>,
-    simulations: u64,
-    workers: Workers,
+    like: Position,
+    planes: Planes,
+    head: PolicyHead,
+    most_amazons: usize,
+    /// Games that have not begun.
+    queue: VecDeque<Game>,
+    /// The group whose leaves are to be evaluated next.
+    ready: Group,
+    /// The other, with the threads that advance it, unless the helper has them.
+    other: Option<(Group, Workers)>,
+    helper: Helper<(Group, Workers)>,
+    has_helper: bool,
+    episodes: BTreeMap<u64, Episode>,
+    finished: usize,
 }
 
-impl GameBatch {
-    /// Plays from each start.
-    pub fn new(starts: Vec<(Position, Rng)>, settings: Settings) -> Result<Self, &'static str> {
-        let like = starts.first().map(|&(first, _)| first);
-        let like = like.filter(|like| starts.iter().all(|(start, _)| start.is_like(like)));
-        let planes =
-            Planes::new(&like.ok_or("the boards must be of one kind")?, settings.territory);
-        let games = settings.batch_size.min(starts.len());
-        let mut batch = Self {
+impl SelfPlay {
+    /// For games of the size and variant of `like`.
+    pub fn new(like: Position, settings: Settings) -> Self {
+        let (planes, mut helper) = (Planes::new(&like, settings.territory), Helper::default());
+        let workers = Workers::new(settings.threads.min(settings.batch_size / GAMES_PER_THREAD));
+        let (most_amazons, queue, ready, episodes, finished) = Default::default();
+        Self {
+            has_helper: settings.threads > 1 && helper.prepare().is_ok(),
+            head: PolicyHead::Squares(planes.area()),
+            other: Some((Group::default(), workers)),
             settings,
-            evaluations: Evaluations::new(planes, games),
-            waiting: starts.into_iter().enumerate(),
-            playing: Vec::new(),
-            episodes: Vec::new(),
-            simulations: 0,
-            workers: Workers::new(settings.threads.min(games / GAMES_PER_THREAD)),
-        };
-        batch.advance();
-        Ok(batch)
+            like,
+            planes,
+            most_amazons,
+            queue,
+            ready,
+            helper,
+            episodes,
+            finished,
+        }
     }
 
-    /// It wants no row only once all games are over.
-    pub fn evaluations(&self) -> &Evaluations {
-        &self.evaluations
+    /// Queues some games, each with its number.
+    pub fn add(&mut self, games: Vec<(u64, Position, Rng)>) -> Result<(), &'static str> {
+        if !games.iter().all(|(_, start, _)| start.is_like(&self.like)) {
+            return Err("the boards must be of one size and variant");
+        }
+        for (number, start, rng) in games {
+            self.most_amazons = self.most_amazons.max(start.most_amazons());
+            let episode = Episode::new(start, number, self.settings.endings);
+            self.queue.push_back(Game::new(number, episode, self.settings.search, rng));
+        }
+        if self.ready.games.is_empty() {
+            self.rotate();
+        }
+        Ok(())
     }
 
-    /// As [`Evaluations::take_turns`].
-    pub fn take_turns(&mut self, width: usize) -> bool {
-        let playing = self.playing.iter().map(|(_, game)| *game.start());
-        let starts = playing.chain(self.waiting.clone().map(|(_, (start, _))| start));
-        let amazons = starts.map(|start| start.most_amazons()).max().unwrap_or(0);
-        let fits = self.evaluations.take_turns(width, amazons);
-        self.advance();
-        fits
+    pub fn queued(&self) -> usize {
+        self.queue.len()
     }
 
     pub fn finished(&self) -> usize {
-        self.episodes.len()
+        self.finished
     }
 
-    /// Of the finished games.
-    pub fn simulations(&self) -> u64 {
-        self.simulations
+    pub fn planes(&self) -> &Planes {
+        &self.planes
     }
 
-    /// Takes a row of logits and a value for each leaf, and plays on to the next leaves.
+    pub fn head(&self) -> PolicyHead {
+        self.head
+    }
+
+    /// Of the leaves to evaluate next. There are none only once all games are over.
+    pub fn observations(&self) -> &[u8] {
+        &self.ready.observations
+    }
+
+    /// Takes a row of logits and a value for each of those leaves.
     pub fn answer(&mut self, logits: &[f32], values: &[f32]) {
-        if self.evaluations.answer(logits, values) {
-            self.advance();
-        }
+        logits.clone_into(&mut self.ready.logits);
+        values.clone_into(&mut self.ready.values);
+        self.rotate();
     }
 
-    /// Plays until every game waits for a leaf, with new games in place of those that end.
-    fn advance(&mut self) {
-        let Settings { style, endings, batch_size, .. } = self.settings;
-        let mut ready = 0;
-        while ready < self.playing.len() || ready < batch_size && self.waiting.len() > 0 {
-            for (index, (start, rng)) in self.waiting.by_ref().take(batch_size - self.playing.len())
-            {
-                self.playing.push((
-                    index,
-                    GuidedGame::new(Episode::new(start, index, endings), style, rng),
-                ));
-            }
-            let (games, evaluations) = (&mut self.playing[ready..], &self.evaluations);
-            let share = games.len().div_ceil(self.workers.size()).max(GAMES_PER_THREAD);
-            self.workers.share(games.chunks_mut(share), |games| {
-                vectorised!(|cpu| for (_, game) in games {
-                    game.advance(cpu, evaluations);
+    /// Takes `width` logits over whole turns from now on, if that is a fitting number.
+    pub fn use_turn_logits(&mut self, width: usize) -> bool {
+        let head = PolicyHead::over_turns(self.like.geometry(), width, self.most_amazons);
+        self.head = head.unwrap_or(self.head);
+        // Both groups have to write their observations again.
+        (0..2).for_each(|_| self.rotate());
+        head.is_some()
+    }
+
+    /// Has the ready group advanced, and makes the other one ready.
+    fn rotate(&mut self) {
+        loop {
+            let waited = self.other.take().or_else(|| self.helper.finish());
+            let (next, mut workers) = waited.expect("the helper gives back what it was given");
+            let mut group = std::mem::replace(&mut self.ready, next);
+            let room = self.settings.batch_size - group.games.len();
+            group.games.extend(self.queue.drain(..room.min(self.queue.len())));
+
+            let (planes, head, playing) = (self.planes, self.head, self.ready.games.len());
+            let is_last = self.queue.is_empty();
+            let fits_one = is_last && playing + group.games.len() <= self.settings.batch_size;
+            if self.has_helper && !fits_one {
+                self.helper.start(move || {
+                    group.advance(planes, head, &mut workers);
+                    (group, workers)
                 });
-            });
-            for (index, game) in
-                self.playing.extract_if(ready.., |(_, g)| g.episode.winner.is_some())
-            {
-                self.simulations += game.search.simulations();
-                self.episodes.push((index, game.episode));
+            } else {
+                group.advance(planes, head, &mut workers);
+                if fits_one {
+                    self.ready.append(&mut group);
+                }
+                self.other = Some((group, workers));
             }
-            ready = self.playing.len();
+            self.finished += self.ready.finished.len();
+            self.episodes
+                .extend(self.ready.finished.drain(..).map(|game| (game.number, game.episode)));
+            if fits_one || !self.ready.games.is_empty() {
+                return;
+            }
         }
-        self.playing.iter().for_each(|(_, game)| _ = self.evaluations.want(game.search.leaf()));
     }
 
-    /// The finished games, in the order of their starts.
-    pub fn take_episodes(&mut self) -> Vec<Episode> {
-        self.episodes.sort_by_key(|&(index, _)| index);
-        self.episodes.drain(..).map(|(_, episode)| episode).collect()
+    /// The games with these numbers, in order, if all of them are over.
+    pub fn take(&mut self, numbers: Range<u64>) -> Option<Vec<Episode>> {
+        // The last to begin are the likeliest to be missing.
+        let is_over = numbers.clone().rev().all(|number| self.episodes.contains_key(&number));
+        is_over.then(|| numbers.filter_map(|number| self.episodes.remove(&number)).collect())
     }
 }

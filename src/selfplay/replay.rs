@@ -1,82 +1,45 @@
-//! A shuffle buffer that turns stored games into training batches.
+//! A replay buffer: stored games as training samples, and batches drawn from them.
 
-use super::Episode;
-use crate::encoding::{Planes, Territory};
-use crate::regions::Nearer;
-use crate::rules::{Bitboard, ByColor, Color, Position, State, Symmetry};
-use crate::support::{Cpu, Rng};
+use crate::encoding::{Cell, Planes, Territory};
+use crate::regions::{LANES, Nearer};
+use crate::rules::{Bitboard, Color, History, PackedState, Position, State, SymmetryTable};
+use crate::support::{Cpu, Rng, prefetch, vectorised};
+use std::collections::VecDeque;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Sample {
-    state: State,
-    policy: Vec<f32>,
+    state: PackedState,
+    /// The squares that the side to act ended up with, and those that the other did.
+    owned: [Bitboard; 2],
+    policy: Box<[f32]>,
+    value: f32,
     search_value: f32,
-    winner: Color,
-    owned: ByColor<Bitboard>,
 }
 
-/// Room for one batch. All of it is for the side that acts.
+/// One for each searched action of a game.
 #[derive(Debug)]
-pub struct Targets<'a> {
-    pub observations: &'a mut [u8],
-    pub masks: &'a mut [i8],
-    pub policies: &'a mut [f32],
-    pub values: &'a mut [f32],
-    pub search_values: &'a mut [f32],
-    pub ownership: &'a mut [f32],
-}
-
-#[derive(Debug)]
-pub struct Replay {
+pub struct GameSamples {
     like: Position,
-    planes: Planes,
-    /// For each symmetry in use, the square that each square's content comes from.
-    sources: Vec<Vec<usize>>,
     samples: Vec<Sample>,
-    rng: Rng,
 }
 
-impl Replay {
-    /// For games of the size and variant of `like`.
-    pub fn new(like: Position, territory: Territory, augment: bool, rng: Rng) -> Self {
-        let geometry = like.geometry();
-        let sources = |symmetry: Symmetry| {
-            geometry
-                .all()
-                .into_iter()
-                .map(|square| symmetry.square(geometry, square).index())
-                .collect()
-        };
-        let sources =
-            Symmetry::all(geometry).take(if augment { 8 } else { 1 }).map(sources).collect();
-        Self { like, planes: Planes::new(&like, territory), sources, samples: Vec::new(), rng }
-    }
-
-    pub fn planes(&self) -> &Planes {
-        &self.planes
-    }
-
-    pub fn samples(&self) -> usize {
-        self.samples.len()
-    }
-
-    /// Adds a sample for each action that was searched.
-    pub fn add(&mut self, episode: Episode) -> Result<(), &'static str> {
-        let Episode { history, winner, policies, values, .. } = episode;
-        if !history.start().is_like(&self.like) {
-            return Err("its board or variant is not that of the other games");
-        }
-        if [policies.len(), values.len()] != [3 * history.moves().len(); 2] {
+impl GameSamples {
+    /// `targets` are each action's policy, which is empty if there was no search, and its value.
+    pub fn new<'a>(
+        history: &History,
+        winner: Color,
+        targets: impl ExactSizeIterator<Item = (&'a [f32], f32)>,
+    ) -> Result<Self, &'static str> {
+        if targets.len() != 3 * history.moves().len() {
             return Err("it does not have a target for each action");
         }
-        let (winner, end) = (winner.ok_or("it has no winner")?, history.end());
+        let (like, end) = (*history.start(), history.end());
         let near = Nearer::of(end).queen;
-        let owned =
-            ByColor::from_fn(|color| end.amazons(color) | near[usize::from(color != end.turn())]);
+        let owned = |color| end.amazons(color) | near[usize::from(color != end.turn())];
 
-        let mut state = State::new(*history.start());
+        let (mut state, mut samples) = (State::new(like), Vec::new());
         let squares = history.moves().iter().flat_map(|mv| mv.squares());
-        for ((square, policy), search_value) in squares.zip(policies).zip(values) {
+        for (square, (policy, search_value)) in squares.zip(targets) {
             if !policy.is_empty() {
                 if policy.len() != state.legal().len() as usize
                     || !(0.99..1.01).contains(&policy.iter().sum::<f32>())
@@ -84,44 +47,165 @@ impl Replay {
                 {
                     return Err("a target does not fit its position");
                 }
-                self.samples.push(Sample { state, policy, search_value, winner, owned });
+                let side = state.turn();
+                let (owned, value) = ([side, !side].map(owned), winner.sign(side).into());
+                let (state, policy) = (state.pack(), policy.into());
+                samples.push(Sample { state, owned, policy, value, search_value });
             }
             state.choose_unchecked(Cpu::current(), square);
+        }
+        Ok(Self { like, samples })
+    }
+
+    pub fn count(&self) -> usize {
+        self.samples.len()
+    }
+}
+
+/// Room for one batch. All of it is for the side that acts.
+#[derive(Debug)]
+pub struct Targets<'a> {
+    pub observations: &'a mut [u8],
+    pub masks: &'a mut [u8],
+    pub policies: &'a mut [f32],
+    pub values: &'a mut [f32],
+    pub search_values: &'a mut [f32],
+    pub ownership: &'a mut [f32],
+}
+
+/// The samples of one size of board, the oldest first.
+#[derive(Debug)]
+struct Pool {
+    like: Position,
+    symmetries: Vec<SymmetryTable>,
+    samples: VecDeque<Sample>,
+}
+
+#[derive(Debug)]
+pub struct Replay {
+    capacity: usize,
+    territory: Territory,
+    augment: bool,
+    pools: Vec<Pool>,
+    /// The pool of each game and the number of its samples that are left, the oldest first.
+    ages: VecDeque<(usize, usize)>,
+    rng: Rng,
+}
+
+impl Replay {
+    /// Without a capacity it is a shuffle buffer, from which each sample is drawn once.
+    pub fn new(capacity: Option<usize>, territory: Territory, augment: bool, rng: Rng) -> Self {
+        let (capacity, (pools, ages)) = (capacity.unwrap_or(usize::MAX), Default::default());
+        Self { capacity, territory, augment, pools, ages, rng }
+    }
+
+    fn is_window(&self) -> bool {
+        self.capacity < usize::MAX
+    }
+
+    pub fn count(&self) -> usize {
+        self.pools.iter().map(|pool| pool.samples.len()).sum()
+    }
+
+    /// Adds all the games or none, and drops the oldest samples beyond its capacity.
+    pub fn add(&mut self, games: Vec<GameSamples>) -> Result<(), &'static str> {
+        let variant = |like: &Position| (like.is_misere(), like.has_teams());
+        let first = self.pools.first().map(|pool| &pool.like).or(games.first().map(|g| &g.like));
+        if games.iter().any(|game| Some(variant(&game.like)) != first.map(variant)) {
+            return Err("its variant is not that of the other games");
+        }
+        for GameSamples { like, samples } in games {
+            let index = self.pools.iter().position(|pool| pool.like.is_like(&like));
+            let index = index.unwrap_or_else(|| {
+                let all = SymmetryTable::all(like.geometry());
+                let symmetries = all.take(if self.augment { 8 } else { 1 }).collect();
+                self.pools.push(Pool { like, symmetries, samples: VecDeque::new() });
+                self.pools.len() - 1
+            });
+            self.ages.extend(self.is_window().then_some((index, samples.len())));
+            self.pools[index].samples.extend(samples);
+            while let (excess @ 1.., Some((pool, left))) =
+                (self.count().saturating_sub(self.capacity), self.ages.front_mut())
+            {
+                *left -= self.pools[*pool].samples.drain(..excess.min(*left)).count();
+                if *left == 0 {
+                    self.ages.pop_front();
+                }
+            }
         }
         Ok(())
     }
 
-    /// Takes out random samples, each under a random symmetry. There must be enough.
-    pub fn draw(&mut self, out: Targets) {
-        let (area, cells) = (self.planes.area(), self.planes.cells());
-        let (mut upright, mut policy) = (vec![0; cells], vec![0.0; area]);
-        for row in 0..out.values.len() {
-            let index = self.rng.below(self.samples.len() as u32) as usize;
-            let Sample { state, policy: chances, search_value, winner, owned } =
-                self.samples.swap_remove(index);
-            let sources = &self.sources[self.rng.below(self.sources.len() as u32) as usize];
+    /// Draws one of the sizes that have at `least` so many samples, in proportion to their samples.
+    /// Returns it, its planes and the most samples that can be drawn.
+    pub fn choose_size(&mut self, least: usize) -> Option<(usize, Planes, usize)> {
+        let counts = self.pools.iter().map(|pool| pool.samples.len());
+        let weights: Vec<_> = counts.map(|n| if n < least { 0.0 } else { n as f64 }).collect();
+        let index = weights.iter().any(|&n| n > 0.0).then(|| self.rng.weighted(&weights))?;
+        let pool = &self.pools[index];
+        let most = if self.is_window() { usize::MAX } else { pool.samples.len() };
+        Some((index, Planes::new(&pool.like, self.territory), most))
+    }
 
-            self.planes.write_one::<u8>(&state, &mut upright);
-            for (plane, upright) in
-                out.observations[row * cells..][..cells].chunks_mut(area).zip(upright.chunks(area))
-            {
-                plane.iter_mut().zip(sources).for_each(|(cell, &source)| *cell = upright[source]);
-            }
-            policy.fill(0.0);
-            state
-                .legal()
-                .into_iter()
-                .zip(chances)
-                .for_each(|(square, chance)| policy[square.index()] = chance);
-            let (ours, theirs) = (owned[state.turn()].0, owned[!state.turn()].0);
-            for (cell, &source) in (row * area..).zip(sources) {
-                out.masks[cell] = (state.legal().0 >> source & 1) as i8;
-                out.policies[cell] = policy[source];
-                out.ownership[cell] =
-                    ((ours >> source & 1) as i8 - (theirs >> source & 1) as i8).into();
-            }
-            (out.values[row], out.search_values[row]) =
-                (winner.sign(state.turn()).into(), search_value);
+    /// Random samples of one size, each under a random symmetry. A shuffle buffer must have enough.
+    pub fn draw(&mut self, size: usize, mut out: Targets) {
+        let (is_window, rows) = (self.is_window(), out.values.len());
+        let (pool, rng) = (&mut self.pools[size], &mut self.rng);
+        let mut taken = Vec::new();
+        for _ in 0..if is_window { 0 } else { rows } {
+            taken.extend(
+                pool.samples.swap_remove_back(rng.below(pool.samples.len() as u32) as usize),
+            );
         }
+        let mut drawn = || &pool.samples[rng.below(pool.samples.len() as u32) as usize];
+        let samples: Vec<_> =
+            (0..rows).map(|row| taken.get(row).unwrap_or_else(&mut drawn)).collect();
+
+        let planes = Planes::new(&pool.like, self.territory);
+        let mut states = Vec::with_capacity(LANES);
+        vectorised!(|cpu| for first in (0..rows).step_by(LANES) {
+            let group = |ahead: usize| samples.iter().skip(first + ahead * LANES).take(LANES);
+            group(2).for_each(|&sample| prefetch(sample, 1));
+            group(1).for_each(|sample| prefetch(sample.policy.as_ptr(), sample.policy.len()));
+            states.clear();
+            for (row, sample) in (first..).zip(group(0)) {
+                let symmetry = &pool.symmetries[rng.below(pool.symmetries.len() as u32) as usize];
+                states.push(sample.write(cpu, &pool.like, symmetry, row, &mut out));
+            }
+            planes.write_group(cpu, &states, &mut out.observations[first * planes.cells()..]);
+        });
+    }
+}
+
+impl Sample {
+    /// Writes a row of all but the observation, and returns the state for that.
+    #[inline(always)]
+    fn write(
+        &self,
+        cpu: Cpu,
+        like: &Position,
+        symmetry: &SymmetryTable,
+        row: usize,
+        out: &mut Targets,
+    ) -> State {
+        let (area, state) = (like.geometry().area(), self.state.mapped(symmetry).unpack(cpu, like));
+        u8::expand(cpu, [state.legal()], area, &mut out.masks[row * area..]);
+        let policy = &mut out.policies[row * area..][..area];
+        policy.fill(0.0);
+        for (square, &probability) in
+            self.state.unpack(cpu, like).legal().into_iter().zip(&self.policy)
+        {
+            policy[symmetry.square(square).index()] = probability;
+        }
+        let mut owned = [0_u8; 4 * 128];
+        u8::expand(cpu, self.owned.map(|set| symmetry.set(set)), area, &mut owned);
+        let (ours, theirs) = owned.split_at(area);
+        for ((cell, &ours), &theirs) in
+            out.ownership[row * area..][..area].iter_mut().zip(ours).zip(theirs)
+        {
+            *cell = f32::from(ours) - f32::from(theirs);
+        }
+        (out.values[row], out.search_values[row]) = (self.value, self.search_value);
+        state
     }
 }

@@ -1,6 +1,6 @@
 //! What `td` learns from: positions with their targets, which become inputs a batch at a time.
 
-use crate::eval::Place;
+use crate::eval::SearchState;
 use crate::frozen::Placement;
 use crate::rules::{Geometry, InvalidPosition};
 use crate::support::Cpu;
@@ -19,7 +19,7 @@ pub struct Sample {
 }
 
 impl Sample {
-    pub fn new(Place { position, path }: &Place, target: f32) -> Self {
+    pub fn new(SearchState { position, path }: &SearchState, target: f32) -> Self {
         let placement = match *path {
             Some([from, to]) => Placement::before_arrow(Cpu::current(), position, from, to),
             None => Placement::of(position),

@@ -1,7 +1,7 @@
 //! Games that the engine plays against itself, for its evaluation to learn from.
 
 use super::Sample;
-use crate::eval::{Evaluator, Place};
+use crate::eval::{Evaluator, SearchState};
 use crate::rules::{Color, Geometry, Position, Setup, State};
 use crate::search::{Engine, Settings};
 use crate::support::{Budget, Cpu, Interrupted, Rng, Watch};
@@ -52,23 +52,24 @@ pub fn td_game(
     let opening = rng.below(recipe.opening_turns + 1) as usize;
     let (mut turns, mut samples, mut proven) = (Vec::new(), Vec::new(), 0);
     while proven < PROVEN_TURNS
-        && let Some(opinion) = engine.opinion(&position, budget, watch)?
+        && let Some(root_values) = engine.root_values(&position, budget, watch)?
     {
-        let best = &opinion.best;
+        let best = &root_values.best;
         if best.proven {
             proven += 1;
         } else {
             let half = |(path, value): (_, f32)| {
-                Sample::new(&Place { position, path: Some(path) }, -value)
+                Sample::new(&SearchState { position, path: Some(path) }, -value)
             };
             // Those that the search chose would teach that every move is good, so one is drawn too.
             let drawn = State::new(position).random_move(cpu, &mut rng).map(|mv| {
                 let path = [mv.origin, mv.destination];
-                let place = Place { position, path: Some(path) };
-                session.rate(&place, &place.options(), &mut values);
+                let place = SearchState { position, path: Some(path) };
+                session.evaluate_actions(&place, &place.options(), &mut values);
                 (path, values.iter().copied().fold(-1.0, f32::max))
             });
-            samples.extend(opinion.searched(&Place::new(position)).chain(drawn).map(half));
+            samples
+                .extend(root_values.searched(&SearchState::new(position)).chain(drawn).map(half));
         }
         let random = turns.len() < opening || rng.fraction() < recipe.exploration * best.value;
         turns.push(Turn { position, value: best.value, informs: !(random || best.proven) });
@@ -78,7 +79,7 @@ pub fn td_game(
     let mut next = position.winner().map_or(0.0, |winner| f32::from(winner.sign(position.turn())));
     let targets = turns.iter().rev().map(|&Turn { position, value, informs }| {
         next = if informs { value - recipe.lam * (value + next) } else { value };
-        Sample::new(&Place::new(position), next)
+        Sample::new(&SearchState::new(position), next)
     });
     samples.extend(targets);
     Ok(samples)

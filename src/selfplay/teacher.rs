@@ -1,10 +1,10 @@
 //! Games that the engine plays for a network to imitate.
 
 use super::Episode;
-use crate::eval::{Evaluator, Place, Session};
+use crate::eval::{Evaluator, SearchState, Session};
 use crate::frozen::Classic;
 use crate::rules::{Phase, Square, State};
-use crate::search::{Engine, Opinion, Parameters, Settings};
+use crate::search::{Engine, Parameters, RootValues, Settings};
 use crate::support::{Budget, Cpu, Interrupted, Rng, Watch};
 use std::sync::Arc;
 
@@ -33,18 +33,19 @@ pub fn demonstrate(
     let (mut engine, mut session) = (Engine::new(settings, rng.seed()), evaluator.session(&start));
     let mut counter = Classic::shared().session(&start);
     while episode.winner.is_none()
-        && let Some(opinion) =
-            engine.opinion(state.pieces(), Budget::new(Some(nodes), None), watch)?
+        && let Some(root_values) =
+            engine.root_values(state.pieces(), Budget::new(Some(nodes), None), watch)?
     {
         for _ in 0..3 {
             let (square, policy, value) = match state.forced() {
                 Some(square) => (square, Vec::new(), f32::NAN),
                 None => {
-                    let (policy, value) = target(&state, &opinion, &mut *session, &mut *counter);
+                    let (policy, value) =
+                        target(&state, &root_values, &mut *session, &mut *counter);
                     (draw(&state, &policy, &mut rng), policy, value)
                 }
             };
-            episode.play(Cpu::current(), &mut state, square, policy, value);
+            episode.play(Cpu::current(), &mut state, square, &policy, value);
         }
     }
     Ok(episode)
@@ -53,16 +54,16 @@ pub fn demonstrate(
 /// The chance of each legal action, and the value of the best.
 fn target(
     state: &State,
-    opinion: &Opinion,
+    root_values: &RootValues,
     session: &mut dyn Session,
     counter: &mut dyn Session,
 ) -> (Vec<f32>, f32) {
-    let values = action_values(state, Some(opinion), session);
+    let values = action_values(state, Some(root_values), session);
     let best = values.iter().copied().fold(-1.0, f32::max);
     let counted =
-        (opinion.best.value.abs() >= DECIDED).then(|| action_values(state, None, counter));
+        (root_values.best.value.abs() >= DECIDED).then(|| action_values(state, None, counter));
     let agrees = |counted: &Vec<f32>| {
-        counted.iter().copied().fold(-1.0, f32::max) * opinion.best.value.signum() >= DECIDED
+        counted.iter().copied().fold(-1.0, f32::max) * root_values.best.value.signum() >= DECIDED
     };
     let logits: Vec<_> = if let Some(counted) = counted.filter(agrees) {
         let lead = |value: &f32| value / (1.0 - value * value).max(1e-6).sqrt();
@@ -85,16 +86,22 @@ fn draw(state: &State, policy: &[f32], rng: &mut Rng) -> Square {
 
 /// The value of the best option that starts with each legal square, in ascending order. It is
 /// the search's where that looked into the option, and otherwise the evaluation's.
-fn action_values(state: &State, opinion: Option<&Opinion>, session: &mut dyn Session) -> Vec<f32> {
+fn action_values(
+    state: &State,
+    root_values: Option<&RootValues>,
+    session: &mut dyn Session,
+) -> Vec<f32> {
     let (path, picked) = match state.phase() {
         Phase::Pick => (None, None),
         Phase::Move { origin } => (None, Some(origin)),
         Phase::Shoot { origin, destination } => (Some([origin, destination]), Some(destination)),
     };
-    let (place, mut rated) = (Place { position: state.position(), path }, Vec::new());
+    let (place, mut rated) = (SearchState { position: state.position(), path }, Vec::new());
     let options = place.options();
-    session.rate(&place, &options, &mut rated);
-    for (half, value) in opinion.into_iter().flat_map(|opinion| opinion.searched(&place)) {
+    session.evaluate_actions(&place, &options, &mut rated);
+    for (half, value) in
+        root_values.into_iter().flat_map(|root_values| root_values.searched(&place))
+    {
         options.binary_search(&half).into_iter().for_each(|index| rated[index] = value);
     }
     let mut values = [-1.0_f32; Square::LIMIT];

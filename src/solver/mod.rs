@@ -2,6 +2,7 @@
 
 mod bounds;
 mod filling;
+mod guide;
 mod killers;
 mod proof;
 mod shape;

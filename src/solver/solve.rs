@@ -1,5 +1,6 @@
 //! The solver: its threads, its passes, and the move that it gives.
 
+use super::guide::guide;
 use super::proof::{Child, Prover, Step, guess};
 use super::shape::shape_key;
 use super::split::{Rounding, Task};
@@ -63,19 +64,18 @@ impl Solver {
     }
 
     /// The result with best play, unless the budget or the memory runs out first. It adds the nodes
-    /// that it spends to `nodes` as it goes. The evaluator only steers it.
+    /// that it spends to `nodes` as it goes.
     ///
     /// A count that is too costly to settle is taken at its worst for the side whose win is being
     /// proven. If neither side then wins, the counts get more effort.
     pub fn solve(
         &mut self,
         position: &Position,
-        evaluator: &dyn Evaluator,
         budget: Budget,
         nodes: &AtomicU64,
         watch: Watch,
     ) -> Result<Option<Solution>, Interrupted> {
-        let mover = position.turn();
+        let (mover, evaluator) = (position.turn(), guide(position));
         if let Some(winner) = position.winner() {
             return Ok(Some(Solution { winner, mv: None }));
         } else if let Some(Proof { winner, keeping: mv @ Some(_) }) = prove(position) {
@@ -116,7 +116,7 @@ impl Solver {
 
     /// After [`Solver::solve`] ran out on this position: its moves, of mirror images only one, with
     /// guesses at the work of proving a win and a loss for the side that moves next.
-    pub fn costs(&self, position: &Position, evaluator: &dyn Evaluator) -> Vec<(Move, [f32; 2])> {
+    pub fn costs(&self, position: &Position) -> Vec<(Move, [f32; 2])> {
         let children = self.memory.iter().flat_map(|memory| &memory.children);
         let searched: FxHashMap<_, _> = children
             .filter_map(|child| match child.step {
@@ -124,8 +124,8 @@ impl Solver {
                 Step::Rest(_) => None,
             })
             .collect();
-        let (mut session, mut shapes) = (evaluator.session(position), FxHashSet::default());
-        let mut moves = session.rate_moves(position);
+        let (mut session, mut shapes) = (guide(position).session(position), FxHashSet::default());
+        let mut moves = session.evaluate_moves(position);
         moves.retain(|&(mv, _)| shapes.insert(shape_key(&position.after(mv))));
         let costs = |(mv, value): (Move, f32)| {
             let lead = session.lead(position, -value);
@@ -195,6 +195,6 @@ fn from_root(
 }
 
 fn best_try(position: &Position, evaluator: &dyn Evaluator) -> Option<Move> {
-    let moves = evaluator.session(position).rate_moves(position);
+    let moves = evaluator.session(position).evaluate_moves(position);
     moves.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(mv, _)| mv)
 }

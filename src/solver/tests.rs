@@ -5,20 +5,17 @@ use super::filling::{Filler, Goal};
 use super::shape::shape_key;
 use super::{Solution, Solver, Valuer};
 use crate::cgt::Dyadic;
-use crate::frozen::{Classic, prove};
+use crate::frozen::prove;
 use crate::notation::parse_position;
 use crate::regions::{Owner, regions};
 use crate::rules::testing::random_position;
 use crate::rules::{ByColor, Color, Move, Position, Symmetry};
 use crate::support::{Budget, Meter, Rng};
 use rustc_hash::FxHashMap;
-use std::sync::LazyLock;
-
-static CLASSIC: LazyLock<Classic> = LazyLock::new(Classic::load);
 
 fn solve(solver: &mut Solver, position: &Position, nodes: u64) -> Option<Solution> {
     let budget = Budget::new(Some(nodes), None);
-    solver.solve(position, &*CLASSIC, budget, &0.into(), &mut || Ok(())).unwrap()
+    solver.solve(position, budget, &0.into(), &mut || Ok(())).unwrap()
 }
 
 fn shared_regions(position: &Position) -> usize {

@@ -1,21 +1,22 @@
 """Asking the engine and the solver about a position."""
 
 import contextlib
-import functools
 from collections.abc import Iterator
 from pathlib import Path
 
 from .. import _core
-from .._proofs import work
+from .._models.engines import open_engine
+from .._models.model import ModelLike, as_model
+from .._models.searching import Limits, Query, Search
 from .._support import checks
 from .._support.files import StrPath
 from .._support.jobs import Runner, run_here
 from .._support.stopping import watching
 from .._values.board import Board, unfinished
 from .._values.color import optional_color
-from .evaluators import EvaluatorLike, as_evaluator, guide
-from .results import Analysis, Line, Solution
-from .searching import Limits, Query, Search, Thinking, as_analysis
+from .proofs import work
+from .results import Analysis, Line, Solution, as_analysis
+from .thinking import Thinking
 
 # Released pickles look for the results' classes here.
 __all__ = ["Analysis", "Line", "Solution", "analyse", "analysing", "solve"]
@@ -29,7 +30,7 @@ def analyse(
     lines: int = 1,
     threads: int = 1,
     seed: int = 0,
-    evaluation: EvaluatorLike = None,
+    evaluation: ModelLike = None,
 ) -> Analysis:
     """Search a position, and return ``best``, ``score`` and ``lines``.
 
@@ -41,7 +42,7 @@ def analyse(
         seed: Chooses among equal moves.
         evaluation: ``None`` for the best that ships, ``"classic"``, the path of a saved evaluation,
             or a `train.Evaluation`. It may also be a network, as for `Neural`, or a `Neural`;
-            `nodes` then counts the rows that it evaluates.
+            `nodes` then counts its evaluations.
     """
     limits = Limits.checked(nodes, seconds).or_a_second()
     search = _search(board, limits, lines, threads, seed, evaluation)
@@ -59,7 +60,7 @@ def analysing(
     lines: int = 1,
     threads: int = 1,
     seed: int = 0,
-    evaluation: EvaluatorLike = None,
+    evaluation: ModelLike = None,
 ) -> Iterator[Iterator[Analysis]]:
     """A ``with`` block in which a search runs on another thread. Leaving it stops the search.
 
@@ -72,10 +73,10 @@ def analysing(
 
 
 def _search(
-    board: Board, limits: Limits, lines: int, threads: int, seed: int, evaluation: EvaluatorLike
+    board: Board, limits: Limits, lines: int, threads: int, seed: int, evaluation: ModelLike
 ) -> Search:
     query, _ = Query(limits, checks.integer("lines", lines)), unfinished(board)
-    engine = as_evaluator(evaluation).engine(checks.threads(threads), checks.seed(seed))
+    engine = open_engine(as_model(evaluation), checks.threads(threads), checks.seed(seed))
     return engine.search(board, query)
 
 
@@ -107,12 +108,12 @@ def solve(
     resume, progress = checks.flag("resume", resume), checks.flag("progress", progress)
     if out is not None:
         root = board.copy()
-        workers = work.Workers(*_cluster, threads, functools.partial(guide, root))
+        workers = work.Workers(*_cluster, threads)
         tree = work.prove(root, Path(out), resume, limits, workers, progress)
         return Solution(tree.winner, tree.move)
     if resume:
         raise ValueError("resume needs out, the folder of the proof")
     solver, spent = _core.Solver(threads), _core.Counter()
     with watching("solving", lambda: f"{spent.read():,} nodes", progress) as poll:
-        winner, move = solver.solve(board._history, guide(board), limits.or_a_second(), spent, poll)
+        winner, move = solver.solve(board._history, limits.or_a_second(), spent, poll)
     return Solution(optional_color(winner), move)

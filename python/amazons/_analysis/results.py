@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from .._core import Move
+from .._core import Found, Move
 from .._pictures import html
 from .._pictures.scores import signed
 from .._support.pickles import Result
@@ -84,6 +84,16 @@ class Analysis(Result):
             html.table(rows, ["", "Score", "Line"]),
             html.note(self._footnote()),
         )
+
+
+def as_analysis(board: Board, found: Found | None) -> Analysis:
+    """The core's scores are for the side to move, and these are White's."""
+    sign = 1 if board.turn is Color.WHITE else -1
+    lines = (
+        Line(tuple(line.moves), sign * line.score, line.proven, line.visits)
+        for line in (found.lines if found else ())
+    )
+    return Analysis(board.copy(), tuple(lines), found.nodes if found else 0)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -8,6 +8,8 @@ from collections.abc import Generator, Iterator
 from typing import Any
 
 from .. import _core
+from .._models.model import Model, ModelLike, as_model
+from .._models.searching import Limits
 from .._pictures import html
 from .._pictures.scores import scores
 from .._support import checks, terminal
@@ -17,8 +19,6 @@ from .._values.board import Board
 from .._values.color import Color
 from .._values.game import Game, Properties
 from .engine import Line, analyse, solve
-from .evaluators import EvaluatorLike, as_evaluator
-from .searching import Evaluator, Limits
 
 _NODES = 60_000
 # What the solver gets for a position next to one that is proven.
@@ -184,7 +184,7 @@ def review(
     nodes: int | None = None,
     seconds: float | None = None,
     threads: int | None = None,
-    evaluation: EvaluatorLike = None,
+    evaluation: ModelLike = None,
 ) -> Review:
     """Judge each move by searching the positions before and after it.
 
@@ -198,9 +198,9 @@ def review(
     """
     if not isinstance(game, Game):
         raise checks.wrong_type("game", "a Game", game)
-    limits, evaluator = Limits.checked(nodes, seconds), as_evaluator(evaluation)
-    threads = evaluator.most_at_once if threads is None else checks.threads(threads)
-    with contextlib.closing(judge(game, limits, evaluator, threads)) as judged:
+    limits, model = Limits.checked(nodes, seconds), as_model(evaluation)
+    threads = model.concurrency if threads is None else checks.threads(threads)
+    with contextlib.closing(judge(game, limits, model, threads)) as judged:
         verdicts = list(terminal.bar(judged, total=len(game.moves), delay=2, leave=False))
     rows = [
         {"turn": one.turn, "mover": one.mover, "move": one.move, "best": one.line.moves[0]}
@@ -221,15 +221,13 @@ def _annotated(game: Game, verdicts: list[Verdict]) -> Game:
     return _with_annotations(game, comments, marks, variations)._with_properties(kept)
 
 
-def judge(
-    game: Game, limits: Limits, evaluator: Evaluator, threads: int
-) -> Generator[Verdict, None, None]:
+def judge(game: Game, limits: Limits, model: Model, threads: int) -> Generator[Verdict, None, None]:
     """The verdicts in order, each as soon as it is known. Closing it stops the searches."""
-    evaluator.check(game.start)
-    limits = Limits(evaluator.as_costly(_NODES)) if limits == Limits() else limits
+    model.check(game.start)
+    limits = Limits(model.nodes_costing(_NODES)) if limits == Limits() else limits
     boards = [game.board(turn) for turn in range(len(game.moves) + 1)]
     with executor(threads) as pool:
-        searches = [pool.submit(best_line, board, limits, evaluator) for board in boards]
+        searches = [pool.submit(best_line, board, limits, model) for board in boards]
         yield from _verdicts(game, boards, map(awaited, searches))
 
 
@@ -243,11 +241,11 @@ def _verdicts(game: Game, boards: list[Board], lines: Iterator[Line]) -> Iterato
         yield Verdict(turn + 1, boards[turn].turn, game.moves[turn], before, after.score)
 
 
-def best_line(board: Board, limits: Limits, evaluator: Evaluator) -> Line:
+def best_line(board: Board, limits: Limits, model: Model) -> Line:
     """It has no moves if the game is over."""
     if board.winner is not None:
         return Line((), 1.0 - 2 * board.winner, True)
-    return analyse(board, nodes=limits.nodes, seconds=limits.seconds, evaluation=evaluator).lines[0]
+    return analyse(board, nodes=limits.nodes, seconds=limits.seconds, evaluation=model).lines[0]
 
 
 def _proven(board: Board) -> Line | None:

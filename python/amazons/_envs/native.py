@@ -11,16 +11,16 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from .. import _core
-from .._analysis.starts import as_starts, fingerprint
 from .._pictures.board import draw
 from .._pictures.pixels import as_pixels
 from .._pictures.scene import Scene
 from .._support import checks
-from .._support.pickles import check_version, versioned
+from .._support.pickles import PICKLE
 from .._values.clock import optional_clock
 from .._values.color import Color, as_color
 from .._values.game import Game
 from ..agents._protocol import name_of
+from ..arrays._starts import as_starts, fingerprint
 from . import opponents
 from .options import Options
 from .outputs import Lent, Out, Staging, as_outputs, can_move
@@ -211,7 +211,7 @@ class NativeEnv:
     _REBUILT = ("_batch", "_options", "_opponent", "_dtype", "_clock", "_mark", "_arguments")
 
     def __getstate__(self) -> dict[str, Any]:
-        return versioned(
+        return PICKLE.stamped(
             options=vars(self._options),
             snapshot=self._batch.snapshot(),
             players=self._opponent.save() if self._opponent else {},
@@ -219,7 +219,7 @@ class NativeEnv:
         )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        check_version(state)
+        PICKLE.check(state, "this pickle")
         self._configure(Options(**state["options"]))
         self._batch.restore(state["snapshot"])
         if self._opponent:

@@ -1,23 +1,20 @@
 """Opponents, in the shapes that the core can call."""
 
 import contextlib
-import dataclasses
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
+from .._models.backends import Policy
 from .._support.stopping import check_stop
 from .._values.board import Board
-from .._values.clock import Clock
 from ..agents import RESIGN, Agent, Greedy, Pool, Random, Search
 from ..agents._protocol import (
     Contract,
     ForfeitError,
-    Policy,
-    Resign,
     ask,
     dismiss,
     for_game,
@@ -25,10 +22,9 @@ from ..agents._protocol import (
     name_of,
 )
 from ..agents._resolve import AgentLike, as_agent
-from ..agents._search import GameEngines
-from .actions import as_actions
+from ..arrays._actions import as_actions
 
-OpponentLike = AgentLike | Policy
+OpponentLike = AgentLike
 
 
 class Opponent:
@@ -77,22 +73,10 @@ class PolicyOpponent(Opponent):
             return as_actions(actions, len(obs))
 
 
-@dataclasses.dataclass(frozen=True)
-class _InGame:
-    """An agent that has no player for each game, as it plays one."""
-
-    agent: Agent
-    engines: GameEngines
-
-    def select(self, board: Board, clock: Clock | None = None) -> _core.Move | Resign:
-        with self.engines.current():
-            return self.agent.select(board, clock)
-
-
 class AgentOpponent(Opponent):
     def __init__(self, agent: Agent, threads: int) -> None:
         self._agent, self._threads, self._contract = agent, threads, Contract.of(agent)
-        # For each board: its game's seed, its player or its `GameEngines`, and the turn at which
+        # For each board: its game's seed, its player, and the turn at which
         # that was last asked. Older pickles lack the turn.
         self.players: dict[int, tuple[Any, ...]] = {}
 
@@ -112,30 +96,26 @@ class AgentOpponent(Opponent):
         return [None if choice is RESIGN else choice for choice in choices]
 
     def _player(self, board: int, history: _core.History, seed: int) -> Agent:
-        if self._contract.batches and not self._contract.per_game:
+        if not self._contract.per_game:
             return self._agent
         known, player, *turn = self.players.get(board, (None, self._agent))
         # A reset with the same seed repeats a game's seed, but goes back to an earlier turn.
         if known != seed or len(history) <= max([1, *turn]):
             self._dismiss(board)
-            player = for_game(self._agent, seed) if self._contract.per_game else GameEngines(seed)
+            player = for_game(self._agent, seed)
         self.players[board] = seed, player, len(history)
-        return _InGame(self._agent, player) if isinstance(player, GameEngines) else player
+        return cast(Agent, player)
 
     def _dismiss(self, board: int) -> None:
         if board in self.players:
             dismiss(self.players.pop(board)[1], self._agent)
 
     def save(self) -> Any:
-        return {
-            board: own
-            for board, own in self.players.items()
-            if not isinstance(own[1], GameEngines) or own[1].players
-        }
+        return dict(self.players)
 
     def load(self, players: Any) -> None:
         self.close()
-        self.players.update(players)
+        self.players.update(players if self._contract.per_game else {})
 
     def close(self) -> None:
         for board in list(self.players):
@@ -201,5 +181,5 @@ def _one(opponent: Any, start: Board, dtype: np.dtype[Any], threads: int) -> Opp
     if type(agent) is Random:
         return NativeOpponent(agent._player, 1)
     if isinstance(agent, Search):
-        agent._weights.for_position(start._history)
+        agent.model.check(start)
     return AgentOpponent(agent, threads)

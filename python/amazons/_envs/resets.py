@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._analysis.starts import as_parts, is_many
 from .._support import checks
 from .._values.board import Board
+from ..arrays._starts import as_parts, is_many
 
 
 def as_seed(seed: Any) -> int:

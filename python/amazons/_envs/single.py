@@ -7,14 +7,14 @@ import gymnasium
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from .._analysis.starts import Starts
 from .._core import Move
 from .._support import checks
 from .._support.pickles import exported
 from .._values.board import Board
 from .._values.clock import Clock
 from .._values.color import Color
-from .actions import as_action
+from ..arrays._actions import as_action
+from ..arrays._starts import Starts
 from .native import RENDER_MODES, NativeEnv
 from .opponents import OpponentLike
 from .options import Options

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .. import _core
-from .._support.pickles import check_version, versioned
+from .._support.pickles import PICKLE
 
 
 class State:
@@ -31,8 +31,8 @@ class State:
 
     def __getstate__(self) -> dict[str, Any]:
         text = self._boards if isinstance(self._boards, str) else self._boards.snapshot()
-        return versioned(arguments=self._arguments, boards=text, players=self._players)
+        return PICKLE.stamped(arguments=self._arguments, boards=text, players=self._players)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        check_version(state)
+        PICKLE.check(state, "this pickle")
         State.__init__(self, state["arguments"], state["boards"], state["players"])

@@ -13,15 +13,16 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from .._analysis.positions import Positions
-from .._analysis.starts import Starts
 from .._core import Move
 from .._support import checks
 from .._support.pickles import exported
 from .._values.board import Board
 from .._values.clock import Clock
 from .._values.color import Color
-from .actions import as_action, as_actions
+from ..arrays._actions import as_action, as_actions
+from ..arrays._positions import Positions
+from ..arrays._starts import Starts
+from ..arrays._states import States
 from .native import NativeEnv
 from .opponents import OpponentLike
 from .options import Options
@@ -230,6 +231,11 @@ class VectorEnv(NativeEnv, gymnasium.vector.VectorEnv[Array, Any, Array]):
     def positions(self) -> Positions:
         """Each board's position at the start of its current turn."""
         return Positions._of(self._batch.positions())
+
+    @property
+    def states(self) -> States:
+        """A copy of the boards as they are, in mid-turn too. It has no clocks or adjudication."""
+        return States._of(self._batch.states())
 
     def encode(self, move: Move | str, i: int = 0) -> list[int]:
         """The actions that play a legal move on board `i`, from the start of this turn."""

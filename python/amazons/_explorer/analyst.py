@@ -6,7 +6,10 @@ from collections.abc import Callable
 
 from .._analysis.results import Analysis
 from .._analysis.review import Verdict, best_line, judge, score_in
-from .._analysis.searching import Evaluator, Limits, Query, Thinking
+from .._analysis.thinking import Thinking
+from .._models.engines import open_engine
+from .._models.model import Model
+from .._models.searching import Limits, Query
 from .._support.stopping import check_stop
 from .._values.board import Board
 from .._values.game import Game
@@ -29,11 +32,11 @@ class Analyst:
         reviewing: How far a review has come, in turns.
     """
 
-    def __init__(self, changing: Changing, evaluator: Evaluator) -> None:
+    def __init__(self, changing: Changing, model: Model) -> None:
         self.analysis: Analysis | None = None
         self.is_thinking = False
         self.reviewing: tuple[int, int] | None = None
-        self._changing, self._evaluator = changing, evaluator
+        self._changing, self._model = changing, model
         self._board: Board | None = None
         self._game: Game | None = None
         self._positions: dict[str, Board] = {}
@@ -78,18 +81,18 @@ class Analyst:
         self.reviewing = self._review = None
 
     def _work(self, board: Board | None, unknown: dict[str, Board]) -> None:
-        evaluator = self._evaluator
+        model = self._model
         if board:
-            query = Query(Limits(evaluator.as_costly(_NODES)), _LINES)
-            with Thinking(board, evaluator.engine().search(board, query)) as search:
+            query = Query(Limits(model.nodes_costing(_NODES)), _LINES)
+            with Thinking(board, open_engine(model).search(board, query)) as search:
                 for analysis in search.improving():
                     with self._changing():
                         self.analysis = analysis
         shown = time.monotonic()
         for key, position in unknown.items():
             check_stop()
-            limits = Limits(evaluator.as_costly(_GRAPH_NODES))
-            self._known[key] = best_line(position, limits, evaluator).score
+            limits = Limits(model.nodes_costing(_GRAPH_NODES))
+            self._known[key] = best_line(position, limits, model).score
             if time.monotonic() - shown > _SECONDS_BETWEEN_GRAPHS:
                 with self._changing():
                     shown = time.monotonic()
@@ -98,7 +101,7 @@ class Analyst:
 
     def _judge(self, game: Game, note: Callable[[Verdict], None]) -> None:
         with contextlib.closing(
-            judge(game, Limits(), self._evaluator, self._evaluator.most_at_once)
+            judge(game, Limits(), self._model, self._model.concurrency)
         ) as verdicts:
             for verdict in verdicts:
                 with self._changing():

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from .._book.book import Book
-from .._book.entry import RESULTS, counted
+from .._records.book import Book
+from .._records.book_entry import RESULTS, counted
 from .._values.board import Board
 from .._values.color import Color
 from .listing import players

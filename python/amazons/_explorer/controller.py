@@ -8,8 +8,8 @@ import threading
 from collections.abc import Callable, Iterator
 
 from .._analysis.review import Verdict
-from .._analysis.searching import Evaluator
 from .._core import Move
+from .._models.model import Model
 from .._support.stopping import check_stop
 from .._values.board import Board
 from .._values.clock import Clock
@@ -41,18 +41,18 @@ class Controller(Browsing):
         side: Color,
         clock: Clock | None,
         seed: int | None,
-        evaluator: Evaluator,
+        model: Model,
         redraw: Callable[[], None],
     ) -> None:
-        super().__init__(studies, menus.opponents(evaluator, opponent, network), side, clock, seed)
-        self.shown, self.network, self.evaluator = {"book", *shown}, network, evaluator
+        super().__init__(studies, menus.opponents(model, opponent, network), side, clock, seed)
+        self.shown, self.network, self.model = {"book", *shown}, network, model
         self.mode = "explore" if opponent is None and clock is None else "play"
         self.brush, self.first_board = "*", studies.study.start
         # The page sees from this that the kernel has heard it.
         self.messages = 0
         # The node whose comment is being typed. All of that is one step for Undo.
         self._typing: int | None = None
-        self.analyst = Analyst(self.changing, evaluator)
+        self.analyst = Analyst(self.changing, model)
         self._redraw, self._lock = redraw, threading.RLock()
 
     @contextlib.contextmanager
@@ -99,7 +99,7 @@ class Controller(Browsing):
 
     def _replace(self, change: Callable[[Studies], Studies]) -> None:
         studies = change(self.studies)
-        self.evaluator.check(studies.study.start)
+        self.model.check(studies.study.start)
         if self.duel:
             # Stopping notes the clocks in the study that is left.
             self.on_stop()

@@ -3,7 +3,7 @@
 import bisect
 from collections.abc import Sequence
 
-from .._book.entry import counted
+from .._records.book_entry import counted
 from .._values.game import Game
 from .studies import Studies
 

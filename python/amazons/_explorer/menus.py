@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Generic, TypeVar
 
-from .._analysis.searching import Evaluator
+from .._models.model import Model
 from .._values.clock import Clock
 from ..agents import Agent, Greedy, Random
 from ..agents._protocol import name_of
@@ -28,10 +28,10 @@ class Menu(Generic[T]):
         return self.options[self.label]
 
 
-def opponents(evaluator: Evaluator, *own: Agent | None) -> Menu[Agent]:
+def opponents(model: Model, *own: Agent | None) -> Menu[Agent]:
     given = (agent for agent in own if agent is not None)
     options: dict[str, Agent] = {}
-    for agent in [*given, engine_agent(evaluator), Greedy(), Random()]:
+    for agent in [*given, engine_agent(model), Greedy(), Random()]:
         options.setdefault(name_of(agent), agent)
     return Menu(options)
 

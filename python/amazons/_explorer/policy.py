@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._envs import Env
-from .._networks.driving import answer_of
-from .._networks.modules import unwrapped
+from .._models.driving import answer_of
+from .._models.model import HasModel
 from .._values.board import Board
 from ..agents import Neural
 
 
-def misfit(agent: Neural, board: Board, first: Board) -> str:
+def misfit(agent: HasModel, board: Board, first: Board) -> str:
     """Its planes do not say who wins at the end. One that does not know is for the first board."""
-    trained = getattr(unwrapped(agent.__evaluator__().model.network), "_misere", None)
+    trained = agent.model.spec.misere
     if board.misere == (first.misere if trained is None else trained):
         return ""
     theirs, ours = ("normal play", "misère")[:: 1 if board.misere else -1]
@@ -24,12 +24,12 @@ def misfit(agent: Neural, board: Board, first: Board) -> str:
 
 def policy(agent: Neural, board: Board, chosen: Sequence[str]) -> NDArray[np.float64]:
     """The chance of each square, ``(height, width)``, in a turn that has begun with `chosen`."""
-    evaluate, territory = agent.__evaluator__().model.for_board(board)
+    evaluate, territory = agent.model.reader(board)
     env, squares = Env(board, territory=territory), list(dict(board._history.letters()))
     obs, info = env.reset(seed=0)
     for square in chosen:
         obs, _, _, _, info = env.step(squares.index(square))
-    logits, _ = answer_of(evaluate, obs[None])
+    logits, _ = answer_of(evaluate, obs[None], needs_value=False)
     if logits.shape[1] != len(squares):
         raise ValueError(
             f"the evaluator's logits must be {(1, len(squares))} to be shown, not {logits.shape}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 
-from .._book.book import Book
+from .._records.book import Book
 from .._values.game import Game
 from .study import Study
 

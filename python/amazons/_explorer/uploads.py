@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import _core
-from .._book.entry import counted
+from .._records.book_entry import counted
 from .._records.files import Reading, as_options, parsed, unpacked
 from .._values.board import Board
 from .._values.game import Game

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._analysis.review import parted
+from .._models.model import HasModel
 from .._pictures.board import totals
 from .._pictures.scene import Scene, caption
 from .._pictures.scores import signed
 from .._values.board import Board
 from .._values.color import Color
 from .._values.territory import value_labels
-from ..agents import Neural
 from . import clocks, drawings, editing
 from .book_panel import book_panel
 from .controller import MARKS, Controller
@@ -85,9 +85,8 @@ def _prompt(board: Board) -> str:
 def _misfit(state: Controller) -> str:
     """The opponents include the engine, which has any network that is the evaluation."""
     for agent in state.network, *state.opponents.options.values():
-        if isinstance(agent, Neural) and (
-            why := misfit(agent, state.study.start, state.first_board)
-        ):
+        is_network = isinstance(agent, HasModel) and agent.model.is_network
+        if is_network and (why := misfit(agent, state.study.start, state.first_board)):
             return why
     return ""
 

@@ -12,11 +12,11 @@ import traitlets
 from IPython.display import display
 
 from .. import _core
-from .._analysis.evaluators import EvaluatorLike, as_evaluator
-from .._book.book import Book
-from .._networks.driving import Evaluate
+from .._models.driving import Evaluate
+from .._models.model import ModelLike, as_model
 from .._pictures.board import draw
 from .._pictures.svg import Svg, as_svg
+from .._records.book import Book
 from .._support import checks
 from .._support.files import StrPath
 from .._support.pickles import exported
@@ -25,7 +25,7 @@ from .._values.clock import Clock, optional_clock
 from .._values.color import Color, as_color
 from .._values.game import Game, each_game
 from ..agents import Neural
-from ..agents._resolve import AgentLike, as_agent, engine_agent
+from ..agents._resolve import AgentLike, as_agent
 from . import drawings
 from .controller import OVERLAYS, Controller
 from .move_list import move_list
@@ -35,7 +35,7 @@ from .study import Study
 from .view import scene, view
 
 if TYPE_CHECKING:
-    from .._networks.network import Network
+    from .._models.network import Network
 
 
 def _asset(name: str) -> str:
@@ -89,7 +89,7 @@ class Explorer(anywidget.AnyWidget):
         side: Color | str = "white",
         clock: Clock | None = None,
         seed: int | None = None,
-        evaluation: EvaluatorLike = None,
+        evaluation: ModelLike = None,
         book: Book | None = None,
     ) -> None:
         if not isinstance(book, Book | None):
@@ -102,10 +102,10 @@ class Explorer(anywidget.AnyWidget):
             network = agent if isinstance(agent, Neural) else None
         elif not isinstance(network, Neural):
             network = Neural(network)
-        shown, evaluator = _overlays(show), as_evaluator(evaluation)
-        if network is None and isinstance(own := engine_agent(evaluator), Neural):
-            network = own
-        evaluator.check(study.board)
+        shown, model = _overlays(show), as_model(evaluation)
+        if network is None and model.is_network:
+            network = Neural(model)
+        model.check(study.board)
         if network is None and "policy" in shown:
             raise ValueError('show="policy" needs network=')
         if network is not None and not study.board.is_over:
@@ -118,7 +118,7 @@ class Explorer(anywidget.AnyWidget):
             side=as_color("side", side),
             clock=optional_clock(clock),
             seed=None if seed is None else checks.seed(seed),
-            evaluator=evaluator,
+            model=model,
             redraw=self._redraw,
         )
         super().__init__()

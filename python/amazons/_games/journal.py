@@ -15,13 +15,14 @@ from .. import _core
 from .._records.output import Output
 from .._support import checks
 from .._support.files import replacing
+from .._support.formats import Format
 from .._values.game import Game
 from .plan import Plan
 
-VERSION = 1
-TERMS_VERSION = 1
+NOTES = Format("match notes", 1)
+TERMS = Format("match terms", 1)
 # The SGF property of a game's terms. Each of its values is `name=value`.
-_TERMS = "AMZM"
+_PROPERTY = "AMZM"
 # No more games than this can end before one that began sooner.
 _MOST_AHEAD = 2048
 
@@ -62,14 +63,14 @@ class Journal:
             self._notes.unlink()
 
     def _with_terms(self, index: int, game: Game) -> Game:
-        terms = {"version": str(TERMS_VERSION), **self.plan.terms(index)}
+        terms = {"version": str(TERMS.version), **self.plan.terms(index)}
         if programs := self.plan.programs(index):
             terms["programs"] = " ".join(programs)
-        return game._with_properties({0: {_TERMS: list(map("=".join, terms.items()))}})
+        return game._with_properties({0: {_PROPERTY: list(map("=".join, terms.items()))}})
 
     def _write_all(self) -> None:
         games = {index: self.played[index] for index in self.plan.in_order(self.played)}
-        about = {"version": VERSION, "seed": self.plan.seed, "clock": repr(self.plan.clock)}
+        about = NOTES.stamped(seed=self.plan.seed, clock=repr(self.plan.clock))
         places = (f"{index} {_digest(game)}" for index, game in games.items() if not _terms(game))
         # A new match empties the file first, or a kill would leave old games under new notes.
         if not games:
@@ -105,14 +106,13 @@ class Journal:
         first, *lines = self._notes.read_text("utf-8-sig", errors="replace").split("\n")
         try:
             about = json.loads(first)
-            if (version := checks.integer("version", about["version"])) <= VERSION:
+            if checks.integer("version", about["version"]) <= NOTES.version:
                 seed, clock = checks.integer("seed", about["seed"], 0, 2**64 - 1), about["clock"]
                 for index, digest in map(str.split, lines[:-1]):
                     places[digest].add(abs(int(index)))
         except (KeyError, TypeError, ValueError, RecursionError):
             raise ValueError(f"{self._notes} is damaged: delete it, and give the seed") from None
-        if version > VERSION:
-            raise ValueError(f"a later release wrote {self._notes}: upgrade amazons")
+        NOTES.check(about, self._notes)
         self._adopt(seed)
         if clock != repr(self.plan.clock):
             raise self._mismatch("it was begun with another clock")
@@ -128,12 +128,11 @@ class Journal:
     def _take(self, game: Game, terms: dict[str, str]) -> None:
         """Put a game where its terms say."""
         try:
-            if (version := int(terms["version"])) <= TERMS_VERSION:
+            if (version := int(terms["version"])) <= TERMS.version:
                 number, seed = abs(int(terms["number"])), checks.seed(int(terms["seed"]))
         except (KeyError, ValueError):
-            raise self._mismatch(f"the {_TERMS} of one is damaged") from None
-        if version > TERMS_VERSION:
-            raise ValueError(f"a later release wrote {self._output.path}: upgrade amazons")
+            raise self._mismatch(f"the {_PROPERTY} of one is damaged") from None
+        TERMS.check({"version": version}, self._output.path)
         self._adopt(seed)
         index = self.plan.index(number, game.headers.get("white"), game.headers.get("black"))
         if index is None:
@@ -182,7 +181,7 @@ class Journal:
 
 def _terms(game: Game) -> dict[str, str]:
     """Empty for a game that release 0.2.0 played, or that no match did."""
-    values = game._properties.get(0, {}).get(_TERMS, [])
+    values = game._properties.get(0, {}).get(_PROPERTY, [])
     return dict(value.partition("=")[::2] for value in values)
 
 

@@ -68,7 +68,7 @@ def match(
     test = None if sprt is None else Sprt(as_bounds(sprt))
     opener = as_opener(openings, opening_turns, setup, misere=misere, teams=teams, first=first)
     plan = Plan.of([a, b], opener, clock, games, seed)
-    return _run(plan, workers, progress, out, resume, test).matches[0]
+    return _warned(plan, _run(plan, workers, progress, out, resume, test)).matches[0]
 
 
 def tournament(
@@ -94,7 +94,25 @@ def tournament(
     `agents` is a list, or a dict that names them. The other arguments are those of `match`.
     """
     opener = as_opener(openings, opening_turns, setup, misere=misere, teams=teams, first=first)
-    return _run(Plan.of(agents, opener, clock, games, seed), workers, progress, out, resume)
+    plan = Plan.of(agents, opener, clock, games, seed)
+    return _warned(plan, _run(plan, workers, progress, out, resume))
+
+
+def whole_match(
+    a: Side, b: Side, start: Board, games: int, seed: int, progress: bool = False
+) -> MatchResult:
+    """A `match` as a part of other work, which Ctrl-C ends with `KeyboardInterrupt`."""
+    plan = Plan.of([a, b], as_opener(None, 2, start), None, games, seed)
+    if (result := _run(plan, None, progress, None, False)).interrupted:
+        raise KeyboardInterrupt
+    return result.matches[0]
+
+
+def _warned(plan: Plan, result: TournamentResult) -> TournamentResult:
+    if result.interrupted:
+        said = f"Ctrl-C stopped the match after {len(result.games)} of {plan.total} games"
+        warnings.warn(said, stacklevel=3)
+    return result
 
 
 def _run(
@@ -128,10 +146,6 @@ def _run(
             complete = decided or len(played) == plan.total
             if journal:
                 journal.finish(played, complete)
-    if not complete:
-        warnings.warn(
-            f"Ctrl-C stopped the match after {len(played)} of {plan.total} games", stacklevel=3
-        )
     return _result(plan, played, test)
 
 

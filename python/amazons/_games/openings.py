@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from .. import _core
-from .._analysis.positions import Positions
 from .._records.files import guessing, load, parsed
 from .._support import checks
 from .._support.files import StrPath
 from .._values.board import Board, playable
 from .._values.game import Game
+from ..arrays._positions import Positions
 
 Openings = StrPath | Game | Positions | Iterable[Board | Game | str]
 # From the seed of a match and the number of a pair of games.

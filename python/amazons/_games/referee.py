@@ -86,7 +86,7 @@ class Referee:
         self._judge(choice, spent + self._now() - began)
 
     @staticmethod
-    def take_turns(games: Sequence[Referee]) -> None:
+    def take_batched_turn(games: Sequence[Referee]) -> None:
         """A turn in each of some games without clocks, with the players asked together."""
         for game in games:
             game._hear_offer()

@@ -57,7 +57,7 @@ def _play(begin: Begin, todo: Iterator[int], width: int) -> Finished:
                 if game.is_over:
                     game.__exit__()
                     yield playing.pop(game), game.game()
-            Referee.take_turns(list(playing))
+            Referee.take_batched_turn(list(playing))
     finally:
         for game in playing:
             game.__exit__()

@@ -3,20 +3,23 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol
 
+Report = Callable[[int], object]
+
 
 class Job(Protocol):
-    """`model` is whatever its shards are played with. They call `report` often, with a count."""
+    def play(
+        self, shards: Sequence[int], model: Any, report: Report, /
+    ) -> Iterable[tuple[int, Any]]:
+        """Yields each shard's number and result once. It calls `report` often, with a count."""
 
-    def play(self, shard: int, model: Any, report: Callable[[int], object], /) -> Any: ...
     def on_one_thread(self) -> "Job": ...
 
 
-# Plays the given shards of a job, and yields each one's number and result once. It may tell the
-# last argument how far an unfinished shard has got.
-Runner = Callable[[Job, Any, Sequence[int], Callable[[int], object]], Iterable[tuple[int, Any]]]
+# Has `Job.play` run somewhere.
+Runner = Callable[[Job, Any, Sequence[int], Report], Iterable[tuple[int, Any]]]
 
 
 def run_here(
-    job: Job, model: Any, shards: Sequence[int], report: Callable[[int], object]
+    job: Job, model: Any, shards: Sequence[int], report: Report
 ) -> Iterable[tuple[int, Any]]:
-    return ((shard, job.play(shard, model, report)) for shard in shards)
+    return job.play(shards, model, report)

@@ -7,6 +7,7 @@ from typing import Any
 
 from .extras import needs
 from .files import StrPath
+from .formats import Format
 
 _KEY = b"amazons"
 
@@ -26,7 +27,7 @@ def encoded(table: Any, about: dict[str, Any]) -> bytes:
 
 
 @contextlib.contextmanager
-def opened(path: StrPath, kind: str, newest: int) -> Iterator[tuple[Any, dict[str, Any]]]:
+def opened(path: StrPath, format: Format) -> Iterator[tuple[Any, dict[str, Any]]]:
     """A `ParquetFile` and what it says of itself. A fault in the block is put down to the file."""
     pa = arrow()
     try:
@@ -38,16 +39,15 @@ def opened(path: StrPath, kind: str, newest: int) -> Iterator[tuple[Any, dict[st
                 )
             about = json.loads(metadata[_KEY])
             # Shards do not say that they are.
-            if (found := about.get("kind", "shard")) != kind:
+            if (found := about.get("kind", "shard")) != format.name:
                 raise ValueError(f"its kind is {found!r}")
-            if about["version"] > newest:
-                raise ValueError(f"it has version {about['version']}, so upgrade amazons")
+            format.check(about)
             yield file, about
     except FileNotFoundError:
         raise
     except (pa.ArrowException, OSError, *_FAULTS) as error:
         why = "it is not from amazons" if isinstance(error, KeyError) else error
-        raise ValueError(f"cannot read the {kind} {path}: {why}") from error
+        raise ValueError(f"cannot read the {format.name} {path}: {why}") from error
 
 
 _FAULTS = AttributeError, KeyError, OverflowError, RecursionError, TypeError, ValueError

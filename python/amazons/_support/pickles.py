@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from .formats import Format
+
 T = TypeVar("T", bound=type)
 
-PICKLE_VERSION = 1
+PICKLE = Format("pickle", 1)
 
 
 def exported(module: str) -> Callable[[T], T]:
@@ -18,24 +20,12 @@ def exported(module: str) -> Callable[[T], T]:
     return rename
 
 
-def versioned(**state: Any) -> dict[str, Any]:
-    return {"version": PICKLE_VERSION, **state}
-
-
-def check_version(state: dict[str, Any]) -> None:
-    if state["version"] > PICKLE_VERSION:
-        raise ValueError(
-            f"this pickle has version {state['version']}, and this release reads up to "
-            f"{PICKLE_VERSION}: upgrade amazons"
-        )
-
-
 class Result:
     """A base for the frozen dataclasses that calls return, which gives their pickles a version."""
 
     def __getstate__(self) -> dict[str, Any]:
-        return versioned(fields=vars(self))
+        return PICKLE.stamped(fields=vars(self))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        check_version(state)
+        PICKLE.check(state, "this pickle")
         vars(self).update(state["fields"])

@@ -6,7 +6,6 @@ Python gives Ctrl-C to the main thread alone. It passes that on to its workers t
 import contextlib
 import threading
 import time
-import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
@@ -32,19 +31,6 @@ def stop_when(stop: threading.Event) -> None:
 def check_stop() -> None:
     if (stop := getattr(_this_thread, "stop", None)) and stop.is_set():
         raise Stopped
-
-
-@contextlib.contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Passes Ctrl-C on, where a match would warn and return some of its games."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("error", "Ctrl-C")
-        try:
-            yield
-        except UserWarning as warning:
-            if not str(warning).startswith("Ctrl-C"):
-                raise
-            raise KeyboardInterrupt from None
 
 
 @contextlib.contextmanager

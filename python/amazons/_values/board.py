@@ -15,7 +15,7 @@ from .._pictures.html import image
 from .._pictures.scene import Scene, as_chosen, as_heat, as_moves
 from .._pictures.svg import as_svg
 from .._support import checks
-from .._support.pickles import check_version, exported, versioned
+from .._support.pickles import PICKLE, exported
 from .._support.stopping import watching
 from .color import Color, as_color, optional_color
 from .territory import Territory, measure, value_labels
@@ -224,10 +224,10 @@ class Board:
         return f"Board({self.fen()!r}{', misere=True' if self.misere else ''})"
 
     def __getstate__(self) -> dict[str, Any]:
-        return versioned(game=_core.Game(self._history, [], None, None, []).save())
+        return PICKLE.stamped(game=_core.Game(self._history, [], None, None, []).save())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        check_version(state)
+        PICKLE.check(state, "this pickle")
         self._history = _core.Game.load(state["game"]).history
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from .. import _core
 from .._support import checks
-from .._support.pickles import check_version, exported, versioned
+from .._support.pickles import PICKLE, exported
 from .color import Color, as_color
 
 
@@ -56,10 +56,10 @@ class Clock:
         return f"Clock({self.seconds:g}, increment={self.increment:g})"
 
     def __getstate__(self) -> dict[str, Any]:
-        return versioned(books=(self.seconds, self.increment, self._books.left), now=self.now)
+        return PICKLE.stamped(books=(self.seconds, self.increment, self._books.left), now=self.now)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        check_version(state)
+        PICKLE.check(state, "this pickle")
         self._books, self.now = _core.Clocks(*state["books"]), state["now"]
 
 

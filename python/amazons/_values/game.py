@@ -10,7 +10,7 @@ from .. import _core
 from .._core import Move
 from .._pictures import html
 from .._support import checks
-from .._support.pickles import check_version, exported, versioned
+from .._support.pickles import PICKLE, exported
 from .board import Board
 from .color import Color, as_color, optional_color
 
@@ -163,10 +163,10 @@ class Game:
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        return versioned(game=self._whole().save())
+        return PICKLE.stamped(game=self._whole().save())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        check_version(state)
+        PICKLE.check(state, "this pickle")
         self._record = _core.Game.load(state["game"])
         self.headers = dict(self._record.headers)
 

@@ -10,7 +10,7 @@ from typing import Any
 from .._core import IllegalMoveError, Move
 from .._support import checks
 from .._support.files import StrPath
-from .._support.pickles import check_version, exported, versioned
+from .._support.pickles import PICKLE, exported
 from .._values.board import Board, unfinished
 from .._values.clock import Clock, optional_clock
 from ._dialects import Botzone, Dialect, Uci
@@ -93,9 +93,9 @@ class External:
         return str(os.path.basename(self._options["command"][0]))
 
     def __getstate__(self) -> dict[str, Any]:
-        return versioned(options=self._options)
+        return PICKLE.stamped(options=self._options)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        check_version(state)
+        PICKLE.check(state, "this pickle")
         self._options = state["options"]
         self._dialect = _DIALECTS[self._options["protocol"]](self._options["command"])

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from .. import _core
+from .._models.backends import Policy
 from .._support import checks
-from .._support.pickles import check_version, exported, versioned
+from .._support.pickles import PICKLE, exported
 from .._values.board import Board
 from .._values.clock import Clock
 from ._protocol import (
     Agent,
     Contract,
-    Policy,
     Resign,
     dismiss,
     fingerprint,
@@ -75,9 +75,7 @@ class Pool:
         """The player of the member that this seed draws."""
         rng = _core.Rng(checks.seed(seed), 0)
         member = self._pooled[rng.weighted(self._weights)]
-        if not isinstance(member, Agent):
-            raise TypeError(f"{name_of(member)} has only act(), so it plays only in environments")
-        return for_game(member, rng.seed())
+        return for_game(as_agent(member), rng.seed())
 
     def select(self, board: Board, clock: Clock | None = None) -> _core.Move | Resign:
         """Choose a move. A board with no more arrows than the last is taken for a new game."""
@@ -102,17 +100,17 @@ class Pool:
         return f"pool({', '.join(map(name_of, self._pooled))})"
 
     def __getstate__(self) -> dict[str, Any]:
-        return versioned(agents=self._pooled, weights=self._weights)
+        return PICKLE.stamped(agents=self._pooled, weights=self._weights)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        check_version(state)
+        PICKLE.check(state, "this pickle")
         Pool.__init__(self, state["agents"], state["weights"])
 
 
 def _member(agent: AgentLike | Policy) -> Agent | Policy:
     if isinstance(agent, Pool):
         raise TypeError("a pool cannot be a member: add its agents")
-    return agent if is_policy(agent) else as_agent(agent)  # type: ignore[arg-type]
+    return agent if is_policy(agent) else as_agent(agent)
 
 
 def _weights(given: Iterable[float], count: int) -> tuple[float, ...]:

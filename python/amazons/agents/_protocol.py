@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Final, NamedTuple, Protocol, TypeGuard, runtime_checkable
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from .._analysis.searching import Query, Search
 from .._core import Move
+from .._models.backends import Policy
+from .._models.searching import Query, Search
 from .._support import checks
 from .._values.board import Board
 from .._values.clock import Clock
@@ -57,12 +57,6 @@ class Agent(Protocol):
         ...
 
 
-class Policy(Protocol):
-    """An environment's opponent that acts on many boards at once."""
-
-    def act(self, obs: NDArray[Any], mask: NDArray[Any]) -> ArrayLike: ...
-
-
 def is_policy(opponent: object) -> TypeGuard[Policy]:
     return hasattr(opponent, "act") and not isinstance(opponent, type)
 
@@ -84,6 +78,7 @@ class Contract(NamedTuple):
         search: Begins a search that can be watched and stopped, and that ends in its move.
         contents: Gives whatever decides its play and is not in its name, such as its weights.
         files: Those that it runs or may read, such as another program and its weights.
+        effort: How much it searches, in words, if that is known.
     """
 
     per_game: bool
@@ -95,6 +90,7 @@ class Contract(NamedTuple):
     search: Callable[[Board, Query], Search] | None = None
     contents: Callable[[], Iterable[bytes]] = tuple
     files: tuple[str, ...] = ()
+    effort: str = ""
 
     @staticmethod
     def of(agent: Any) -> "Contract":

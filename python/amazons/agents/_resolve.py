@@ -1,4 +1,4 @@
-"""From a short text or a plain function to an agent."""
+"""From a spec string or a plain function to an agent."""
 
 import dataclasses
 import functools
@@ -8,26 +8,24 @@ import pkgutil
 import re
 import shlex
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
-from .._analysis.evaluators import Module, Weights, as_evaluator, holds_network
-from .._analysis.networks import NetworkEvaluator
-from .._analysis.searching import Evaluator
 from .._core import Move
-from .._networks.modules import is_module
+from .._models.backends import Policy
+from .._models.model import Model, as_model
+from .._models.modules import is_module
+from .._models.trained import CHECKPOINTS
 from .._support import checks
 from .._support.options import parse_options
-from .._trained import CHECKPOINTS
 from .._values.board import Board
 from .._values.clock import Clock
 from ._external import External
-from ._neural import Neural
-from ._protocol import Agent, Resign
-from ._search import Search
+from ._model_agents import Neural, Search
+from ._protocol import Agent, Resign, is_policy
 from ._simple import Greedy, Random
 
 Chooser = Callable[[Board], Move | Resign]
-AgentLike = Agent | Chooser | str | os.PathLike[str]
+AgentLike = Agent | Chooser | Policy | str | os.PathLike[str]
 
 _NAMED: dict[str, Callable[..., Agent]] = {
     "random": Random,
@@ -56,10 +54,10 @@ def as_agent(agent: AgentLike) -> Agent:
         raise TypeError(f"{agent.__name__} is a class: pass {agent.__name__}() as the agent")
     if isinstance(agent, Agent):
         return agent
-    if isinstance(agent, Module):
-        raise TypeError("an Evaluation is not an agent: pass Search(nodes=..., evaluation=it)")
-    if is_module(agent):
-        return Neural(cast(Any, agent))
+    if is_module(agent) or is_policy(agent):
+        if not (model := as_model(agent)).is_network:
+            raise TypeError("an Evaluation is not an agent: pass Search(nodes=..., evaluation=it)")
+        return Neural(model)
     if callable(agent):
         return _Function(agent)
     raise checks.wrong_type("an agent", "an object with select(), a function or a text", agent)
@@ -80,10 +78,7 @@ def _from_text(text: str) -> Agent:
         if not name:
             names = ", ".join([*_NAMED, "python"])
             raise ValueError(f"unknown agent {text!r}: it is none of {names}, and no checkpoint")
-        if holds_network(name):
-            make = functools.partial(Neural, name)
-        else:
-            make = functools.partial(Search, evaluation=name)
+        make = _constructor(name)
     known = inspect.signature(make).parameters
     # A command takes the rest of the text, commas and all.
     rest, has_command, command = rest.partition("command=")
@@ -108,10 +103,8 @@ def _imported(name: str) -> Callable[..., Agent]:
             found = found()
     except Exception as error:
         raise ValueError(f"cannot get the agent python:{name}: {error!r}") from error
-    if isinstance(found, Module):
-        return functools.partial(Search, evaluation=found)
     if is_module(found):
-        return functools.partial(Neural, found)
+        return _constructor(found)
     try:
         agent = as_agent(found)
     except TypeError as error:
@@ -127,24 +120,28 @@ def _takes_nothing(function: Callable[..., Any]) -> bool:
     return True
 
 
-def evaluator_named(text: str | None) -> Evaluator:
-    """From the command line: what ``evaluation=`` takes, or the text of a network's agent."""
+def _constructor(source: Any) -> Callable[..., Agent]:
+    """What makes the agent for a model from its options."""
+    model = as_model(source)
+    return (
+        functools.partial(Neural, model)
+        if model.is_network
+        else functools.partial(Search, evaluation=model)
+    )
+
+
+def model_named(text: str | None) -> Model:
+    """From the command line: what ``evaluation=`` takes, or the spec string of an agent."""
     if text is None or ":" not in text or os.path.exists(text):
-        return as_evaluator(text)
-    if isinstance(agent := _from_text(text), Search):
-        return agent._weights
-    if not isinstance(agent, Neural):
+        return as_model(text)
+    if not isinstance(agent := _from_text(text), (Search, Neural)):
         raise ValueError(f"{text!r} names no evaluation and no network")
-    return agent.__evaluator__()
+    return agent.model
 
 
-def engine_agent(evaluator: Evaluator) -> Agent:
+def engine_agent(model: Model) -> Agent:
     """The agent that searches with it, for a second a turn."""
-    if isinstance(evaluator, NetworkEvaluator):
-        agent = Neural(evaluator.model.network, seconds=1)
-        agent._model = evaluator.model
-        return agent
-    return Search(evaluation=cast(Weights, evaluator))
+    return Neural(model, seconds=1) if model.is_network else Search(evaluation=model)
 
 
 def _words(command: str) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from .. import _core
 from .._support import checks
-from .._support.pickles import check_version, exported, versioned
+from .._support.pickles import PICKLE, exported
 from .._values.board import Board, unfinished
 from .._values.clock import Clock
 
@@ -44,10 +44,10 @@ class _Seeded:
 
     def __getstate__(self) -> dict[str, Any]:
         attributes = {name: value for name, value in vars(self).items() if name != "_rng"}
-        return versioned(stream=self._rng.save(), attributes=attributes)
+        return PICKLE.stamped(stream=self._rng.save(), attributes=attributes)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        check_version(state)
+        PICKLE.check(state, "this pickle")
         vars(self).update(state["attributes"], _rng=_core.Rng.load(state["stream"]))
 
 

@@ -1,7 +1,7 @@
 """The values of a board and of its regions."""
 
 from .. import _core
-from .._analysis.searching import Limits
+from .._models.searching import Limits
 from .._support import checks
 from .._support.stopping import watching
 from .._values.board import Board

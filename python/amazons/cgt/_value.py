@@ -11,7 +11,7 @@ from .. import _core
 from .._pictures.html import image
 from .._pictures.thermograph import thermograph
 from .._support import checks
-from .._support.pickles import Result, check_version, exported, versioned
+from .._support.pickles import PICKLE, Result, exported
 from .._support.stopping import watching
 from .._values.color import Color
 from .._values.territory import exact
@@ -180,10 +180,10 @@ class Value:
         return f"${text}$" if whole else rf"${text}\quad\text{{(shortened)}}$"
 
     def __getstate__(self) -> dict[str, Any]:
-        return versioned(forms=self._form.save())
+        return PICKLE.stamped(forms=self._form.save())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        check_version(state)
+        PICKLE.check(state, "this pickle")
         with watching("reading") as poll:
             self._form = _core.Value.load(state["forms"], poll)
 

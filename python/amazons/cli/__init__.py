@@ -40,16 +40,14 @@ _COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
-    parser = argparse.ArgumentParser(prog="amazons", description="The Game of the Amazons.")
-    parser.add_argument("--version", action="version", version=f"amazons {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True)
-    for name, module in _COMMANDS.items():
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        module.configure(command)
-        command.add_argument("--quiet", action="store_true", help="show no progress")
-    args = parser.parse_args(argv)
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        args = _parser(next(iter(words), "")).parse_args(words)
+    except ModuleNotFoundError as error:
+        _complain(f"amazons {words[0]}: {error}")
+        return 1
     # As under `python -m`, a ``python:`` agent may be in the current folder.
-    if any("python:" in word for word in (sys.argv if argv is None else argv)):
+    if any("python:" in word for word in words):
         sys.path.append("")
     try:
         with unattended(vars(args).pop("quiet")), warnings.catch_warnings():
@@ -65,6 +63,19 @@ def main(argv: Sequence[str] | None = None) -> int:
         terminal.tell("\n")
         return 130
     return 0
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="amazons", description="The Game of the Amazons.")
+    parser.add_argument("--version", action="version", version=f"amazons {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        # The flags of `train` come from its trainers, which import PyTorch.
+        if name == chosen:
+            module.configure(command)
+        command.add_argument("--quiet", action="store_true", help="show no progress")
+    return parser
 
 
 def _complain(message: str) -> None:

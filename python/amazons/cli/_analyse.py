@@ -16,7 +16,7 @@ from .._support import terminal
 from .._values.board import Board
 from .._values.game import Game
 from ..agents._protocol import fingerprint
-from ..agents._resolve import evaluator_named
+from ..agents._resolve import model_named
 from . import _options
 
 _WORST_SHOWN = 3
@@ -58,7 +58,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     limits = {"nodes": args.nodes, "seconds": args.seconds}
-    limits["evaluation"] = evaluator_named(args.evaluation)
+    limits["evaluation"] = model_named(args.evaluation)
     if args.out and (args.solve or not args.file):
         raise ValueError("--out is for the games of a FILE, without --solve")
     if args.resume and not (args.out or args.proof):

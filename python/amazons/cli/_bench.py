@@ -6,11 +6,21 @@ import platform
 import time
 
 from .. import _core
-from .._bench import memory, workloads
-from .._bench.rows import FILL, MISERE, ONE_THREAD, OPPONENT, PEER, REUSED, TEAMS, TWO_THREADS, rows
-from .._bench.timing import rates
 from .._support import checks, terminal
 from .._values.board import Board
+from ._benchmark import memory, workloads
+from ._benchmark.rows import (
+    FILL,
+    MISERE,
+    ONE_THREAD,
+    OPPONENT,
+    PEER,
+    REUSED,
+    TEAMS,
+    TWO_THREADS,
+    rows,
+)
+from ._benchmark.timing import rates
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

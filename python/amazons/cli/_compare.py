@@ -1,11 +1,11 @@
-"""Compare training runs by their mean Elo across seeds."""
+"""Compare training runs by the mean of their curves across seeds."""
 
 import argparse
 import glob
 import os
 
+from .._runs.compare import compare
 from .._support.files import replacing, writable
-from ..train._compare import compare
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +15,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="[LABEL=]FOLDER",
         help="as in: wide=runs/a0 runs/a1 narrow=runs/b0,runs/b1 deep='runs/c*'. "
         "A folder before any label is a label of its own",
+    )
+    parser.add_argument(
+        "--x", default="steps", metavar="COLUMN", help="such as seconds (default: steps)"
+    )
+    parser.add_argument(
+        "--y", default="elo", metavar="COLUMN", help="any that is logged (default: elo)"
     )
     parser.add_argument("--out", metavar="FILE", help="write the plot, as SVG")
 
@@ -29,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
         if "=" in word and not os.path.exists(word):
             label, _, word = word.partition("=")
         runs.setdefault(word if label is None else label, []).extend(_folders(word))
-    print(result := compare(runs))
+    print(result := compare(runs, args.x, args.y))
     if args.out:
         with replacing(args.out) as file:
             file.write(result.svg().encode())

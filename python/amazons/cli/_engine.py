@@ -2,7 +2,7 @@
 
 import argparse
 
-from .._servers import PROTOCOLS, serve
+from ..agents._servers import PROTOCOLS, serve
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from .._rating.strength import strength
+from .._games.strength import strength
 from . import _options
 
 

@@ -1,9 +1,11 @@
 """Self-play and proofs on a Ray cluster: one task for each shard, and no shared disk."""
 
 import contextlib
+import functools
 import io
 import itertools
 import logging
+import math
 import os
 import pickle
 import re
@@ -13,19 +15,19 @@ import sys
 import tempfile
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from .. import selfplay
 from .._analysis import engine
 from .._analysis.results import Solution
 from .._core import __version__
-from .._networks.driving import Evaluate
+from .._models.model import ModelLike
 from .._support import checks
 from .._support.extras import needs
 from .._support.files import StrPath
-from .._support.jobs import Job
+from .._support.jobs import Job, Report, Runner
 from .._support.stopping import Stopped, check_stop
 from .._values.board import Board
 
@@ -46,7 +48,9 @@ _CLIENT_PORT = 10001
 _ADDRESS = re.compile(r"(ray://)?([\w.-]+|\[.+\])(?::(\d+))?/?")
 
 
-def generate(evaluate: Evaluate, *, address: str = "auto", **options: Any) -> list[Path]:
+def generate(
+    evaluate: ModelLike, *, address: str = "auto", gpus: float = 0, **options: Any
+) -> list[Path]:
     """`amazons.selfplay.generate` on a running Ray cluster, with the same games as a result.
 
     Each shard is a task on one CPU, so choose ``games_per_shard`` to give every CPU several. Only
@@ -58,10 +62,11 @@ def generate(evaluate: Evaluate, *, address: str = "auto", **options: Any) -> li
         address: The head node's ``host:port``. ``"auto"`` is ``RAY_ADDRESS``, or else the cluster
             that this machine is in. After your own ``ray.init``, that connection is used instead,
             and stays open.
+        gpus: The fraction of a GPU that each task takes. A module or an ONNX network runs there.
         options: As for `amazons.selfplay.generate`, but ``threads`` has no effect.
     """
-    with _connected(address):
-        return selfplay.generate(evaluate, _runner=_run_on_cluster, **options)
+    with cluster(address, gpus) as (runner, _):
+        return selfplay.generate(evaluate, _runner=runner, **options)
 
 
 def solve(board: Board, *, out: StrPath, address: str = "auto", **options: Any) -> Solution:
@@ -73,22 +78,26 @@ def solve(board: Board, *, out: StrPath, address: str = "auto", **options: Any) 
         address: As for `generate`.
         options: As for `amazons.solve`, but ``threads`` has no effect.
     """
-    with _connected(address) as cpus:
-        return engine.solve(board, out=out, _cluster=(_run_on_cluster, cpus), **options)
+    with cluster(address) as workers:
+        return engine.solve(board, out=out, _cluster=workers, **options)
 
 
 @contextlib.contextmanager
-def _connected(address: str) -> Iterator[int]:
-    """Be connected to a running cluster. Yields how many shards it can play at once."""
+def cluster(address: str, gpus: float = 0) -> Iterator[tuple[Runner, int]]:
+    """Connect to a running cluster. Yields its runner, and how many shards it plays at once."""
+    gpus = checks.between("gpus", gpus, 0, 1)
     if not isinstance(address, str):
         raise checks.wrong_type("address", "a string", address)
     with contextlib.ExitStack() as stack:
         if not ray.is_initialized():
             stack.callback(ray.shutdown)
             _connect(address)
-        if not (cpus := _cpus()):
-            warnings.warn("the Ray cluster has no CPUs: waiting for a node to join", stacklevel=4)
-        yield max(1, cpus)
+        if not (slots := _slots(gpus)):
+            lacking = "GPUs" if _slots(0) else "CPUs"
+            said = f"the Ray cluster has no {lacking}: waiting for a node to join"
+            warnings.warn(said, stacklevel=4)
+        key = stack.enter_context(_wanted())
+        yield functools.partial(_run_on_cluster, key, gpus), max(1, slots)
 
 
 def _connect(address: str) -> None:
@@ -112,29 +121,30 @@ def _connect(address: str) -> None:
         raise ConnectionError(f"{fault}: {advice}") from None
 
 
-def _cpus() -> int:
-    return int(ray.cluster_resources().get("CPU", 0))
+def _slots(gpus: float) -> int:
+    """The tasks that the cluster can run at once."""
+    resources = ray.cluster_resources()
+    by_gpu = resources.get("GPU", 0) * int(1 / gpus) if gpus else math.inf
+    return int(min(resources.get("CPU", 0), by_gpu))
 
 
 def _run_on_cluster(
-    plan: Job, evaluate: object, shards: Sequence[int], report: Callable[[int], object]
+    key: str, gpus: float, plan: Job, model: object, shards: Sequence[int], report: Report
 ) -> Iterator[tuple[int, Any]]:
     """A `Runner`. Ray retries a task under the same reference, so each shard arrives once."""
-    job = ray.put(_pack(plan.on_one_thread(), evaluate))
-    waiting = iter(shards)
-    running: dict[Any, int] = {}
-    with _wanted() as key:
-        while True:
-            check_stop()
-            # Nodes come and go, so the bound is read anew.
-            room = _TASKS_PER_CPU * max(1, _cpus()) - len(running)
-            for shard in itertools.islice(waiting, max(0, room)):
-                running[_play.remote(__version__, key, job, shard)] = shard
-            if not running:
-                return
-            for task in ray.wait(list(running), timeout=_POLL_SECONDS)[0]:
-                yield running[task], _result(task, running[task])
-                del running[task]
+    job = secrets.token_hex(16), [ray.put(_pack(plan.on_one_thread(), model))]
+    play, waiting, running = _play.options(num_gpus=gpus), iter(shards), dict[Any, int]()
+    while True:
+        check_stop()
+        # Nodes come and go, so the bound is read anew.
+        room = _TASKS_PER_CPU * max(1, _slots(gpus)) - len(running)
+        for shard in itertools.islice(waiting, max(0, room)):
+            running[play.remote(__version__, key, *job, gpus > 0, shard)] = shard
+        if not running:
+            return
+        for task in ray.wait(list(running), timeout=_POLL_SECONDS)[0]:
+            yield running[task], _result(task, running[task])
+            del running[task]
 
 
 @contextlib.contextmanager
@@ -166,18 +176,18 @@ def _result(task: "ray.ObjectRef[object]", shard: int) -> object:
     return content
 
 
-@ray.remote(num_cpus=1, max_retries=_RETRIES)
-def _play(version: str, key: str, job: bytes, shard: int) -> object:
+# Ray would otherwise start a new worker for each task that has a GPU.
+@ray.remote(num_cpus=1, max_retries=_RETRIES, max_calls=0)
+def _play(version: str, key: str, name: str, job: list[Any], on_gpu: bool, shard: int) -> object:
     """The shard's result, or None if it is no longer wanted."""
-    # Ray sends this function's globals by value, so the worker's own version must be imported.
+    # Ray sends this function's globals by value, so the worker's own must be imported.
     from amazons import __version__ as installed
 
     if installed != version:
         raise RuntimeError(f"a Ray worker has amazons {installed}, and the caller has {version}")
-    plan, evaluate = cast(tuple[Job, object], pickle.loads(job))
-    # Ray limits threads through OMP_NUM_THREADS, but only on nodes where it was not set.
-    if torch := sys.modules.get("torch"):
-        torch.set_num_threads(1)
+    from amazons.integrations._ray_worker import unpacked
+
+    plan, model = unpacked(name, lambda: ray.get(job[0]), on_gpu)
     due = 0.0
 
     def poll(games: int) -> None:
@@ -190,12 +200,12 @@ def _play(version: str, key: str, job: bytes, shard: int) -> object:
             due = time.monotonic() + _POLL_SECONDS
 
     with contextlib.suppress(Stopped):
-        return plan.play(shard, evaluate, poll)
+        return dict(plan.play([shard], model, poll))[shard]
     return None
 
 
 class _CpuPickler(Pickler):
-    """Workers have no GPU, and cannot unpickle a tensor that was on one."""
+    """A worker without a GPU cannot unpickle a tensor that was on one."""
 
     def reducer_override(self, obj: Any) -> Any:
         # A parameter pickles its data as a plain tensor, which then comes here.

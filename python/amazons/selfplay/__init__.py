@@ -2,5 +2,6 @@
 
 from ._generate import generate
 from ._load import count, load
+from ._replay import Replay
 
-__all__ = ["count", "generate", "load"]
+__all__ = ["Replay", "count", "generate", "load"]

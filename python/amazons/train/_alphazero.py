@@ -1,185 +1,220 @@
-"""AlphaZero: each generation plays games with search, then learns from the recent ones."""
+"""AlphaZero with Gumbel search: actors play each generation while the last ones are learned.
 
-import contextlib
-import itertools
+This file uses only public names, so you can copy it and change it.
+"""
+
+import collections
 import math
+import os
+import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .. import _core, selfplay
-from .._analysis.evaluators import DEFAULT
-from .._networks.network import masked
-from .._support.files import StrPath
-from .._support.jobs import Runner
-from ..selfplay._load import Batch
-from ..selfplay._plan import EnginePlan, Plan, Settings, begun, carry_out
-from ..selfplay._shards import Shard
-from . import _arguments
-from ._arguments import Setups
-from ._cluster import players
-from ._folder import Folder
-from ._learner import NetworkLearner, learner_for, leave_export, reproducibly, restored
-from ._monitor import Monitor
-from ._settings import AlphaZeroRun
+import amazons
+from amazons import selfplay
+from amazons.agents import Search
+from amazons.train import Actors, Training, trainer
 
-_LOSSES = ["policy_loss", "value_loss", "ownership_loss"]
-_COLUMNS = ["generation", "games", "steps", "seconds", *_LOSSES, "elo", "elo_search"]
+Fraction = Annotated[float, 0, 1]
+
+NEW_NETWORK = {"territory": False, "architecture": "graph", "channels": 32, "blocks": 4}
 
 
-@_arguments.with_settings
+class Batch(NamedTuple):
+    """The fields of `selfplay.load` as tensors, with ``float32`` planes, and the value's target."""
+
+    obs: Tensor
+    mask: Tensor
+    policy: Tensor
+    value: Tensor
+    search_value: Tensor
+    ownership: Tensor
+    value_target: Tensor
+
+
+def alphazero_loss(model: nn.Module, batch: Batch) -> dict[str, Tensor]:
+    """The policy's cross-entropy, and the squared errors of the value and of any ownership.
+
+    The batch has ``obs``, ``mask``, ``policy``, ``value``, ``search_value`` and ``ownership``, as
+    `selfplay.load` gives them, and ``value_target``. A model's third output is taken for its
+    ownership if it has a number for each square.
+    """
+    # `DistributedDataParallel` keeps its module's attributes to itself.
+    owners = model, getattr(model, "module", None)
+    has_head = any(getattr(one, "predicts_ownership", False) for one in owners)
+    asks = {"ownership": True} if has_head else {}
+    logits, value, *others = model(batch.obs, **asks)
+    # A finite floor keeps 0 * log(0) a number.
+    log_policy = logits.masked_fill(batch.mask == 0, -1e9).log_softmax(1)
+    losses = {
+        "policy_loss": -(batch.policy * log_policy).sum(1).mean(),
+        "value_loss": (value.flatten() - batch.value_target).square().mean(),
+    }
+    if others and getattr(others[0], "shape", None) in (batch.ownership.shape, batch.policy.shape):
+        losses["ownership_loss"] = (
+            (others[0].flatten(1) - batch.ownership.flatten(1)).square().mean()
+        )
+    return losses
+
+
+def late_decay(progress: float) -> float:
+    """Constant for a third of the run, and then a linear decay."""
+    return min(1.0, 1.5 * (1.01 - progress))
+
+
+@trainer
 def alphazero(
-    setup: Setups = None,
+    setup: amazons.Board | str | Sequence[amazons.Board | str] = "6x6",
     *,
-    network: nn.Module | StrPath | None = None,
+    misere: bool | None = None,
+    teams: bool | None = None,
+    first: amazons.Color | str | None = None,
+    network: nn.Module | Callable[[], nn.Module] | str | os.PathLike[str] | None = None,
+    territory: bool | Literal["lookahead"] | None = None,
+    architecture: Literal["graph", "resnet"] | None = None,
+    channels: Annotated[int, 1, 4096] | None = None,
+    blocks: Annotated[int, 0, 256] | None = None,
+    loss: Callable[[Any, Batch], Mapping[str, Tensor]] = alphazero_loss,
+    optimizer: Callable[[Any], torch.optim.Optimizer] | None = None,
+    schedule: Callable[[float], float] = late_decay,
+    learning_rate: Fraction = 0.008,
+    ema: Fraction | None = None,
+    batch_size: Annotated[int, 2, 10**6] = 256,
+    simulations: Annotated[int, 1, 10**6] = 16,
+    games: Annotated[int, 1, 100_000] = 256,
+    window: Annotated[int, 1, 10_000] = 16,
+    reuse: Annotated[float, 0.001, 1000] = 4.0,
+    search_share: Fraction = 0.5,
+    imitation: Fraction = 0.0,
+    nodes: Annotated[int, 1, 10**7] = 2000,
+    opening_turns: Annotated[int, 0, 128] = 3,
+    endings: Fraction = 0.25,
     ray: str | None = None,
-    **settings: Any,
+    ray_gpus: Fraction = 0.0,
+    minutes: float | None = 20.0,
+    steps: int | None = None,
+    seed: int = 0,
+    device: str | torch.device | None = None,
+    threads: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    resume: bool | str = False,
+    config: str | os.PathLike[str] | None = None,
+    keep: int | None = None,
+    rate_every: int | None = None,
+    rate_games: int | None = None,
+    callback: Callable[[dict[str, Any], Any], object] | None = None,
+    tensorboard: bool = False,
+    progress: bool = True,
 ) -> Any:
     """Train a network by self-play with Gumbel search, and return it.
 
-    Ctrl-C stops early, and returns the last finished generation's network. A module may return a
-    third tensor, ``(batch, squares)``, which then learns who will own each square.
+    A step is one searched action. [The shared arguments](training.md#shared-arguments) are not
+    listed here.
 
     Args:
-        setup, misere, teams, first: As for `Board`. The default is ``6x6``. Given a list of
-            setups, one model learns them all, and the curve rates the first.
-        network: Any module from ``float32`` observations to ``(logits, value)``, or a checkpoint's
-            path. It is trained from the weights that it has. By default it is a new `Network`.
-        ray: The address of a Ray cluster on which to play the games.
+        ema: The decay, for each update, of a moving average of the weights. That average then plays
+            the games, and is rated, saved and returned.
+        batch_size: Samples in each update.
+        simulations: As for `selfplay.generate`.
+        games: In each generation. With `ray`, for each CPU.
+        window: The replay buffer holds about this many generations.
+        reuse: The replay ratio: how often a sample is drawn, on average.
+        search_share: The weight of the search's value in the value target. The game's result has
+            the rest.
+        imitation: The first fraction of the run, in which the engine plays the games.
+        nodes: For each turn that the engine plays.
+        ray_gpus: The fraction of a GPU for each of Ray's tasks.
     """
-    run, options, folder = _arguments.read("alphazero", setup, settings)
-    run, learner = learner_for(run, network, settings, options.device, folder, run.simulations)
-    monitor = Monitor(run, learner, folder, options, _COLUMNS)
-    with contextlib.ExitStack() as stack:
-        # The games need a folder, even if nothing is to be kept.
-        store = folder or Folder(
-            stack.enter_context(tempfile.TemporaryDirectory()), "alphazero", False
+    arguments, half = dict(locals()), threads and max(1, threads // 2)
+    run = Training(
+        "alphazero",
+        arguments,
+        step="one searched action",
+        new_model=NEW_NETWORK,
+        simulations=simulations,
+        learner_threads=half,
+    )
+    learner, actors = run.learner, Actors(ray, ray_gpus, half, background=threads != 1)
+
+    def folders(generation: int) -> list[Path]:
+        return sorted(data.glob(f"{generation:05}*"))
+
+    def start(generation: int) -> tuple[bool, Callable[[], list[Path]]]:
+        """Whether the engine plays a generation, and what waits for its games."""
+        imitates = run.progress < imitation
+        return imitates, actors.generate(
+            Search(nodes=nodes) if imitates else learner.agent(),
+            run.setups,
+            out=data / f"{generation:05}",
+            games=games,
+            seed=int(np.random.default_rng([seed, generation]).integers(2**63)),
+            simulations=simulations,
+            opening_turns=opening_turns,
+            endings=endings,
+            batch_size=games,
         )
-        runner, shards = stack.enter_context(players(ray))
-        with reproducibly(run.seed + monitor.steps, learner), monitor.running():
-            _train(run, store, monitor, learner, runner, shards)
-    if folder and folder.rows:
-        restored(learner.module, folder.checkpoint(len(folder.rows)))
-    leave_export(learner, folder, options.progress)
-    return learner.module
 
-
-def _train(
-    run: AlphaZeroRun,
-    store: Folder,
-    monitor: Monitor,
-    learner: NetworkLearner,
-    runner: Runner,
-    shards: int,
-) -> None:
-    def data(generation: int) -> list[Path]:
-        return [store.data(generation, setup) for setup in range(len(run.setups))]
-
-    generation, games = (int(monitor.last.get(name, 0)) for name in ("generation", "games"))
-    learner.module.eval()
-    while monitor.done < 1:
-        generation += 1
-        rng, folders = _core.Rng(run.seed, generation), data(generation)
-        plans = _plans(run, folders, rng, shards, imitating=monitor.done < run.imitation)
-        imitating = isinstance(plans[0], EnginePlan)
-        model = DEFAULT if imitating else learner.evaluate
-        steps = sum(
-            _play(plan, model, out, runner) for plan, out in zip(plans, folders, strict=True)
+    def as_batch(samples: tuple[Any, ...], weight: float) -> Batch:
+        obs, mask, policy, value, searched, owner = (
+            torch.from_numpy(a).to(learner.device) for a in samples
         )
-        rate = run.learning_rate * min(1.0, 1.5 * (1.01 - monitor.done))
-        recent = [one for g in range(generation, 0, -1)[: run.window] for one in data(g)]
-        # The engine varies its moves so much that its games' results say little.
-        share = 1.0 if imitating else run.search_share
-        if not monitor.last:
-            with torch.no_grad():
-                first = _batches(run, recent, _core.Rng(run.seed, 0), 1)
-                monitor.note(
-                    generation=0, games=0, **_mean(_losses(learner, b, share) for b in first)
+        return Batch(
+            obs.float(), mask, policy, value, searched, owner, value.lerp(searched, weight)
+        )
+
+    with tempfile.TemporaryDirectory() as scratch, run, actors:
+        data = (run.folder or Path(scratch)) / "data"
+        if run.is_new:
+            run.record(generation=0, games=0)
+        generation, played = (
+            max(row.get(name, 0) for row in run.rows) for name in ("generation", "games")
+        )
+        ahead = range(generation + 1, generation + 1 + actors.depth * (run.progress < 1))
+        playing, replay = collections.deque(map(start, ahead)), None
+        while run.progress < 1:
+            (imitated, wait), generation = playing.popleft(), generation + 1
+            new_games, new_steps = selfplay.count(shards := wait())
+            if not new_steps:
+                raise ValueError(
+                    "every action is forced from this start, so there is nothing to learn"
                 )
-            monitor.record()
-        batches = _batches(run, recent, rng, math.ceil(run.reuse * steps / run.batch_size))
-        losses = _learn(learner, batches, rate, share)
+            began = run.progress
+            run.advance(new_steps)
+            if run.progress < 1:
+                playing.append(start(generation + actors.depth))
 
-        games += sum(plan.games for plan in plans)
-        monitor.advance(steps, generation=generation, games=games, **losses)
-        monitor.summary = f"It has played {games:,} games."
-        monitor.record()
+            if replay is None:
+                # No symmetry changes what a graph network answers.
+                augment = run.config["architecture"] != "graph"
+                replay = selfplay.Replay(
+                    window * new_steps, run.territory, augment, (seed + generation) % 2**64
+                )
+                earlier = range(max(1, generation - window + 1), generation)
+                shards = [folder for old in earlier for folder in folders(old)] + shards
+            replay.add(shards)
+            # The engine varies its moves so much that its games' results say little.
+            weight = 1.0 if imitated else search_share
+            updates = math.ceil(reuse * new_steps / batch_size)
+            for update, samples in enumerate(replay.batches(batch_size, updates)):
+                learner.step(
+                    loss,
+                    as_batch(samples, weight),
+                    began + (run.progress - began) * update / updates,
+                )
 
-
-def _plans(
-    run: AlphaZeroRun, folders: list[Path], rng: _core.Rng, shards: int, imitating: bool
-) -> list[Plan]:
-    """A generation's games on each board. One that a killed run has begun goes on as it began."""
-    each = math.ceil(run.games / len(folders))
-    games, endings = shards * each, run.endings
-    if about := begun(folders[0]):
-        games, imitating = about["games"], about["algorithm"] == "engine"
-        endings = about.get("endings", 0)
-    settings = Settings(
-        run.nodes if imitating else run.simulations,
-        territory=run.territory,
-        batch_size=each,
-        threads=_core.CORES,
-        endings=endings,
-    )
-    kind = EnginePlan if imitating else Plan
-    return [kind(b, games, each, rng.seed(), settings, run.opening_turns) for b in run.setups]
-
-
-def _play(plan: Plan, model: object, out: Path, runner: Runner) -> int:
-    """Returns the number of searched actions."""
-    paths = carry_out(plan, model, out, resume=True, progress=False, runner=runner)
-    steps = sum(Shard.read(path).searched_actions() for path in paths)
-    if not steps:
-        raise ValueError("every action is forced from this start, so there is nothing to learn")
-    return steps
-
-
-def _batches(run: AlphaZeroRun, folders: list[Path], rng: _core.Rng, count: int) -> Iterator[Batch]:
-    options: dict[str, Any] = {
-        "batch_size": run.batch_size,
-        "territory": run.territory,
-        "buffer_size": 10**6,
-    }
-    passes = (selfplay.load(folders, seed=rng.seed(), **options) for _ in range(count))
-    # Batch normalisation cannot learn from one row.
-    whole = (batch for one in passes for batch in one if len(batch.obs) > 1)
-    return itertools.islice(whole, count)
-
-
-def _learn(
-    learner: NetworkLearner, batches: Iterator[Batch], rate: float, share: float
-) -> dict[str, float]:
-    """Returns the mean of each loss."""
-    history = []
-    learner.module.train()
-    for batch in batches:
-        losses = _losses(learner, batch, share)
-        learner.optimiser.descend(losses.sum(), rate)
-        history.append(losses.detach())
-    learner.module.eval()
-    return _mean(history)
-
-
-def _losses(learner: NetworkLearner, batch: Batch, share: float) -> Tensor:
-    """`share` is that of the search in the value's target."""
-    obs, mask, policy, result, searched, owner = (
-        torch.from_numpy(array).to(learner.device) for array in batch
-    )
-    logits, value, ownership = learner.heads(obs)
-    losses = [
-        -(policy * masked(logits, mask)).sum(1).mean(),
-        (value - torch.lerp(result, searched, share)).square().mean(),
-    ]
-    if ownership is not None:
-        losses.append((ownership - owner.flatten(1)).square().mean())
-    return torch.stack(losses)
-
-
-def _mean(history: Iterable[Tensor]) -> dict[str, float]:
-    rows = list(history)
-    return dict(zip(_LOSSES, torch.stack(rows).mean(0).tolist() if rows else [], strict=False))
+            played += new_games
+            run.summary = f"It has played {played:,} games."
+            if run.is_rating_due:
+                # The run's clock stands still during a rating, so the actors must too.
+                for _, wait in playing:
+                    wait()
+            run.record(generation=generation, games=played)
+            for folder in folders(generation - window) if keep or not run.folder else []:
+                shutil.rmtree(folder)
+    return learner.module

@@ -1,65 +1,328 @@
-"""Masked PPO by self-play. One network plays both sides."""
+"""Masked PPO by self-play, in which one network plays both sides.
 
-from typing import Any
+This file uses only public names, so you can copy it and change it.
+"""
 
-from torch import nn
+import copy
+import itertools
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Annotated, Any, Literal, NamedTuple
 
-from .._support import checks
-from .._support.files import StrPath
-from . import _arguments
-from ._arguments import Setups
-from ._learner import NetworkLearner, learner_for, leave_export, reproducibly
-from ._monitor import Monitor
-from ._ppo_learner import LOSSES, Rollouts
-from ._settings import PpoRun
-from ._win_rate import win_rate
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
 
-_COLUMNS = ["steps", "seconds", "win_rate", "elo", "elo_search", *LOSSES]
-_POINTS, _GAMES_PER_POINT, _GAMES_AT_THE_END = 20, 200, 1000
+import amazons
+from amazons import arrays
+from amazons.agents import Pool
+from amazons.train import Learner, Training, advantages, trainer
+
+Fraction = Annotated[float, 0, 1]
+Weight = Annotated[float, 0, 100]
+
+NEW_NETWORK = {"territory": "lookahead", "architecture": "resnet", "channels": 16, "blocks": 1}
+ROWS = 20
 
 
-@_arguments.with_settings
+class Batch(NamedTuple):
+    """Steps, with the network's outputs when it took them. The last three fields are scalars."""
+
+    obs: Tensor
+    mask: Tensor
+    action: Tensor
+    log_probability: Tensor
+    value_target: Tensor
+    advantage: Tensor
+    clip: Tensor
+    value_weight: Tensor
+    entropy_weight: Tensor
+
+
+def log_policy(logits: Tensor, mask: Tensor) -> Tensor:
+    """A finite floor for illegal actions keeps 0 * log(0) a number."""
+    return logits.masked_fill(mask == 0, -1e9).log_softmax(1)
+
+
+def ppo_loss(model: nn.Module, batch: Batch) -> dict[str, Tensor]:
+    """The clipped surrogate, the value's squared error and the entropy bonus, each with its weight.
+
+    The batch has ``obs``, ``mask``, ``action``, its ``log_probability`` when it was taken,
+    ``value_target`` and the normalised ``advantage``, and the numbers ``clip``, ``value_weight``
+    and ``entropy_weight``.
+    """
+    logits, value, *_ = model(batch.obs)
+    policy = log_policy(logits, batch.mask)
+    ratio = (policy.gather(1, batch.action[:, None])[:, 0] - batch.log_probability).exp()
+    clipped = ratio.clamp(1 - batch.clip, 1 + batch.clip)
+    return {
+        "policy_loss": -torch.min(ratio * batch.advantage, clipped * batch.advantage).mean(),
+        "value_loss": batch.value_weight * (value.flatten() - batch.value_target).square().mean(),
+        "entropy_loss": batch.entropy_weight * (policy.exp() * policy).sum(1).mean(),
+    }
+
+
+def linear_decay(progress: float) -> float:
+    return 1 - progress
+
+
+@trainer
 def ppo(
-    setup: Setups = None,
+    setup: amazons.Board | str | Sequence[amazons.Board | str] = "6x6",
     *,
-    network: nn.Module | StrPath | None = None,
+    misere: bool | None = None,
+    teams: bool | None = None,
+    first: amazons.Color | str | None = None,
+    network: nn.Module | Callable[[], nn.Module] | str | os.PathLike[str] | None = None,
+    territory: bool | Literal["lookahead"] | None = None,
+    architecture: Literal["graph", "resnet"] | None = None,
+    channels: Annotated[int, 1, 4096] | None = None,
+    blocks: Annotated[int, 0, 256] | None = None,
+    loss: Callable[[Any, Batch], Mapping[str, Tensor]] = ppo_loss,
+    optimizer: Callable[[Any], torch.optim.Optimizer] | None = None,
+    schedule: Callable[[float], float] = linear_decay,
+    learning_rate: Fraction = 0.005,
+    batch_size: Annotated[int, 2, 10**6] | None = None,
+    boards: Annotated[int, 1, 10**6] | None = None,
+    horizon: Annotated[int, 2, 10**4] = 9,
+    epochs: Annotated[int, 1, 1000] = 1,
+    gamma: Fraction = 1.0,
+    lam: Fraction = 0.85,
+    clip: Weight = 0.2,
+    entropy: Weight = 0.15,
+    value_weight: Weight = 1.0,
+    shaping: Weight = 0.0,
+    pool: Annotated[int, 0, 1000] = 0,
+    opening_turns: Annotated[int, 0, 128] = 3,
+    endings: Fraction = 0.25,
+    minutes: float | None = 2.0,
+    steps: int | None = None,
     seed: int = 0,
-    **settings: Any,
+    device: str | torch.device | None = None,
+    threads: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    resume: bool | str = False,
+    config: str | os.PathLike[str] | None = None,
+    keep: int | None = None,
+    rate_every: int | None = None,
+    rate_games: int | None = None,
+    callback: Callable[[dict[str, Any], Any], object] | None = None,
+    tensorboard: bool = False,
+    progress: bool = True,
 ) -> Any:
-    """Train a network, and return it. Ctrl-C stops early, and still saves and returns it.
+    """Train a network by proximal policy optimisation, and return it.
+
+    A step is one action. [The shared arguments](training.md#shared-arguments) are not listed here.
 
     Args:
-        setup, misere, teams, first: As for `Board`. The default is ``6x6``. Given a list of
-            setups, one model learns them all, and the curve rates the first.
-        network: Any module from ``float32`` observations to ``(logits, value)``, or a checkpoint's
-            path. It is trained from the weights that it has. By default it is a new `Network`.
+        batch_size: Samples in each update. The default is 512 on a CPU, and 4,096 on an
+            accelerator.
+        boards: The number of environments. The default is as for `batch_size`.
+        horizon: The rollout length: steps on each board between two rounds of learning.
+        epochs: Passes over each rollout. Steps cost so little that each is best used once.
+        gamma: The discount for each step.
+        lam: GAE's lambda.
+        clip: The clip range, epsilon.
+        entropy: The weight of the entropy bonus, which decays linearly to a fifth of that. With
+            much less, self-play settles on a few lines, and the network forgets the rest.
+        value_weight: The weight of the value loss.
+        shaping: The weight of a reward for territory, as for `Env`. With it, values are no longer
+            the expected results that a search needs.
+        pool: Play half the games against this many of the latest checkpoints.
     """
-    settings["seed"] = (seed or None) if settings.get("resume") else checks.seed(seed)
-    run, options, folder = _arguments.read("ppo", setup, settings)
-    run, learner = learner_for(run, network, settings, options.device, folder)
-    monitor = Monitor(run, learner, folder, options, _COLUMNS)
-    with reproducibly(run.seed + monitor.steps, learner), monitor.running():
-        rollouts = Rollouts(learner, run, monitor.steps)
-        if folder:
-            for row in range(max(0, len(folder.rows) - run.pool), len(folder.rows)):
-                rollouts.add_opponent(folder.checkpoint(row + 1))
-        if not monitor.last:
-            _record(learner, run, monitor)
-        while monitor.done < 1:
-            monitor.advance(run.boards * run.horizon, **rollouts.learn(monitor.done))
-            if (is_point := monitor.passed(_POINTS)) or (run.rate_every and monitor.rating_due):
-                _record(learner, run, monitor)
-            if is_point:
-                rollouts.add_opponent()
-    leave_export(learner, folder, options.progress)
+    run = Training("ppo", dict(locals()), step="one action", new_model=NEW_NETWORK)
+    learner, usual = run.learner, 512 if run.learner.device.type == "cpu" else 4096
+    boards, batch_size = boards or usual, batch_size or usual
+
+    def record(**metrics: float) -> None:
+        games = 200 if run.progress < 1 else 1000
+        with run.paused():
+            won = win_rate(run, games)
+        run.status = f"wins {won:.0%} against random"
+        run.summary = f"It won {won:.1%} of {games:,} games against a random player."
+        run.record(win_rate=won, **metrics)
+
+    def add_opponent(weights: dict[str, Tensor] | None = None) -> None:
+        """Half the games go to the network itself, and half to the latest `pool` others."""
+        module = copy.deepcopy(learner.plain_module).eval()
+        module.load_state_dict(weights or module.state_dict())
+        league.add(Sampler(module, random))
+        recent = min(pool, len(league) - 1)
+        league.weights = [recent, *[0] * (len(league) - 1 - recent), *[1] * recent]
+
+    with run:
+        rng = np.random.default_rng([seed, run.steps])
+        random = torch.Generator(learner.device).manual_seed(int(rng.integers(2**63)))
+        league = Pool([Sampler(learner.predict, random)])
+        for row in [row for row in run.rows if "checkpoint" in row][-pool:] if pool else []:
+            add_opponent(load_file(f"{run.folder}/{row['checkpoint']}"))
+
+        # On each setup, most boards end their games once those are decided, and some play them out.
+        options: dict[str, Any] = {"territory": run.territory, "opening_turns": opening_turns}
+        options |= {"shaping": shaping, "shaping_gamma": gamma, "threads": threads}
+        options |= {"opponent": league, "side": "random"} if pool else {}
+        groups = []
+        for index, start in enumerate(run.setups[:boards]):
+            whole = round(endings * (count := len(range(index, boards, len(run.setups)))))
+            sizes = [(size, ends) for size, ends in [(count - whole, True), (whole, False)] if size]
+            groups.append(
+                [
+                    Rollout(n, start, horizon, learner, rng, adjudicate=ends, **options)
+                    for n, ends in sizes
+                ]
+            )
+
+        if run.is_new:
+            record()
+        while run.progress < 1:
+            # Each batch of boards steps on another thread while the network runs on the next.
+            for step, rollout in itertools.product(range(horizon), itertools.chain(*groups)):
+                rollout.act(step, random)
+            played = [
+                [*map(torch.cat, zip(*(r.finish(gamma, lam) for r in own), strict=True))]
+                for own in groups
+            ]
+
+            weights = torch.tensor(
+                [clip, value_weight, entropy * (1 - 0.8 * run.progress)], device=learner.device
+            )
+            for _ in range(epochs):
+                # The setups take turns.
+                shuffled = (minibatches(columns, batch_size, random) for columns in played)
+                for obs, *columns, gain in filter(
+                    None, itertools.chain(*itertools.zip_longest(*shuffled))
+                ):
+                    advantage = (gain - gain.mean()) / (gain.std() + 1e-8)
+                    batch = Batch._make([obs.float(), *columns, advantage, *weights])
+                    learner.step(loss, batch, run.progress)
+
+            run.advance(boards * horizon)
+            if (is_row := run.has_passed(ROWS)) or (rate_every and run.is_rating_due):
+                record(**diagnostics(learner, batch))
+            if is_row and pool:
+                add_opponent()
     return learner.module
 
 
-def _record(learner: NetworkLearner, run: PpoRun, monitor: Monitor) -> None:
-    games = _GAMES_PER_POINT if monitor.done < 1 else _GAMES_AT_THE_END
-    with monitor.measuring():
-        rate = win_rate(learner.evaluate, run.board, run.territory, games, seed=monitor.steps)
-    monitor.status = f"wins {rate:.0%} against random"
-    monitor.summary = f"It won {rate:.1%} of {games:,} games against a random player."
-    monitor.note(win_rate=rate)
-    monitor.record()
+class Rollout:
+    """Some boards, and the steps that they have taken since the last round of learning."""
+
+    def __init__(
+        self,
+        count: int,
+        start: amazons.Board,
+        horizon: int,
+        learner: Learner,
+        rng: np.random.Generator,
+        **options: Any,
+    ) -> None:
+        # For an accelerator, the planes travel as bits, through pinned memory.
+        self._learner, self._size = learner, (start.height, start.width)
+        self._packed = learner.device.type != "cpu" and "opponent" not in options
+        self._envs = amazons.VectorEnv(count, start, packed=self._packed, **options)
+        shape = horizon + 1, count, *(self._envs.single_observation_space.shape or ())
+        self._obs = np.empty(shape, np.uint8)
+        self._masks = np.empty((horizon + 1, count, start.height * start.width), bool)
+        if learner.device.type == "cuda":
+            self._obs, self._masks = (
+                torch.from_numpy(a).pin_memory().numpy() for a in (self._obs, self._masks)
+            )
+        self._envs.reset(seed=int(rng.integers(2**63)), out=(self._obs[-1], self._masks[-1]))
+        self._steps: list[tuple[Tensor, ...]] = []
+        self._results: list[tuple[Any, Any]] = []
+
+    def _look(self, step: int) -> tuple[Tensor, Tensor]:
+        """The planes and masks after that many steps, on the device."""
+        if step:
+            _, reward, _, _, info = self._envs.recv()
+            self._results.append((reward, info["discount"]))
+        else:
+            self._obs[0], self._masks[0] = self._obs[-1], self._masks[-1]
+        device = self._learner.device
+        obs, mask = (
+            torch.from_numpy(a[step]).to(device, non_blocking=True)
+            for a in (self._obs, self._masks)
+        )
+        return arrays.unpack(obs, self._size) if self._packed else obs, mask
+
+    def act(self, step: int, random: torch.Generator) -> None:
+        obs, mask = self._look(step)
+        logits, value = self._learner.predict(obs)
+        action, log_probability = sample(logits, mask, random)
+        self._envs.send(action.cpu().numpy(), out=(self._obs[step + 1], self._masks[step + 1]))
+        # A compiled module may reuse the memory of its outputs.
+        self._steps.append((obs, mask, action, log_probability, value.clone()))
+
+    def finish(self, gamma: float, lam: float) -> list[Tensor]:
+        """Each step's planes, mask, action, log-probability, value target and advantage."""
+        _, last_value = self._learner.predict(self._look(len(self._steps))[0])
+        *columns, value = map(torch.cat, zip(*self._steps, strict=True))
+        rewards, discounts = zip(*self._results, strict=True)
+        values = value.view(len(self._steps), -1).cpu()
+        gain = advantages(rewards, discounts, values, last_value.cpu(), gamma=gamma, lam=lam)
+        advantage, self._steps, self._results = (
+            torch.from_numpy(gain).flatten().to(value.device),
+            [],
+            [],
+        )
+        return [*columns, value + advantage, advantage]
+
+
+def sample(logits: Tensor, mask: Tensor, random: torch.Generator) -> tuple[Tensor, Tensor]:
+    """Legal actions and their log-probabilities. `torch.multinomial` can pick a masked one."""
+    policy = log_policy(logits.nan_to_num(-1e8, neginf=-1e8), mask)
+    totals = (policy.exp() * mask).cumsum(1)
+    drawn = torch.rand((len(totals), 1), generator=random, device=totals.device) * totals[:, -1:]
+    action = torch.searchsorted(totals, drawn.clamp_(min=1e-30))
+    action = torch.where(mask.gather(1, action) != 0, action, policy.argmax(1, keepdim=True))
+    return action[:, 0], policy.gather(1, action)[:, 0]
+
+
+def minibatches(
+    columns: list[Tensor], size: int, random: torch.Generator
+) -> Iterator[list[Tensor]]:
+    order = torch.randperm(len(columns[0]), generator=random, device=columns[0].device)
+    for rows in order.tensor_split(max(1, len(order) // size)):
+        yield [column.index_select(0, rows) for column in columns]
+
+
+def diagnostics(learner: Learner, batch: Batch) -> dict[str, float]:
+    """The policy's entropy, and its KL divergence from the one that played."""
+    policy = log_policy(learner.predict(batch.obs)[0], batch.mask)
+    log_ratio = policy.gather(1, batch.action[:, None])[:, 0] - batch.log_probability
+    entropy, kl = -(policy.exp() * policy).sum(1).mean(), (log_ratio.expm1() - log_ratio).mean()
+    return {"entropy": entropy.item(), "kl": kl.item()}
+
+
+def win_rate(run: Training, games: int) -> float:
+    """That of the likeliest actions against `Random`. It moves long before the Elo does."""
+    wins, options = 0, dict[str, Any](opponent="random", autoreset_mode="NextStep")
+    for side in amazons.Color:
+        envs = amazons.VectorEnv(
+            games // 2, run.start, territory=run.territory, side=side, **options
+        )
+        (obs, info), playing = envs.reset(seed=run.steps), np.ones(games // 2, bool)
+        # Only each board's first game counts. Later ones would favour short games.
+        while playing.any():
+            actions = envs.sample_actions()
+            logits = (
+                run.learner.predict(torch.from_numpy(obs[playing]))[0].cpu().numpy().clip(-1e30)
+            )
+            actions[playing] = np.where(info["action_mask"][playing], logits, -np.inf).argmax(1)
+            obs, reward, terminated, _, info = envs.step(actions)
+            wins += int((reward[playing] > 0).sum())
+            playing &= ~terminated
+    return wins / games
+
+
+class Sampler(NamedTuple):
+    """An opponent that samples from a network's policy."""
+
+    network: Callable[[Tensor], Any]
+    random: torch.Generator
+
+    @torch.no_grad()
+    def act(self, obs: Any, mask: Any) -> Any:
+        planes, legal = (torch.from_numpy(array).to(self.random.device) for array in (obs, mask))
+        return sample(self.network(planes.float())[0], legal, self.random)[0].cpu().numpy()

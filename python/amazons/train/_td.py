@@ -1,167 +1,201 @@
-"""Temporal-difference learning: an evaluation learns from the engine's own games."""
+"""Temporal-difference learning: an evaluation learns from the engine's games against itself.
 
-import contextlib
-import dataclasses
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+This file uses only public names, so you can copy it and change it.
+"""
+
+import collections
+import math
+import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
+from torch import Tensor
 
-from .. import _core
-from .._analysis.evaluators import Weights, as_weights
-from .._games.matches import match
-from .._networks.network import as_device
-from .._nn.evaluation import Evaluation
-from .._nn.native import NativeModule
-from .._nn.patterns import PatternEvaluation
-from .._nn.samples import Samples
-from .._support.files import StrPath
-from .._support.jobs import Runner
-from .._support.stopping import awaited, executor
-from ..agents import Search
-from . import _arguments
-from ._arguments import Setups
-from ._cluster import players
-from ._folder import Folder
-from ._monitor import Monitor
-from ._settings import TdRun
-from ._td_games import TdGames
-from ._td_learner import TdLearner
+import amazons
+from amazons.agents import Search
+from amazons.train import Actors, Evaluation, PatternEvaluation, Training, trainer
 
-_COLUMNS = ["generation", "games", "steps", "seconds", "value_loss", "elo", "elo_search"]
-_RECIPE = "lam", "exploration", "opening_turns", "other_boards"
-_ROWS = 50
+Fraction = Annotated[float, 0, 1]
+Samples = NDArray[np.void]
+Module = Evaluation | PatternEvaluation
+
+ROWS = 50
 # Most is learned early, so the ratings are closer together there.
-_RATINGS = 0.005, 0.015, 0.04, 0.1, 0.2, 0.4, 0.7
-_LAST_GAMES, _LAST_NODES = 100, 4000
-# The learning rate falls in a line, to this share of its start.
-_LAST_RATE = 0.03
+RATINGS = 0.005, 0.015, 0.04, 0.1, 0.2, 0.4, 0.7
+# The engine wins more surely from a lead than the players of these games do.
+SHARPNESS = 1.55
+# Positions before an arrow are many, and their targets are soon out of date. So they come from so
+# many generations, and a batch has so many of them for each of the others.
+ARROW_WINDOW, ARROW_RATIO = 2, 0.6
 
 
-@_arguments.with_settings
+class Batch(NamedTuple):
+    between_turns: Samples
+    before_arrow: Samples
+
+
+def td_loss(model: Module, batch: Batch) -> dict[str, Tensor]:
+    values, count = model.values(*batch), len(batch.between_turns)
+    targets = torch.from_numpy(np.concatenate([part["target"] for part in batch]))
+    errors = (values - targets.to(values.device)).square()
+    return {"value_loss": errors[:count].mean(), "arrow_loss": errors[count:].sum() / count}
+
+
+def linear_decay(progress: float) -> float:
+    return max(0.03, 1 - progress)
+
+
+@trainer
 def td(
-    setup: Setups = None,
+    setup: amazons.Board | str | Sequence[amazons.Board | str] = "standard",
     *,
-    evaluation: Evaluation | PatternEvaluation | StrPath | None = None,
+    misere: bool | None = None,
+    teams: bool | None = None,
+    first: amazons.Color | str | None = None,
+    evaluation: Module | Callable[[], Module] | str | os.PathLike[str] | None = None,
+    architecture: Literal["counts", "patterns"] | None = None,
+    hidden: Sequence[int] | None = None,
+    optimizer: Callable[[Any], torch.optim.Optimizer] | None = None,
+    schedule: Callable[[float], float] = linear_decay,
+    learning_rate: Fraction = 0.01,
+    batch_size: Annotated[int, 2, 10**6] = 512,
+    nodes: Annotated[int, 1, 10**7] = 150,
+    last_nodes: Annotated[int, 1, 10**7] | None = None,
+    games: Annotated[int, 1, 100_000] = 64,
+    window: Annotated[int, 1, 10_000] = 8,
+    reuse: Annotated[float, 0.001, 1000] = 4.0,
+    lam: Fraction = 0.7,
+    exploration: Fraction = 0.2,
+    opening_turns: Annotated[int, 0, 128] = 4,
+    other_boards: Fraction = 0.0,
     ray: str | None = None,
-    **settings: Any,
+    minutes: float | None = 2.0,
+    steps: int | None = None,
+    seed: int = 0,
+    device: str | torch.device | None = None,
+    threads: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    resume: bool | str = False,
+    config: str | os.PathLike[str] | None = None,
+    keep: int | None = None,
+    rate_every: int | None = None,
+    rate_games: int | None = None,
+    callback: Callable[[dict[str, Any], Any], object] | None = None,
+    tensorboard: bool = False,
+    progress: bool = True,
 ) -> Any:
     """Train an evaluation on the engine's games against itself, and return it.
 
-    Rust plays one generation of games while PyTorch learns from the last. Ctrl-C stops early, and
-    still saves and returns it. Play it with ``Search(evaluation=...)``.
+    Play it with ``Search(evaluation=...)``. A step is one turn.
+    [The shared arguments](training.md#shared-arguments) are not listed here.
 
     Args:
-        setup, misere, teams, first: As for `Board`. The default is ``standard``. Given a list of
-            setups, one model learns them all, and the curve rates the first.
-        evaluation: A module to train in place, or a file of one. By default it is a new one of
-            the `architecture`, with random weights.
-        ray: The address of a Ray cluster on which to play the games.
+        evaluation: A module to train in place, what makes one, or a file. By default it is a new
+            one, with random weights.
+        architecture: Of a new one: ``counts`` is an `Evaluation`, and ``patterns`` a
+            `PatternEvaluation`.
+        hidden: The units of each hidden layer of a new `Evaluation`.
+        batch_size: Samples in each update.
+        nodes: For each turn, at the start of the run.
+        last_nodes: For each turn, at its end. They grow geometrically in between.
+        games: In each generation. With `ray`, for each CPU.
+        window: The generations from which samples are drawn.
+        reuse: The replay ratio: how often a sample is drawn, on average.
+        lam: The lambda of the TD(lambda) targets.
+        exploration: The side that is ahead plays at random with this probability times its value.
+        other_boards: The fraction of games on random rectangles with random amazons.
     """
-    run, options, folder = _arguments.read("td", setup, settings)
-    device = as_device(options.device)
-    model = _model(run, evaluation, folder).to(device)
-    own: dict[str, Any] = {
-        "architecture": model._ARCHITECTURE,
-        "hidden": getattr(model, "_sizes", ()),
-    }
-    for name, value in own.items():
-        if settings.get(name) is not None and vars(run)[name] != value:
-            raise ValueError(f"{name}= does not fit the evaluation, which has {_shape(model)}")
-    run = dataclasses.replace(run, **own)
-    as_weights(model).for_position(run.board._history)
+    run = Training(
+        "td",
+        dict(locals()),
+        step="one turn",
+        new_model={"architecture": "counts"},
+        ratings=RATINGS,
+        learner_threads=1,
+    )
+    learner, actors = (
+        run.learner,
+        Actors(ray, threads=threads and max(1, threads - 1), background=threads != 1),
+    )
+    model: Any = learner.module
 
-    learner = TdLearner(model, run.batch_size, run.reuse)
-    monitor = Monitor(run, learner, folder, options, _COLUMNS, _RATINGS)
-    with players(ray) as cluster, monitor.running():
-        _train(run, learner, monitor, *cluster)
-        if options.progress:
-            monitor.summary = _last_match(run, model)
+    def start(generation: int) -> Callable[[], Samples]:
+        # Short searches teach much at first, but then only what a deeper search finds for itself.
+        return actors.td_games(
+            model,
+            run.setups,
+            games=games,
+            seed=int(np.random.default_rng([seed, generation]).integers(2**63)),
+            nodes=round(nodes * ((last_nodes or nodes) / nodes) ** run.progress),
+            lam=lam,
+            exploration=exploration,
+            opening_turns=opening_turns,
+            other_boards=other_boards,
+        )
+
+    with run, actors:
+        if run.is_new:
+            run.record(generation=0, games=0)
+        generation, played = (
+            max(row.get(name, 0) for row in run.rows) for name in ("generation", "games")
+        )
+        ahead = range(generation + 1, generation + 1 + actors.depth * (run.progress < 1))
+        playing = collections.deque(map(start, ahead))
+        turns, arrows = (
+            collections.deque[Samples](),
+            collections.deque[Samples](maxlen=ARROW_WINDOW),
+        )
+        while run.progress < 1:
+            samples, generation = playing.popleft()(), generation + 1
+            turns.appendleft(samples[samples["awaits_arrow"] == 0])
+            arrows.appendleft(samples[samples["awaits_arrow"] != 0])
+            # The first games are so poor that they are soon best forgotten.
+            while len(turns) > min(window, 1 + generation // 3):
+                turns.pop()
+            run.advance(len(turns[0]))
+            if run.progress < 1:
+                playing.append(start(generation + actors.depth))
+
+            rng = np.random.default_rng([seed, generation, 1])
+            updates = math.ceil(reuse * len(turns[0]) / batch_size)
+            halves = batches(arrows, updates, round(ARROW_RATIO * batch_size), rng)
+            for batch in map(Batch, batches(turns, updates, batch_size, rng), halves):
+                learner.step(td_loss, batch, run.progress)
+            model.calibrate(SHARPNESS)
+
+            played += actors.count * games
+            if run.is_rating_due:
+                # The run's clock stands still during a rating, so the actors must too.
+                for wait in playing:
+                    wait()
+            if run.has_passed(ROWS) or run.is_rating_due:
+                run.record(generation=generation, games=played)
+        if progress:
+            result = amazons.match(
+                Search(nodes=4000, evaluation=model),
+                "greedy",
+                games=100,
+                setup=run.start,
+                seed=seed,
+            )
+            run.summary = f"With 4,000 nodes it won {result.wins} of 100 games against greedy."
     return model
 
 
-def _model(
-    run: TdRun, evaluation: NativeModule | StrPath | None, folder: Folder | None
-) -> NativeModule:
-    if folder and folder.rows:
-        saved = _load(folder.checkpoint(len(folder.rows)), run.misere)
-        if not isinstance(evaluation, NativeModule):
-            return saved
-        if (given := _shape(evaluation)) != _shape(saved):
-            raise ValueError(f"the run's evaluation has {_shape(saved)}, not {given}")
-        evaluation.load_state_dict(saved.state_dict())
-    if evaluation is not None:
-        return evaluation if isinstance(evaluation, NativeModule) else _load(evaluation, run.misere)
-    if run.architecture == "patterns":
-        return PatternEvaluation(run.misere, run.seed)
-    return Evaluation(run.hidden, run.misere, run.seed)
-
-
-def _load(path: StrPath, misere: bool) -> NativeModule:
-    is_new = as_weights(path).native.architecture == "patterns"
-    return (PatternEvaluation if is_new else Evaluation).load(path, misere=misere)
-
-
-def _shape(model: NativeModule) -> str:
-    return f"hidden={model._sizes}" if isinstance(model, Evaluation) else "architecture='patterns'"
-
-
-def _train(run: TdRun, learner: TdLearner, monitor: Monitor, runner: Runner, shards: int) -> None:
-    """A generation's games are played with the weights from before the last one was learned. So
-    playing and learning overlap, and which of them ends first changes nothing."""
-
-    def play(generation: int, weights: Weights, done: float) -> Samples:
-        # Short searches teach much at first, but then only what a deeper search finds for itself.
-        nodes = round(run.nodes * ((run.last_nodes or run.nodes) / run.nodes) ** min(done, 1))
-        recipe = {name: vars(run)[name] for name in _RECIPE} | {"nodes": nodes}
-        job = TdGames(run.setups, recipe, _core.Rng(run.seed, generation).seed(), run.games)
-        played = dict(runner(job, weights, range(shards), lambda games: None))
-        return np.concatenate([played[shard] for shard in range(shards)])
-
-    generation, games = (int(monitor.last.get(name, 0)) for name in ("generation", "games"))
-    if not monitor.last:
-        # A run that is killed at once can then resume from the weights that it was given.
-        monitor.note(generation=0, games=0)
-        monitor.record()
-    with _beside() as thread:
-        playing = thread.submit(play, generation + 1, as_weights(learner.module), monitor.done)
-        while monitor.done < 1:
-            played = awaited(playing)
-            generation, games = generation + 1, games + shards * run.games
-            steps = int(np.count_nonzero(played["awaits_arrow"] == 0))
-            monitor.advance(steps, generation=generation, games=games)
-            if monitor.done < 1:
-                playing = thread.submit(
-                    play, generation + 1, as_weights(learner.module), monitor.done
-                )
-            # The first games are so poor that they are soon best forgotten.
-            window = min(run.window, 1 + generation // 3)
-            rate = run.learning_rate * max(_LAST_RATE, 1 - monitor.done)
-            monitor.note(value_loss=learner.learn(played, window, rate, run.seed + generation))
-            if monitor.passed(_ROWS) or monitor.rating_due:
-                monitor.record()
-
-
-@contextlib.contextmanager
-def _beside() -> Iterator[ThreadPoolExecutor]:
-    """A thread for the games, which stops when the block ends.
-
-    PyTorch keeps to one thread meanwhile. More would only take cores from the games, and would
-    make its sums depend on their number.
-    """
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with executor(1) as thread:
-            yield thread
-    finally:
-        torch.set_num_threads(threads)
-
-
-def _last_match(run: TdRun, model: NativeModule) -> str:
-    agent = Search(nodes=_LAST_NODES, evaluation=model)
-    result = match(agent, "greedy", games=_LAST_GAMES, setup=run.board, seed=run.seed)
-    score = f"{result.wins} of {len(result.games)} games"
-    return f"With {_LAST_NODES:,} nodes it won {score} against greedy."
+def batches(
+    generations: Sequence[Samples], count: int, size: int, rng: np.random.Generator
+) -> Iterator[Samples]:
+    """Drawn uniformly from all the generations. In a batch, boards of one size stand together."""
+    lengths = np.array([len(samples) for samples in generations])
+    taken = rng.multinomial(count * size * bool(lengths.sum()), lengths / max(lengths.sum(), 1))
+    parts = [
+        one.take(rng.integers(len(one), size=n))
+        for one, n in zip(generations, taken, strict=True)
+        if n
+    ]
+    drawn = np.concatenate([generations[0][:0], *parts])
+    for batch in np.split(drawn.take(rng.permutation(len(drawn))), count):
+        yield batch.take(batch["size"].argsort(kind="stable"))

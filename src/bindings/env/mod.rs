@@ -15,9 +15,10 @@ use super::game::PyGame;
 use super::history::PyHistory;
 use super::moves::PyMove;
 use super::positions::{Part, PyPositions};
+use super::states::PyStates;
 use crate::env::{Batch, Config, Saved, Seeds, Setups};
 use crate::notation::picture;
-use crate::positions::Positions;
+use crate::positions::{Positions, States};
 use crate::rules::{NamedMove, Position, State};
 use calls::{Call, Caller, Out};
 use numpy::{PyReadonlyArray1, PyUntypedArray, dtype};
@@ -228,6 +229,10 @@ impl PyBatch {
         let mut caller = self.lock()?;
         let now = caller.batch()?.states().map(|state| state.position());
         Ok(PyPositions(Positions::new(self.config.start, now)))
+    }
+
+    fn states(&self) -> PyResult<PyStates> {
+        Ok(PyStates(States::new(self.config.start, self.lock()?.batch()?.states())))
     }
 
     fn encode(&self, board: isize, mv: NamedMove) -> PyResult<Vec<usize>> {

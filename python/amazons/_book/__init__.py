@@ -1,1 +1,0 @@
-"""Collections of games, indexed by position."""

@@ -1,1 +1,0 @@
-"""Networks on the board's planes, and their files. Only some modules inside import PyTorch."""

@@ -1,1 +1,0 @@
-"""The evaluations that PyTorch learns, and the engine runs."""

@@ -1,1 +1,0 @@
-"""How strong an agent is: on the ladder, and against perfect play."""

@@ -1,0 +1,1 @@
+"""Training runs: their folders, curves and checkpoints. Nothing here needs PyTorch."""
