@@ -28,7 +28,7 @@ class Transformer(nn.Module):
 
 
 def report(row: dict[str, Any], model: nn.Module) -> None:
-    print(f"generation {row['generation']}: policy loss {row['policy_loss']}")
+    print(f"generation {row['generation']}: policy loss {row['policy_loss'] or 'unknown'}")
 
 
 if __name__ == "__main__":

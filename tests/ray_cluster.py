@@ -72,7 +72,7 @@ def is_isolated():
 
 
 def start(nodes):
-    """Start nodes with one CPU each. All but the head have ``SECOND_NODE``."""
+    """Start nodes with one CPU each. The head has a logical GPU, and the rest ``SECOND_NODE``."""
     # From another process, so that the caller is an ordinary client.
     script = f"import ray_cluster; ray_cluster._start({nodes})"
     subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, check=True)
@@ -89,7 +89,8 @@ def _start(nodes):
     node = {"num_cpus": 1, "resources": {"TPU": 0}}
     # Notice a dead node sooner than Ray does by default.
     checks = {"health_check_period_ms": 500, "health_check_initial_delay_ms": 0}
-    cluster.add_node(**node, gcs_server_port=_PORT, include_dashboard=False, _system_config=checks)
+    head = {"gcs_server_port": _PORT, "include_dashboard": False, "_system_config": checks}
+    cluster.add_node(**node, **head, num_gpus=1)
     os.environ["SECOND_NODE"] = "1"
     for _ in range(1, nodes):
         cluster.add_node(**node)

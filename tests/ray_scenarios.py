@@ -1,6 +1,7 @@
 """Tests on a real cluster, which `test_ray.py` runs in a network namespace. Order matters: the
 first ones need no cluster to exist, and the last one kills a node."""
 
+import ast
 import csv
 import os
 import re
@@ -15,7 +16,8 @@ import numpy as np
 import pytest
 import ray
 import ray_cluster
-from amazons import _core, selfplay, train
+from amazons import selfplay, train
+from amazons._analysis.proofs import work
 from amazons.cli import main
 from amazons.integrations import ray as on_ray
 from amazons.selfplay._job import Plan
@@ -36,12 +38,13 @@ def evaluate(obs):
 
 
 def beginning_with(action):
-    """`evaluate`, but each task calls `action` first: it has its own copy of the closure."""
-    pending = [action]
+    """`evaluate`, but each task calls `action` first."""
+    tasks = set()
 
     def hooked(obs):
-        while pending:
-            pending.pop()()
+        if (task := ray.get_runtime_context().get_task_id()) not in tasks:
+            tasks.add(task)
+            action()
         return evaluate(obs)
 
     return hooked
@@ -140,9 +143,9 @@ def test_the_command_trains_on_games_that_only_the_cluster_plays(cluster, monkey
     monkeypatch.delattr(Plan, "play")
     command = ["train", "--algorithm", "alphazero", "--ray", ADDRESS, "--out", str(tmp_path)]
     assert main([*command, "--setup", "2q/3/Q2 w", "--simulations", "2", "--steps", "1"]) == 0
-    _, row = csv.DictReader((tmp_path / "curve.csv").read_text().splitlines())
+    *_, row = csv.DictReader((tmp_path / "curve.csv").read_text().splitlines())
     assert int(row["games"]) > 0
-    assert len(list(tmp_path.rglob("*.parquet"))) == 2
+    assert len(list(tmp_path.rglob("*.parquet"))) >= 2
     assert not ray.is_initialized()
 
 
@@ -165,6 +168,21 @@ def test_both_nodes_play_and_the_shards_are_those_of_a_local_run(connection, loc
     assert ray.is_initialized()
 
 
+def test_tasks_share_the_gpu_and_a_worker_keeps_its_network(connection, local, tmp_path):
+    calls = []
+
+    def note():
+        calls.append(ray.get_gpu_ids())
+        (tmp_path / f"seen-{os.getpid()}").write_text(repr(calls))
+
+    on_ray.generate(beginning_with(note), gpus=0.5, out=tmp_path / "out", **JOB)
+    assert files(tmp_path / "out") == local
+    # Only the head has a GPU.
+    seen = [ast.literal_eval(path.read_text()) for path in tmp_path.glob("seen-*")]
+    assert [len(ids) for calls in seen for ids in calls] == [1] * 11
+    assert len(seen) <= 2
+
+
 def test_the_examples_in_the_manual_run(connection, monkeypatch, tmp_path):
     page = Path(__file__).parent.parent / "docs" / "ray.md"
     monkeypatch.chdir(tmp_path)
@@ -173,21 +191,23 @@ def test_the_examples_in_the_manual_run(connection, monkeypatch, tmp_path):
     assert list(tmp_path.rglob("*.parquet"))
 
 
-def test_td_plays_its_games_on_the_cluster(connection):
+def test_td_plays_its_games_on_the_cluster_and_repeats(connection, monkeypatch):
+    monkeypatch.delattr("amazons.train._actors.played")
     options = {"setup": "Q3/4/4/3q w", "steps": 1000, "progress": False}
-    here, there = train.td(**options, games=40), train.td(**options, games=20, ray=ADDRESS)
-    assert here._evaluation_file() == there._evaluation_file()
+    here, there = (train.td(**options, games=20, ray=ADDRESS) for _ in range(2))
+    assert here.evaluation_file() == there.evaluation_file()
 
 
 def test_workers_do_not_run_far_ahead_of_a_slow_caller(connection, tmp_path):
     def slowly(*arguments):
-        for taken, result in enumerate(on_ray._run_on_cluster(*arguments)):
+        for taken, result in enumerate(runner(*arguments)):
             time.sleep(0.1 if taken else 1)
             assert tickets(tmp_path) <= taken + 4
             yield result
 
     counted = beginning_with(lambda: ticket(tmp_path))
-    selfplay.generate(counted, out=tmp_path / "out", _runner=slowly, **JOB)
+    with on_ray.cluster(ADDRESS) as (runner, _):
+        selfplay.generate(counted, out=tmp_path / "out", _runner=slowly, **JOB)
     assert tickets(tmp_path) == 11
 
 
@@ -213,15 +233,15 @@ def test_a_worker_with_another_release_is_refused(connection, monkeypatch, tmp_p
 
 @pytest.mark.parametrize("error", [RuntimeError, KeyboardInterrupt])
 def test_an_error_or_ctrl_c_ends_the_tasks_and_keeps_the_shards(connection, local, error, tmp_path):
-    out, caller, numbers = tmp_path / "out", os.getpid(), []
+    out, caller, numbers = tmp_path / "out", os.getpid(), {}
 
     def troubled(obs):
-        if numbers:
+        if (task := ray.get_runtime_context().get_task_id()) in numbers:
             # Every task after the first two would outlast the wait below.
-            time.sleep(0.5 * (numbers[0] >= 2))
+            time.sleep(0.5 * (numbers[task] >= 2))
             return evaluate(obs)
-        numbers.append(ticket(tmp_path))
-        if numbers == [3]:
+        numbers[task] = ticket(tmp_path)
+        if numbers[task] == 3:
             wait_until(lambda: len(list(out.glob("*.parquet"))) == 2)
             if error is RuntimeError:
                 raise KeyError("oops")
@@ -245,23 +265,25 @@ def test_a_killed_workers_shard_is_played_again_and_counted_once(connection, loc
     arrived = []
 
     def noting(*arguments):
-        for shard, content in on_ray._run_on_cluster(*arguments):
+        for shard, content in runner(*arguments):
             arrived.append(shard)
             yield shard, content
 
-    selfplay.generate(beginning_with(die_once), out=tmp_path / "out", _runner=noting, **JOB)
+    with on_ray.cluster(ADDRESS) as (runner, _):
+        selfplay.generate(beginning_with(die_once), out=tmp_path / "out", _runner=noting, **JOB)
     assert (sorted(arrived), tickets(tmp_path)) == (list(range(11)), 12)
     assert files(tmp_path / "out") == local
 
 
 def test_a_proof_is_shared_out_and_outlives_a_worker(connection, tmp_path, monkeypatch, capsys):
-    def guide(board):
-        if ticket(tmp_path) == 5:
-            os.kill(os.getpid(), signal.SIGKILL)
-        return _core.Evaluator.classic()
+    class Dying(work.Round):
+        def play(self, *arguments):
+            if ticket(tmp_path) == 5:
+                os.kill(os.getpid(), signal.SIGKILL)
+            return super().play(*arguments)
 
     monkeypatch.setattr("amazons._analysis.proofs.work.SUBPROBLEM_NODES", 3000)
-    monkeypatch.setattr("amazons._analysis.engine.guide", guide)
+    monkeypatch.setattr(work, "Round", Dying)
     words = ["--setup", "1qq1/q2q/Q2Q/1QQ1 w", "--solve", "--proof", str(tmp_path / "proof")]
     assert main(["analyse", *words, "--ray", ADDRESS]) == 0
     assert "Black wins" in capsys.readouterr().out

@@ -17,8 +17,8 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob
 )
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for games in "_monitor._GAMES_PER_RATING", "_monitor._GAMES_AT_THE_END", "_td._LAST_GAMES":
-        monkeypatch.setattr(f"amazons.train.{games}", 4)
+    for games in "_GAMES_PER_RATING", "_GAMES_AT_THE_END":
+        monkeypatch.setattr(f"amazons.train._training.{games}", 4)
     names = {"__name__": "example"}
     for example in EXAMPLE.findall(page.read_text("utf-8")):
         # A training example names its budget STEPS. Here it trains for only a moment.

@@ -123,7 +123,8 @@ def test_a_refuted_line_gives_way():
             score == 1 - 2 * amazons.solve(amazons.Game(board, [move]).board(), nodes=10**7).winner
         )
     assert analyse(Board("1q1q4/4Q3 w"), nodes=102, lines=3).score > -1
-    large = "*Q2*2**1/1q***1**1*/**1***q*Q1/1***1**1**/***3***1/6*3/1***2*3/1*1*Q***2/1******1*1/*Qq***3q w"
+    large = "*Q2*2**1/1q***1**1*/**1***q*Q1/1***1**1**/***3***1/"
+    large += "6*3/1***2*3/1*1*Q***2/1******1*1/*Qq***3q w"
     assert analyse(Board(large), nodes=10_000, lines=3).score > -1
 
 

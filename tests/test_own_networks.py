@@ -81,11 +81,11 @@ def unmeasured(monkeypatch, request, unrated):
     [
         ("ppo", {"steps": 80_000, "boards": 128, "batch_size": 256}),
         ("ppo", {"steps": 80_000, "boards": 128, "batch_size": 256, "pool": 3}),
-        ("alphazero", {"steps": 20_000, "games": 128, "simulations": 8, "territory": False}),
+        ("alphazero", {"steps": 20_000, "games": 128, "simulations": 8}),
     ],
 )
 def test_a_plain_module_learns_in_place(name, options):
-    module = mlp(planes=11 if options.get("territory", True) else 7)
+    module = mlp(planes=11 if name == "ppo" else 7)
 
     def score():
         return match(module, "random", games=300, setup=TINY, seed=0).score
@@ -225,7 +225,7 @@ def test_a_fault_keeps_the_last_good_checkpoint(name, fault, tmp_path):
     ("options", "cause"),
     [
         ({"network": Mlp(logits=9)}, r"must return logits \(batch, 16\).*gave \(2, 9\)"),
-        ({"network": Mlp(planes=7)}, r"4x4 board's observations of \(11, 4, 4\), which are those"),
+        ({"network": Mlp(planes=8)}, r"4x4 board's observations of \(11, 4, 4\), which are those"),
         ({"network": nn.Flatten()}, "has no parameters"),
         ({"network": train.Network((10, 4, 4))}, "another variant: it takes 10 planes"),
         ({"network": Mlp(), "channels": 8}, "is for a new network"),

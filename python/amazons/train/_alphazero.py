@@ -38,7 +38,7 @@ class Batch(NamedTuple):
     value_target: Tensor
 
 
-def alphazero_loss(model: nn.Module, batch: Batch) -> dict[str, Tensor]:
+def alphazero_loss(model: Callable[..., Any], batch: Batch) -> dict[str, Tensor]:
     """The policy's cross-entropy, and the squared errors of the value and of any ownership.
 
     The batch has ``obs``, ``mask``, ``policy``, ``value``, ``search_value`` and ``ownership``, as
@@ -83,13 +83,13 @@ def alphazero(
     loss: Callable[[Any, Batch], Mapping[str, Tensor]] = alphazero_loss,
     optimizer: Callable[[Any], torch.optim.Optimizer] | None = None,
     schedule: Callable[[float], float] = late_decay,
-    learning_rate: Fraction = 0.008,
+    learning_rate: Fraction = 0.012,
     ema: Fraction | None = None,
-    batch_size: Annotated[int, 2, 10**6] = 256,
+    batch_size: Annotated[int, 2, 10**6] | None = None,
     simulations: Annotated[int, 1, 10**6] = 16,
-    games: Annotated[int, 1, 100_000] = 256,
+    games: Annotated[int, 1, 100_000] | None = None,
     window: Annotated[int, 1, 10_000] = 16,
-    reuse: Annotated[float, 0.001, 1000] = 4.0,
+    reuse: Annotated[float, 0.001, 1000] | None = None,
     search_share: Fraction = 0.5,
     imitation: Fraction = 0.0,
     nodes: Annotated[int, 1, 10**7] = 2000,
@@ -120,11 +120,14 @@ def alphazero(
     Args:
         ema: The decay, for each update, of a moving average of the weights. That average then plays
             the games, and is rated, saved and returned.
-        batch_size: Samples in each update.
+        batch_size: Samples in each update. The default is 128 on a CPU, and 1,024 on an
+            accelerator.
         simulations: As for `selfplay.generate`.
-        games: In each generation. With `ray`, for each CPU.
+        games: In each generation. With `ray`, for each CPU. By default they grow from 16 to 512, or
+            on an accelerator from 128 to 4,096, since early games are soon out of date.
         window: The replay buffer holds about this many generations.
-        reuse: The replay ratio: how often a sample is drawn, on average.
+        reuse: The replay ratio: how often a sample is drawn, on average. The default is 4, and 1.5
+            for the engine's games, which cost less.
         search_share: The weight of the search's value in the value target. The game's result has
             the rest.
         imitation: The first fraction of the run, in which the engine plays the games.
@@ -142,22 +145,28 @@ def alphazero(
     )
     learner, actors = run.learner, Actors(ray, ray_gpus, half, background=threads != 1)
 
+    scale = 1 if learner.device.type == "cpu" else 8
+    batch_size = batch_size or 128 * scale
+
     def folders(generation: int) -> list[Path]:
         return sorted(data.glob(f"{generation:05}*"))
 
+    def games_in(generation: int) -> int:
+        return games or scale * min(512, max(16, 2 * generation))
+
     def start(generation: int) -> tuple[bool, Callable[[], list[Path]]]:
         """Whether the engine plays a generation, and what waits for its games."""
-        imitates = run.progress < imitation
+        imitates, count = run.progress < imitation, games_in(generation)
         return imitates, actors.generate(
             Search(nodes=nodes) if imitates else learner.agent(),
             run.setups,
             out=data / f"{generation:05}",
-            games=games,
+            games=count,
             seed=int(np.random.default_rng([seed, generation]).integers(2**63)),
             simulations=simulations,
             opening_turns=opening_turns,
             endings=endings,
-            batch_size=games,
+            batch_size=count,
         )
 
     def as_batch(samples: tuple[Any, ...], weight: float) -> Batch:
@@ -176,7 +185,7 @@ def alphazero(
             max(row.get(name, 0) for row in run.rows) for name in ("generation", "games")
         )
         ahead = range(generation + 1, generation + 1 + actors.depth * (run.progress < 1))
-        playing, replay = collections.deque(map(start, ahead)), None
+        playing, capacity = collections.deque(map(start, ahead)), 0
         while run.progress < 1:
             (imitated, wait), generation = playing.popleft(), generation + 1
             new_games, new_steps = selfplay.count(shards := wait())
@@ -189,18 +198,20 @@ def alphazero(
             if run.progress < 1:
                 playing.append(start(generation + actors.depth))
 
-            if replay is None:
+            # The buffer is filled afresh only when the generations have outgrown it.
+            if window * new_steps > 1.25 * capacity:
+                capacity = window * new_steps
                 # No symmetry changes what a graph network answers.
                 augment = run.config["architecture"] != "graph"
                 replay = selfplay.Replay(
-                    window * new_steps, run.territory, augment, (seed + generation) % 2**64
+                    capacity, run.territory, augment, (seed + generation) % 2**64
                 )
                 earlier = range(max(1, generation - window + 1), generation)
                 shards = [folder for old in earlier for folder in folders(old)] + shards
             replay.add(shards)
             # The engine varies its moves so much that its games' results say little.
             weight = 1.0 if imitated else search_share
-            updates = math.ceil(reuse * new_steps / batch_size)
+            updates = math.ceil((reuse or (1.5 if imitated else 4)) * new_steps / batch_size)
             for update, samples in enumerate(replay.batches(batch_size, updates)):
                 learner.step(
                     loss,

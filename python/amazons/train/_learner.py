@@ -36,6 +36,8 @@ _LARGEST_GRADIENT = 1.0
 _FOR_EVALUATIONS: dict[str, Any] = {"betas": (0.9, 0.99), "weight_decay": 0.05, "foreach": True}
 # A forward and a backward pass, in forward passes.
 _PASSES = 3
+# The samples on which a loss is tried before it is sliced.
+_TRIED = 16
 
 
 @exported("amazons.train")
@@ -166,22 +168,23 @@ class Learner:
         return count if count > 1 and self._ways[loss][0] else 1
 
     def _try_slices(self, loss: Loss, batch: Any) -> tuple[bool, bool]:
-        """Whether a batch's loss is the mean of its halves', and whether it has no side effect."""
+        """Whether a batch's loss is the mean of its slices', and whether it has no side effect.
+
+        The slices are pairs, since large ones are so alike that almost any loss would pass.
+        """
         buffers = [(buffer, buffer.clone()) for buffer in self.module.buffers()]
         with (
             torch.random.fork_rng(devices=[]),
             contextlib.suppress(IndexError, RuntimeError, ValueError),
         ):
-            parts = _sliced(batch, 2)
+            few = _sliced(batch, max(1, len(batch.obs) // _TRIED))[0][0]
+            parts = _sliced(few, max(2, len(few.obs) // 2))
             with evaluating(self.module):
-                whole, *halves = (
-                    self._terms(loss, part, False) for part in [batch, *(p for p, _ in parts)]
-                )
+                whole = self._terms(loss, few, False)
+                found = [(weight, self._terms(loss, part, False)) for part, weight in parts]
             for name, term in whole.items():
-                mean = sum(
-                    weight * half[name] for (_, weight), half in zip(parts, halves, strict=True)
-                )
-                if not torch.isclose(term, torch.as_tensor(mean), rtol=1e-3, atol=1e-6):
+                mean = torch.stack([weight * terms[name] for weight, terms in found]).sum()
+                if not torch.isclose(term, mean, rtol=1e-4, atol=1e-6):
                     return False, False
             before = side_effects(self.module)
             self._terms(loss, parts[0][0])

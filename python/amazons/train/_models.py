@@ -1,5 +1,6 @@
 """The module that a trainer's arguments ask for, and a true account of it."""
 
+import contextlib
 import hashlib
 import os
 from collections.abc import Mapping
@@ -82,10 +83,11 @@ def network_for(
             }
             territory = _planes(inner, setups[0], territory, may_widen=module is not given)
         elif territory is None:
-            territory = True if (known := spec_of(inner).territory) is None else known
+            territory = spec_of(inner).territory
         _check_shape(arguments, shape, "network")
         if arguments["device"] is not None:
             module.to(as_device(arguments["device"]))
+        territory = _usual_planes(module, setups[0]) if territory is None else territory
         for board in setups:
             _check_outputs(module, board, territory)
     set_spec(module, spec_of(module).trained_on(setups, territory))
@@ -112,6 +114,18 @@ def _planes(network: Network, board: Board, wanted: Any, may_widen: bool) -> che
             f"the network reads the planes of territory={own}, not of territory={wanted!r}"
         )
     return own
+
+
+def _usual_planes(module: nn.Module, board: Board) -> checks.Territory:
+    """For a module of the user's: the territory planes, unless it can read only one other kind."""
+    fitting = []
+    for territory in True, False, "lookahead":
+        with contextlib.suppress(ValueError):
+            _check_outputs(module, board, checks.territory(territory))
+            fitting.append(checks.territory(territory))
+        if True in fitting:
+            break
+    return fitting[0] if len(fitting) == 1 else True
 
 
 def _check_shape(arguments: Mapping[str, Any], shape: Mapping[str, Any], what: str) -> None:

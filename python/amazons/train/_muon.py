@@ -7,7 +7,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from .._models.graph import GraphLayer
 from .._models.modules import unwrapped
 from .._models.network import Network
 from .._support.pickles import exported
@@ -78,9 +77,8 @@ class Muon(torch.optim.AdamW):
 def _hidden_weights(module: nn.Module) -> Iterable[Tensor]:
     trunk = module.blocks if isinstance(module, Network) else module
     layers = [part for part in trunk.modules() if isinstance(part, (nn.Linear, nn.Conv2d))]
-    pooling = {part.board for part in trunk.modules() if isinstance(part, GraphLayer)}
     hidden = layers if trunk is not module else layers[1:-1]
-    weights = (layer.weight for layer in hidden if layer not in pooling)
+    weights = (layer.weight for layer in hidden)
     return (weight for weight in weights if min(weight.shape[:2]) >= _NARROWEST)
 
 

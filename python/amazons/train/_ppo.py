@@ -45,7 +45,7 @@ def log_policy(logits: Tensor, mask: Tensor) -> Tensor:
     return logits.masked_fill(mask == 0, -1e9).log_softmax(1)
 
 
-def ppo_loss(model: nn.Module, batch: Batch) -> dict[str, Tensor]:
+def ppo_loss(model: Callable[..., Any], batch: Batch) -> dict[str, Tensor]:
     """The clipped surrogate, the value's squared error and the entropy bonus, each with its weight.
 
     The batch has ``obs``, ``mask``, ``action``, its ``log_probability`` when it was taken,
