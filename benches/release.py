@@ -78,7 +78,9 @@ def _rows() -> dict[str, Callable[[], Any]]:
         "amazons._bench" if importlib.util.find_spec("amazons._bench") else "amazons.cli._benchmark"
     )
     newest, own = (importlib.import_module(f"{name}.rows") for name in ("checkout", home))
-    return newest.rows() | own.rows() | {"perft(2)": own.workloads.perft}
+    return (
+        newest.rows() | newest.pipeline_rows() | own.rows() | {"perft(2)": newest.workloads.perft}
+    )
 
 
 def _names() -> list[str]:

@@ -69,7 +69,7 @@ impl ActionSpace {
         match self {
             Self::Phases(_) => state.choose_unchecked(cpu, Square::new(id as usize)),
             Self::Turns(ids) => {
-                let mv = ids.decode(state.pieces().amazons(state.turn()), id as usize)?;
+                let mv = ids.decode(cpu, state.pieces().amazons(state.turn()), id as usize)?;
                 state.play_unchecked(mv);
                 Some(mv)
             }
@@ -89,7 +89,7 @@ impl ActionSpace {
                 state.choose(square).map_err(|fault| BadAction::Square { id, name, fault })
             }
             Self::Turns(ids) => {
-                let mv = ids.decode(position.amazons(position.turn()), id as usize);
+                let mv = ids.decode(Cpu::PORTABLE, position.amazons(position.turn()), id as usize);
                 let named = mv.ok_or(BadAction::Nowhere { id })?.named(position.geometry());
                 let mv = position.check(named).map_err(|why| BadAction::Turn { id, why })?;
                 state.play_unchecked(mv);

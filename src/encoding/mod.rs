@@ -15,6 +15,7 @@ pub use actions::{ActionSpace, BadAction};
 pub use examples::Examples;
 pub use expand::Cell;
 pub use images::TurnImages;
+pub use lookahead::Lookahead;
 pub use masks::Masks;
 pub use planes::{Planes, Territory};
 pub use sight::{marks_pieces, write_sight};

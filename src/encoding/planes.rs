@@ -2,7 +2,7 @@
 
 use super::Cell;
 use super::expand::pack;
-use super::lookahead;
+use super::lookahead::{self, Lookahead};
 use crate::regions::{LANES, Nearer};
 use crate::rules::{
     Bitboard, ByColor, Color, Geometry, Move, Phase, Position, Seat, Setup, Square, State,
@@ -96,6 +96,12 @@ impl Planes {
         self.count() * self.stride
     }
 
+    /// About how long one observation takes to find and write, in the time of one cell.
+    pub fn work(&self) -> usize {
+        let area = self.area();
+        self.cells() + [0, 16 * area, 6 * area * area][self.territory as usize]
+    }
+
     /// [`Planes::write`], for callers outside a hot loop.
     pub fn write_one<T: Cell>(&self, state: &State, cells: &mut [T]) {
         vectorised!(|cpu| self.write(cpu, state, cells),);
@@ -109,7 +115,7 @@ impl Planes {
             self.write_territory(cpu, &Nearer::of(state.pieces()), cells);
         }
         if self.has_lookahead() {
-            self.write_lookahead(state, cells);
+            self.write_lookahead(state, &mut Lookahead::default(), cells);
         }
     }
 
@@ -129,7 +135,7 @@ impl Planes {
     /// [`Planes::write`] for up to [`LANES`] states, whose territory is found together.
     #[inline(always)]
     pub fn write_group<T: Cell>(&self, cpu: Cpu, states: &[State], cells: &mut [T]) {
-        let mut nearer = None;
+        let (mut nearer, mut lookahead) = (None, Lookahead::default());
         if self.has_territory() {
             nearer = Some(Nearer::of_each(
                 cpu,
@@ -144,7 +150,7 @@ impl Planes {
                 self.write_territory(cpu, &nearer.get(lane), cells);
             }
             if self.has_lookahead() {
-                self.write_lookahead(state, cells);
+                self.write_lookahead(state, &mut lookahead, cells);
             }
         }
     }
@@ -232,8 +238,13 @@ impl Planes {
         self.put(cpu, self.piece_planes(), [a, b, c, d], cells);
     }
 
-    pub fn write_lookahead<T: Cell>(&self, state: &State, cells: &mut [T]) {
-        self.put_lookahead(lookahead::planes(state.pieces(), state.phase(), state.legal()), cells);
+    pub fn write_lookahead<T: Cell>(
+        &self,
+        state: &State,
+        lookahead: &mut Lookahead,
+        cells: &mut [T],
+    ) {
+        self.put_lookahead(lookahead.planes(state.pieces(), state.phase(), state.legal()), cells);
     }
 
     #[inline(never)]
@@ -264,7 +275,7 @@ impl Planes {
             Position::new(Setup { geometry: self.geometry, amazons, arrows, seconds, due, misere })
         {
             self.write_territory(Cpu::current(), &Nearer::of(&found), cells);
-            self.put_lookahead(lookahead::planes(&found, phase, legal), cells);
+            self.put_lookahead(Lookahead::default().planes(&found, phase, legal), cells);
         }
     }
 

@@ -100,10 +100,10 @@ impl TurnIds {
 
     /// The squares that an id names for a side with these `amazons`, if they are on the board.
     #[inline(always)]
-    pub fn decode(&self, amazons: Bitboard, id: usize) -> Option<Move> {
+    pub fn decode(&self, cpu: Cpu, amazons: Bitboard, id: usize) -> Option<Move> {
         let (slots, id) = (self.slots() as u32, id as u32);
         let (block, arrow) = (id / slots, id % slots);
-        let origin = amazons.nth(Cpu::PORTABLE, block / slots)?;
+        let origin = amazons.nth(cpu, block / slots)?;
         let destination = self.target(origin, (block % slots) as usize)?;
         Some(Move { origin, destination, arrow: self.target(destination, arrow as usize)? })
     }
@@ -111,7 +111,7 @@ impl TurnIds {
     #[inline(always)]
     pub(super) fn is_legal(&self, cpu: Cpu, state: &State, id: usize) -> bool {
         let position = state.pieces();
-        let Some(mv) = self.decode(position.amazons(position.turn()), id) else { return false };
+        let Some(mv) = self.decode(cpu, position.amazons(position.turn()), id) else { return false };
         state.legal().contains(mv.origin)
             && position.destinations(cpu, mv.origin).contains(mv.destination)
             && position.targets(cpu, mv.origin, mv.destination).contains(mv.arrow)

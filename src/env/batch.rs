@@ -12,9 +12,9 @@ use std::sync::Mutex;
 /// Far above any real use, and low enough that a mistaken count fails at once.
 const MOST_BOARDS: usize = 1 << 22;
 
-/// The output bytes that make a thread worth waking. Found with `amazons bench`: below this, a
-/// second thread that has gone to sleep costs more than it saves.
-const BYTES_PER_THREAD: usize = 1_500_000;
+/// The work that makes a thread worth waking, in the time of one output byte. Found with
+/// `amazons bench`: below this, a second thread that has gone to sleep costs more than it saves.
+const WORK_PER_THREAD: usize = 1_500_000;
 
 /// What a reset seeds its boards with. Streams that it does not seed run on.
 #[derive(Clone, Debug)]
@@ -65,8 +65,8 @@ impl Batch {
         if !(1..=MOST_BOARDS).contains(&count) {
             return Err(EnvError::Count { count, limit: MOST_BOARDS });
         }
-        let bytes = count * (config.planes.cells() + config.masks().bytes());
-        let length = count.div_ceil((bytes / BYTES_PER_THREAD).clamp(1, threads.max(1)));
+        let work = count * (config.planes.work() + config.masks().bytes());
+        let length = count.div_ceil((work / WORK_PER_THREAD).clamp(1, threads.max(1)));
         let shard = |first| Shard::new(&config, first, length.min(count - first));
         let shards: Result<Vec<_>, _> = (0..count).step_by(length).map(shard).collect();
         let shards = shards.map_err(|_| EnvError::Memory(count))?;
@@ -270,11 +270,10 @@ impl Batch {
     /// The first half of [`Batch::step`], which moves no board.
     pub fn accept(&mut self, actions: &[i64], costs: Option<&[f64]>) -> Result<(), EnvError> {
         self.check_call(actions, costs)?;
-        let (config, refusal) = (&self.config, Refusal::default());
-        self.workers.share(self.shards.iter_mut(), |shard| {
-            refusal.note(shard.check(config, &actions[shard.first..]));
-        });
-        refusal.into_result()
+        // This takes nanoseconds for each board, and is not worth waking a thread.
+        let mut shards = self.shards.iter_mut();
+        let checked = shards.try_for_each(|own| own.check(&self.config, &actions[own.first..]));
+        checked.map_err(|(board, failure)| EnvError::Board { board, failure })
     }
 
     /// The second half, for the actions and the `costs` that have just been accepted.

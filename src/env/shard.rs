@@ -6,7 +6,7 @@
 use super::boards::{Boards, Status};
 use super::layout::Layout;
 use super::{Autoreset, Config, Failure, FinishedGame, OpponentKind, Outputs};
-use crate::encoding::{ActionSpace, Cell};
+use crate::encoding::{ActionSpace, Cell, Lookahead};
 use crate::frozen::prove;
 use crate::regions::Nearer;
 use crate::rules::{Bitboard, Color, Move, Outcome, Reason, Square, State, StateSets};
@@ -30,6 +30,8 @@ pub(super) struct Shard {
     pub rewards: Vec<f32>,
     /// If the planes or the rewards need it.
     pub territory: Vec<Nearer>,
+    /// If the planes need it.
+    pub lookaheads: Vec<Lookahead>,
     /// The games that this step ended, each with its board's index in the batch.
     pub finished: Vec<(usize, FinishedGame)>,
     /// If the opponent is a pool: each board's member in the last call.
@@ -47,6 +49,10 @@ impl Shard {
             eventful: Vec::new(),
             rewards: vec![0.0; count],
             territory: vec![Nearer::default(); if has_territory { count } else { 0 }],
+            lookaheads: vec![
+                Lookahead::default();
+                count * usize::from(config.planes.has_lookahead())
+            ],
             finished: Vec::new(),
             members: Vec::new(),
         })
@@ -73,10 +79,14 @@ impl Shard {
                 accept(&boards.sets, actions, judge, accepted, eventful);
             }
             space => {
-                let judge = |board, action| {
-                    space.is_legal(cpu, &boards.state(&config.start, board), action)
-                };
-                accept(0..boards.len(), actions, judge, accepted, eventful);
+                accept(
+                    0..boards.len(),
+                    actions,
+                    #[inline(always)]
+                    |board, action| space.is_legal(cpu, &boards.state(&config.start, board), action),
+                    accepted,
+                    eventful,
+                );
             }
         });
         if config.last_step.is_some() {

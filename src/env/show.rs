@@ -58,7 +58,7 @@ impl Shard {
     }
 
     /// Writes what playing the actions has not, or with `afresh` everything.
-    pub fn show<T: Cell>(&self, config: &Config, afresh: bool, out: &mut Outputs<T>) {
+    pub fn show<T: Cell>(&mut self, config: &Config, afresh: bool, out: &mut Outputs<T>) {
         if afresh {
             self.show_some(config, &mut (0..self.boards.len()), out);
         } else if !(self.turns.is_empty() && self.eventful.is_empty()) {
@@ -106,7 +106,7 @@ impl Shard {
     }
 
     #[inline(always)]
-    fn show_territory<T: Cell>(&self, cpu: Cpu, config: &Config, out: &mut Outputs<T>) {
+    fn show_territory<T: Cell>(&mut self, cpu: Cpu, config: &Config, out: &mut Outputs<T>) {
         let planes = config.planes;
         let rows = out.observations.chunks_exact_mut(planes.cells()).zip(&self.territory);
         for (board, (observation, nearer)) in rows.enumerate() {
@@ -114,7 +114,8 @@ impl Shard {
                 planes.write_territory(cpu, nearer, observation);
             }
             if planes.has_lookahead() {
-                planes.write_lookahead(&self.boards.state(&config.start, board), observation);
+                let state = self.boards.state(&config.start, board);
+                planes.write_lookahead(&state, &mut self.lookaheads[board], observation);
             }
         }
     }

@@ -69,11 +69,18 @@ impl Children {
             let (mut row, mut sampler) = (0, MoveSampler::default());
             vectorised!(|cpu| for (index, parent) in (first..).zip(bases) {
                 let rng = &mut Rng::new(seed, index as u64);
-                sampler.sample(cpu, parent, self.limit, rng, |mv| {
-                    (links[row], parents[row]) = ((index as u32, mv), index as i64);
-                    moves[row] = mv.squares().map(|square| square.index() as i64);
-                    row += 1;
-                });
+                sampler.sample(
+                    cpu,
+                    parent,
+                    self.limit,
+                    rng,
+                    #[inline(always)]
+                    |mv| {
+                        (links[row], parents[row]) = ((index as u32, mv), index as i64);
+                        moves[row] = mv.squares().map(|square| square.index() as i64);
+                        row += 1;
+                    },
+                );
             });
             Ok(())
         })?;

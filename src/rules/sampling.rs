@@ -35,8 +35,13 @@ impl MoveSampler {
         self.paths.clear();
         for origin in position.movable() {
             for destination in position.destinations(cpu, origin) {
-                total += position.targets(cpu, origin, destination).len();
-                self.paths.push(Path { origin, destination, end: total });
+                let targets = position.targets(cpu, origin, destination);
+                if count == u32::MAX {
+                    targets.into_iter().for_each(|arrow| visit(Move { origin, destination, arrow }));
+                } else {
+                    total += targets.len();
+                    self.paths.push(Path { origin, destination, end: total });
+                }
             }
         }
         if total <= count {

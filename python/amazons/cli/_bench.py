@@ -1,4 +1,4 @@
-"""Measure the environments' speed, beside OpenSpiel if it is installed."""
+"""Measure the speed of the environments, beside OpenSpiel's, and of the way to a learner."""
 
 import argparse
 import functools
@@ -10,6 +10,8 @@ from .._support import checks, terminal
 from .._values.board import Board
 from ._benchmark import memory, workloads
 from ._benchmark.rows import (
+    BUSY,
+    COLUMNS,
     FILL,
     MISERE,
     ONE_THREAD,
@@ -18,6 +20,7 @@ from ._benchmark.rows import (
     REUSED,
     TEAMS,
     TWO_THREADS,
+    pipeline_rows,
     rows,
 )
 from ._benchmark.timing import rates
@@ -28,6 +31,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--seconds", type=float, default=1.0, help="the time for each row (default: 1)"
     )
     parser.add_argument("--perft", type=int, default=3, metavar="DEPTH", help="(default: 3)")
+    parser.add_argument(
+        "--pipeline",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="time self-play and the trainers too, which takes minutes",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -58,3 +67,19 @@ def run(args: argparse.Namespace) -> None:
     began = time.perf_counter()
     count = Board().perft(depth)
     print(f"{f'perft({depth}) = {count:,}':40}{time.perf_counter() - began:12.2f} s")
+    if args.pipeline:
+        stages = {name: prepare() for name, prepare in pipeline_rows().items()}
+        _print_pipeline(rates(stages, seconds, watch, rounds=1 if seconds < 2 else 3))
+
+
+def _print_pipeline(speed: dict[str, float]) -> None:
+    busy, table = speed.pop(f"{BUSY}, simulated", None), [("In a second", *COLUMNS)]
+    for stage in dict.fromkeys(name.rpartition(", ")[0] for name in speed):
+        found = (speed.get(f"{stage}, {column}") for column in COLUMNS)
+        table.append((stage, *(f"{rate:,.0f}" if rate else "" for rate in found)))
+    if busy:
+        print(
+            "\nWith a network that costs nothing, and with lookahead planes on a simulated device:"
+        )
+        print(terminal.lines(*terminal.table(table, "<>>>")))
+        print(f"That device is busy for {busy / 1e6:.0%} of self-play's time.")

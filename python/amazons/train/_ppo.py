@@ -40,9 +40,9 @@ class Batch(NamedTuple):
     entropy_weight: Tensor
 
 
-def log_policy(logits: Tensor, mask: Tensor) -> Tensor:
+def masked(logits: Tensor, mask: Tensor) -> Tensor:
     """A finite floor for illegal actions keeps 0 * log(0) a number."""
-    return logits.masked_fill(mask == 0, -1e9).log_softmax(1)
+    return torch.where(mask, logits, -1e9)
 
 
 def ppo_loss(model: Callable[..., Any], batch: Batch) -> dict[str, Tensor]:
@@ -53,13 +53,14 @@ def ppo_loss(model: Callable[..., Any], batch: Batch) -> dict[str, Tensor]:
     and ``entropy_weight``.
     """
     logits, value, *_ = model(batch.obs)
-    policy = log_policy(logits, batch.mask)
+    policy = masked(logits, batch.mask).log_softmax(1)
     ratio = (policy.gather(1, batch.action[:, None])[:, 0] - batch.log_probability).exp()
     clipped = ratio.clamp(1 - batch.clip, 1 + batch.clip)
     return {
         "policy_loss": -torch.min(ratio * batch.advantage, clipped * batch.advantage).mean(),
         "value_loss": batch.value_weight * (value.flatten() - batch.value_target).square().mean(),
-        "entropy_loss": batch.entropy_weight * (policy.exp() * policy).sum(1).mean(),
+        # On a CPU, `exp` of the floor takes fifteen times as long as `softmax`.
+        "entropy_loss": batch.entropy_weight * (policy.softmax(1) * policy).sum(1).mean(),
     }
 
 
@@ -271,12 +272,12 @@ class Rollout:
 
 def sample(logits: Tensor, mask: Tensor, random: torch.Generator) -> tuple[Tensor, Tensor]:
     """Legal actions and their log-probabilities. `torch.multinomial` can pick a masked one."""
-    policy = log_policy(logits.nan_to_num(-1e8, neginf=-1e8), mask)
-    totals = (policy.exp() * mask).cumsum(1)
-    drawn = torch.rand((len(totals), 1), generator=random, device=totals.device) * totals[:, -1:]
-    action = torch.searchsorted(totals, drawn.clamp_(min=1e-30))
-    action = torch.where(mask.gather(1, action) != 0, action, policy.argmax(1, keepdim=True))
-    return action[:, 0], policy.gather(1, action)[:, 0]
+    probabilities = masked(logits.nan_to_num(-1e8, neginf=-1e8), mask).softmax(1)
+    # Sums of integers are exact on every device, so an action without weight is never drawn.
+    totals = (probabilities * 2**30).long().cumsum(1)
+    drawn = torch.randint(2**62, (len(totals), 1), generator=random, device=totals.device)
+    action = torch.searchsorted(totals, drawn % totals[:, -1:], right=True)
+    return action[:, 0], probabilities.gather(1, action)[:, 0].log()
 
 
 def minibatches(
@@ -289,7 +290,7 @@ def minibatches(
 
 def diagnostics(learner: Learner, batch: Batch) -> dict[str, float]:
     """The policy's entropy, and its KL divergence from the one that played."""
-    policy = log_policy(learner.predict(batch.obs)[0], batch.mask)
+    policy = masked(learner.predict(batch.obs)[0], batch.mask).log_softmax(1)
     log_ratio = policy.gather(1, batch.action[:, None])[:, 0] - batch.log_probability
     entropy, kl = -(policy.exp() * policy).sum(1).mean(), (log_ratio.expm1() - log_ratio).mean()
     return {"entropy": entropy.item(), "kl": kl.item()}
@@ -325,4 +326,4 @@ class Sampler(NamedTuple):
     @torch.no_grad()
     def act(self, obs: Any, mask: Any) -> Any:
         planes, legal = (torch.from_numpy(array).to(self.random.device) for array in (obs, mask))
-        return sample(self.network(planes.float())[0], legal, self.random)[0].cpu().numpy()
+        return sample(self.network(planes.float())[0], legal != 0, self.random)[0].cpu().numpy()

@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterable, Mapping
 # Does some work, and returns how many steps it took and how many seconds they needed.
 Workload = Callable[[], tuple[int, float]]
 
-_ROUNDS = 7
-
 
 def timed(steps: int, work: Callable[[], object]) -> tuple[int, float]:
     began = time.perf_counter()
@@ -29,6 +27,7 @@ def rates(
     workloads: Mapping[str, Workload],
     seconds: float,
     watch: Callable[[list[str]], Iterable[str]] = iter,
+    rounds: int = 7,
 ) -> dict[str, float]:
     """Each workload's median steps per second.
 
@@ -36,7 +35,7 @@ def rates(
     show their progress.
     """
     samples: dict[str, list[float]] = {name: [] for name in workloads}
-    schedule = [name for _ in range(_ROUNDS) for name in workloads]
+    schedule = [name for _ in range(rounds) for name in workloads]
     for name in watch(schedule):
-        samples[name].append(rate(workloads[name], seconds / _ROUNDS))
+        samples[name].append(rate(workloads[name], seconds / rounds))
     return {name: statistics.median(found) for name, found in samples.items()}

@@ -153,6 +153,46 @@ def openspiel_usual() -> Workload:
     return lambda: timed(sum(map(len, games)), replay)
 
 
+def openspiel_children() -> Workload:
+    import pyspiel
+    from open_spiel.python.observation import make_observation
+
+    rules, pairs = pyspiel.load_game("amazons", {"board_size": 10}), []
+    for game in _recorded_games():
+        state = rules.new_initial_state()
+        for action in game[:-1]:
+            pairs.append((state, action))
+            state = state.child(action)
+    observation = make_observation(rules)
+
+    def expand() -> None:
+        for state, action in pairs:
+            child = state.child(action)
+            observation.set_from(child, 0)
+            child.legal_actions_mask()
+
+    return lambda: timed(len(pairs), expand)
+
+
+def tree(size: int) -> Workload:
+    """Gather from random places in a tree, step, observe and mask."""
+    envs, parts, chosen = VectorEnv(size // 200), [], []
+    envs.reset(seed=0)
+    for _ in range(200):
+        parts.append(envs.states)
+        chosen.append(envs.sample_actions())
+        envs.step(chosen[-1])
+    states, actions = amazons.States(parts), np.concatenate(chosen)
+    draws = [(at, actions[at]) for at in np.random.default_rng(0).integers(size, size=(2000, 1024))]
+
+    def expand() -> None:
+        for rows, own in draws:
+            after = states[rows].step(own)[0]
+            _held = after.observations(), after.masks()
+
+    return lambda: timed(1024 * len(draws), expand)
+
+
 def perft() -> Workload:
     board = Board()
     count = board.perft(2)
