@@ -42,7 +42,7 @@ def learn(run: amazons.Run, budget: int, games: int) -> None:
     envs = amazons.VectorEnv(boards, SETUP, territory="lookahead", dtype=np.float32)
     obs, info = envs.reset(seed=steps)
     while steps < budget:
-        seen, rewards, discounts = [], [], []
+        seen, rewards, discounts = list[tuple[Tensor, ...]](), [], []
         with torch.no_grad():
             for _ in range(horizon + 1):
                 planes, mask = torch.from_numpy(obs), torch.from_numpy(info["action_mask"])

@@ -17,7 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 20
 WINDOW = {"width": 1280, "height": 720}
 
 _SERVER_OPTIONS = [
@@ -68,11 +68,18 @@ def private_environment(folder):
 @contextlib.contextmanager
 def running(folder):
     """A `Lab` that keeps all its files in `folder`."""
-    with _server(Path(folder)) as (url, token), sync_playwright() as playwright:
-        options = [*_BROWSER_OPTIONS, _ONLY_LOOPBACK]
-        with playwright.chromium.launch(executable_path=CHROMIUM, args=options) as browser:
-            expect.set_options(timeout=1000 * PATIENCE_SECONDS)
-            yield Lab(Path(folder), url, token, browser)
+    with (
+        _server(Path(folder)) as (url, token),
+        sync_playwright() as playwright,
+        chromium(playwright) as browser,
+    ):
+        yield Lab(Path(folder), url, token, browser)
+
+
+def chromium(playwright):
+    expect.set_options(timeout=1000 * PATIENCE_SECONDS)
+    options = [*_BROWSER_OPTIONS, _ONLY_LOOPBACK]
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=options)
 
 
 @contextlib.contextmanager

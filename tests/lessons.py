@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -40,11 +41,12 @@ def outputs(notebook):
 def save(path):
     with tempfile.TemporaryDirectory() as folder:
         notebook = executed(path, folder)
-    # Without its kernel a widget shows an error. The still picture beside it is shown instead.
-    for output in outputs(notebook):
-        output.get("data", {}).pop(WIDGET, None)
+    # Of each widget, only the still picture is kept.
     for cell in (cell for cell in notebook.cells if cell.get("outputs")):
-        cell.outputs = [output for output in cell.outputs if "amazons-standby" not in str(output)]
+        cell.outputs = [output for output in cell.outputs if WIDGET not in output.get("data", {})]
+    for data in (output.get("data", {}) for output in outputs(notebook)):
+        if still := re.search('class="amazons-still">(.*?)</div>', data.get("text/html", "")):
+            data["text/html"] = still[1]
     notebook.metadata.language_info = {"name": "python"}
     nbformat.write(notebook, path)
 

@@ -29,6 +29,12 @@ class Page:
         for square in squares.split():
             self.send("square", square)
 
+    def downloaded(self):
+        """From the parts that the page holds."""
+        own = self.explorer
+        records = dict(enumerate(own._originals)) | {int(n): sgf for n, sgf in own._others.items()}
+        return amazons.read(text="".join((records | {self.view["game"]: own._record}).values()))
+
     def says(self, part):
         return self.view["texts"][part]
 

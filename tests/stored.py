@@ -63,6 +63,13 @@ def batch_of_positions():
     return amazons.Positions(["1q2t1/6/2*3/1Q4/6/4T1 b", "1q2t1/6/6/6/6/1Q2T1 w2"], misere=True)
 
 
+def states():
+    found = amazons.States([TINY] * 3, misere=True)
+    found[1:] = found[1:].step([0, 0])[0]
+    found[2] = found[2].step([1])[0]
+    return found
+
+
 def study():
     deeper = amazons.Game(amazons.Game(TINY, ["a4-a3/a2"]).board(), ["d1-c1/b1"], winner="black")
     aside = amazons.Game(
@@ -178,7 +185,7 @@ def main():
     if not (path := DATA / f"league-{PICKLE.version}.pickle").exists():
         envs = in_mid_turn(league(pool := agents.Pool(["random", "greedy"], [1, 2])), 11)
         path.write_bytes(pickle.dumps((pool, envs.get_state()), 4))
-    for name in "study-1.sgf", "study-1.txt", "study-2.jsonl":
+    for name in "study-1.sgf", "study-1.txt", "study-2.jsonl", "study-1.html":
         if not (DATA / name).exists():
             amazons.write(study(), DATA / name)
     if not (path := DATA / f"study-{PICKLE.version}.pickle").exists():
@@ -198,6 +205,8 @@ def main():
     if not (path := DATA / f"cgt-{PICKLE.version}.pickle").exists():
         value = amazons.cgt.Value(SAMPLE_VALUE)
         path.write_bytes(pickle.dumps((value, value.thermograph()), 4))
+    if not (path := DATA / f"states-{PICKLE.version}.pickle").exists():
+        path.write_bytes(pickle.dumps(states(), 4))
     if not (path := DATA / f"book-{PICKLE.version}.pickle").exists():
         path.write_bytes(pickle.dumps((book(), book()[TINY]), 4))
     if not (path := DATA / f"match-{journal.NOTES.version}.sgf").exists():

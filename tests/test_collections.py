@@ -24,14 +24,7 @@ def menu(page):
     return [int(label.split(".")[0]) for label in page.explorer._games]
 
 
-def downloaded(page, monkeypatch):
-    sent = []
-    monkeypatch.setattr(page.explorer, "send", sent.append)
-    page.send("download")
-    return amazons.read(text=sent[0]["sgf"])
-
-
-def test_each_game_keeps_its_review_lines_and_comments_and_all_are_saved(opened, monkeypatch):
+def test_each_game_keeps_its_review_lines_and_comments_and_all_are_saved(opened):
     page = opened([Game("Q3*q1 w", ["a1-d1/c1"]), *GAMES])
     page.send("review")
     until(lambda: not page.view["working"])
@@ -48,7 +41,7 @@ def test_each_game_keeps_its_review_lines_and_comments_and_all_are_saved(opened,
     first, second, *rest = studies = page.explorer.studies
     assert (first.marks, second.variations[1][0].comments) == ({1: "??"}, {1: "Mine"})
     assert list(map(notes, rest)) == list(map(notes, GAMES[1:]))
-    assert list(map(notes, downloaded(page, monkeypatch))) == list(map(notes, studies))
+    assert list(map(notes, page.downloaded())) == list(map(notes, studies))
 
 
 def test_words_that_arrive_after_their_game_was_left_are_kept(opened):
@@ -62,8 +55,8 @@ def test_words_that_arrive_after_their_game_was_left_are_kept(opened):
 def test_undo_and_redo_move_the_menu_and_bring_back_the_games_before_a_file(opened):
     page = opened(GAMES)
     page.send("game", 2)
-    page.send("open", "other.txt", b"d1-d7/g7")
-    assert (menu(page), "games" in page.view["when"]) == ([1], False)
+    page.send("open", "other.txt", b"1. d1-d7/g7 *\n\n1. g1-g2/g3 *")
+    assert menu(page) == [1, 2]
     for click, index in ("undo", 2), ("undo", 0), ("redo", 2):
         page.send(click)
         assert (page.view["game"], page.explorer.study) == (index, GAMES[index])
@@ -83,12 +76,14 @@ def test_a_position_that_is_set_up_or_a_new_game_is_added_and_replaces_none(open
     assert page.explorer._games[3] == "4. human against first_move: unfinished"
 
 
-def test_undo_gives_an_unfinished_game_its_players_back(opened):
+def test_playing_on_from_an_unfinished_game_leaves_it_its_players(opened):
     page = opened(GAMES, opponent=first_move, side="black")
     page.send("game", 2)
-    for click in "start", "stop", "undo":
-        page.send(click)
-    assert (page.view["game"], page.explorer.studies) == (2, GAMES)
+    for click in ("start",), ("move", "b6-c5/c3"):
+        page.send(*click)
+    until(lambda: len(page.moves) == 3)
+    assert page.explorer.studies == GAMES
+    assert page.explorer.study.variations[1][0].headers["black"] == "human"
 
 
 def test_setting_the_study_replaces_one_game_and_setting_the_studies_all(opened):
@@ -103,12 +98,13 @@ def test_setting_the_study_replaces_one_game_and_setting_the_studies_all(opened)
 
 
 @pytest.mark.parametrize(
-    ("query", "found"), [("ZOË", [2, 3]), ("zo ann", [3]), ("2", [2]), ("nobody", [])]
+    ("query", "found"),
+    [("ZOË", [2, 3]), ("zoe", [2, 3]), ("zo ann", [3]), ("2", [2]), ("nobody", [])],
 )
-def test_a_search_lists_its_games_and_the_one_on_show(opened, query, found):
+def test_a_search_lists_its_games(opened, query, found):
     page = opened(GAMES)
     page.send("search", query)
-    assert (menu(page), page.says("found")) == ([1, *found], f"{len(found)} of 3 games")
+    assert (menu(page), page.says("found")) == (found, f"{len(found)} of 3 games")
     for number in found * 2:
         page.send("found")
         assert page.view["game"] == number - 1
@@ -123,6 +119,24 @@ def test_the_menu_of_a_large_file_is_the_part_around_the_game_on_show(opened):
     assert "neighbour:1" in page.view["disabled"]
     page.send("go", 0)
     assert page.view["book"]["games"][1] == "and 2,970 more games"
+    page.send("more")
+    assert page.view["book"]["games"][1] == "and 2,940 more games"
+
+
+def test_a_number_opens_that_game_before_any_whose_name_has_it(opened):
+    page = opened([named("v10", "v1,000")] * 1001)
+    for query, index in ("10", 9), ("1,000", 999):
+        page.send("search", query)
+        page.send("found")
+        assert page.view["game"] == index
+
+
+def test_the_book_says_that_a_result_is_inferred(opened):
+    page = opened([Game("Q2*q w"), Game("Q2*q w", winner="white")])
+    assert [game[1::2] for game in page.view["book"]["games"][0]] == [
+        ["1-0", "inferred"],
+        ["1-0", ""],
+    ]
 
 
 def test_several_games_are_their_own_book_and_one_opens_where_it_meets_the_board(opened):
@@ -134,7 +148,7 @@ def test_several_games_are_their_own_book_and_one_opens_where_it_meets_the_board
     ]
     page.send("go", 1)
     own, (place, *shown) = page.view["book"]["games"][0]
-    assert (own[3], shown) == ("", ["0-1", "Bob against Zoë", "mirrored"])
+    assert (own[3], shown) == ("", ["0-1", "2. Bob against Zoë", "mirrored"])
     page.send("visit", place)
     assert (page.view["game"], page.explorer.board, menu(page)) == (1, GAMES[1].board(), [1, 2, 3])
     page.send("show", "book")
@@ -197,6 +211,9 @@ def test_a_bad_game_can_be_skipped_and_is_named(opened):
     page.send("choice", choice)
     assert (len(page.explorer.studies), choice) == (2, "Open the 2 good games, and skip the rest")
     assert "game 2, line 3, move 1: skipped" in page.says("notice")
+    page.send("open", "games.txt", b"1. d1-d7/g7 *\n\n" + b"1. d1-d10/d9 *\n\n" * 3)
+    page.send("choice", page.view["choices"][0])
+    assert re.findall(r"game (\d)", page.says("skipped")) == ["2", "3", "4"]
 
 
 @pytest.mark.parametrize(("name", "encoding"), [("Иван", "KOI8-R"), ("山田", "Shift JIS")])

@@ -441,5 +441,7 @@ def test_a_network_for_the_other_rule_of_winning_gets_a_notice(opened, role):
     page = opened("6x6", **{role: amazons.agents.Neural(network)})
     page.send("misere")
     assert "trained for normal play, and this game is misère" in page.says("notice")
-    page.send("misere")
-    assert page.says("notice") == ""
+    # An evaluation for another variant refuses the change.
+    assert page.explorer.board.misere == (role != "evaluation")
+    page.send("refresh" if role == "evaluation" else "misere")
+    assert (page.says("notice") == "") == (role != "evaluation")

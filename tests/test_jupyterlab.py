@@ -1,7 +1,9 @@
 """The explorer in real JupyterLab, driven with the mouse and the keyboard."""
 
+import os
 import re
 import shutil
+import signal
 from pathlib import Path
 
 import amazons
@@ -88,10 +90,14 @@ def upload(explorer, content, name="games.txt"):
     explorer.locator("[type=file]").set_input_files(file)
 
 
-def downloaded(explorer):
+def downloaded(explorer, button="Download SGF"):
     control(explorer, "mode", "file").click()
-    with explorer.page.expect_download() as download:
-        control(explorer, "download").click()
+    return saved_by(explorer.get_by_role("button", name=button))
+
+
+def saved_by(button):
+    with button.page.expect_download() as download:
+        button.click()
     return amazons.read(download.value.path())
 
 
@@ -159,6 +165,8 @@ def test_a_fen_is_copied_and_pasted_and_a_wrong_one_shows_its_reason(notebook):
     notebook.page.keyboard.press("ControlOrMeta+V")
     expect(one.get_by_role("alert")).to_contain_text('Bad FEN "Q3/<b>q w"')
     assert notebook.python("one.board == Board('6x6')") == "True"
+    notebook.page.keyboard.press("Escape")
+    expect(one.get_by_label("FEN")).to_have_value(Board("6x6").fen())
 
 
 def test_a_name_from_a_record_stays_text(notebook):
@@ -195,15 +203,36 @@ def test_a_study_is_typed_commented_promoted_and_downloaded(notebook):
     expect(one.locator(".moves > p")).to_have_text(remark)
     expect(one.locator(".aside")).to_contain_text("e1-e3/f3")
     control(one, "delete").click()
-    expect(one.locator(".aside")).to_have_count(0)
+    place(one).to_have_text("2 / 2")
     keyboard.press("Backspace")
-    expect(one.locator(".aside")).to_have_count(1)
+    place(one).to_have_text("3 / 3")
     keyboard.press("Shift+Backspace")
-    expect(one.locator(".aside")).to_have_count(0)
+    place(one).to_have_text("2 / 2")
     control(one, "undo").click()
 
-    [saved] = downloaded(one)
-    assert (saved.comments, len(saved.variations[2][0].moves)) == ({3: remark}, 2)
+    for [saved] in downloaded(one), downloaded(one, "Download a web page"):
+        assert (saved.comments, len(saved.variations[2][0].moves)) == ({3: remark}, 2)
+
+
+def test_the_keys_step_on_after_a_mark_is_picked(notebook, one):
+    control(one, "step", -1).click()
+    place(one).to_have_text("3 / 4")
+    (menu := one.get_by_label("Mark")).focus()
+    one.page.keyboard.press("ArrowDown")
+    expect(one.locator(".moves b")).to_have_text("!!")
+    for key, turn in ("ArrowRight", 4), ("ArrowLeft", 3), ("Home", 0):
+        menu.press(key)
+        place(one).to_have_text(f"{turn} / 4")
+    assert notebook.python("dict(one.study.marks)") == "{3: '!!'}"
+
+
+@pytest.mark.parametrize("width", [900, 1000, 1100])
+def test_the_clocks_and_the_result_are_in_sight_with_the_board(notebook, one, width):
+    one.page.set_viewport_size({"width": width, "height": 720})
+    one.evaluate("root => root.scrollIntoView()")
+    for part in ".players", ".status", ".board":
+        expect(one.locator(part)).to_be_in_viewport(ratio=0.99)
+    one.page.set_viewport_size(lab.WINDOW)
 
 
 def test_records_are_pasted_and_uploaded(notebook, tmp_path):
@@ -296,7 +325,7 @@ def test_an_uploaded_file_is_its_own_book_whose_moves_and_games_are_clicked(one)
     assert (white, undecided) == (pytest.approx(black, abs=1), 0)
     moves.first.click(**PRESS)
     place(one).to_have_text("1 / 2")
-    expect(games).to_have_text(["1-0Ann against Bob", f"0-1{MARKUP} against Annmirrored"])
+    expect(games).to_have_text(["1-01. Ann against Bob", f"0-12. {MARKUP} against Annmirrored"])
     games.last.click(**PRESS)
     expect(one.locator(".games :checked")).to_have_text(f"2. {MARKUP} against Ann: Black wins")
     expect(one.locator(".moves [aria-current]")).to_contain_text("g1-g7/d7")
@@ -317,7 +346,7 @@ def test_each_game_keeps_its_work_the_list_is_searched_and_all_are_saved(one):
     control(one, "neighbour", -1).click()
     expect(one.get_by_label("Comment")).to_have_value("First")
     first, _, third = downloaded(one)
-    assert (first.comments, first.marks, len(third.moves)) == ({2: "First"}, {2: "!"}, 2)
+    assert (first.comments, first.marks, len(third.variations)) == ({2: "First"}, {2: "!"}, 1)
 
 
 def test_the_menu_names_the_game_on_show_after_undo(one):
@@ -341,7 +370,7 @@ def test_an_upload_that_leaves_doubt_gets_a_choice(one):
     expect(one.locator(".games option")).to_contain_text(["1. Ann", "2. Cy"])
 
     upload(one, '[White "Иван"] 1. d1-d7/g7 *'.encode("koi8-r"))
-    alert(one).to_contain_text("choose its encoding")
+    alert(one).to_contain_text("Encoding menu")
     one.get_by_label("Encoding").select_option("Cyrillic (KOI8-R)")
     expect(one.locator(".white .name")).to_have_text("Иван")
 
@@ -361,7 +390,6 @@ def test_enter_makes_a_new_line_in_either_box_and_never_runs_the_cell(notebook, 
     one.get_by_label("FEN").click()
     keyboard.press("Shift+Enter")
     assert notebook.python("id(one)") == explorer
-    control(one, "undo").click()
     assert notebook.python("one.study.comments[4]") == "a\nb\nc"
 
 
@@ -531,10 +559,36 @@ def test_switching_misere_on_with_a_network_for_normal_play_gives_a_notice(noteb
 # These end the shared notebook, so they come last.
 
 
-def test_a_click_says_that_the_kernel_has_been_shut_down(notebook, one):
-    notebook.session("shutdown")
-    control(one, "step", -1).click(**PRESS)
-    alert(one).to_contain_text("disconnected from its kernel")
+@pytest.mark.parametrize("ending", ["shutdown", "crash"])
+def test_without_its_kernel_the_page_says_so_stops_the_clocks_and_saves_every_word(server, ending):
+    games = f"amazons.read(text={THREE_GAMES!r})"
+    notebook = server.open(
+        f"import amazons\namazons.Explorer({games})",
+        "amazons.Explorer('6x6', opponent='random', clock=amazons.Clock(9.9))",
+        "",
+    )
+    study, blitz, keyboard = notebook.explorer(0), notebook.explorer(1), notebook.page.keyboard
+    study.get_by_label("Comment").fill("First")
+    control(study, "neighbour", 1).click()
+    control(study, "step", -1).click()
+    place(study).to_have_text("1 / 2")
+    study.get_by_label("Comment").fill("Heard")
+    expect(study.locator(".moves p")).to_have_text("Heard")
+    pid = int(notebook.python("os.getpid()", first="import os"))
+    control(blitz, "start").click()
+    status(blitz).to_contain_text("your turn")
+    os.kill(pid, signal.SIGSTOP)
+    study.get_by_label("Comment").click()
+    keyboard.type(" and [not]")
+    os.kill(pid, signal.SIGKILL) if ending == "crash" else notebook.session("shutdown")
+    for explorer in study, blitz:
+        alert(explorer).to_contain_text("disconnected from its kernel")
+    left = blitz.locator(".white .clock").text_content()
+    if ending == "crash":
+        notebook.page.locator(".jp-Dialog button").last.click()
+    first, second, third = saved_by(study.locator(".notice .download"))
+    assert (first.comments, second.comments[1].split()) == ({2: "First"}, ["Heard", "and", "[not]"])
+    assert (third.headers["white"], blitz.locator(".white .clock").text_content()) == ("Cy", left)
     notebook.close()
 
 
@@ -549,10 +603,10 @@ def test_a_lesson_that_is_not_trusted_shows_its_pictures(server):
     expect(lesson.panel.get_by_text("<SVG of")).to_have_count(0)
 
 
-def test_a_study_outlives_a_reload_and_without_its_kernel_says_so_and_reopens_as_a_picture(server):
+def test_a_study_outlives_a_reload_and_without_its_kernel_says_so_and_reopens_as_a_page(server):
     notebook = server.open("import amazons\namazons.Explorer()")
     page, explorer = notebook.page, notebook.explorer(0)
-    still = notebook.panel.locator(".amazons-standby img")
+    still = notebook.panel.locator(".amazons-standby")
     click(explorer, "d1")
     expect(still).to_be_hidden()
     page.keyboard.press("Shift+Enter")
@@ -563,8 +617,9 @@ def test_a_study_outlives_a_reload_and_without_its_kernel_says_so_and_reopens_as
     explorer.get_by_label("Mark").select_option("?!")
     explorer.get_by_label("Comment").click(**PRESS)
     page.keyboard.type("unsaved words")
+    expect(explorer.locator(".moves p")).to_have_text("unsaved words")
     page.keyboard.press("ControlOrMeta+S")
-    until(lambda: "amazons-standby" in notebook.path.read_text("utf-8"))
+    until(lambda: "unsaved words" in notebook.path.read_text("utf-8"))
     server.reload()
     notebook = server.reopen(notebook.path.name)
     explorer = notebook.explorer(0)
@@ -576,5 +631,9 @@ def test_a_study_outlives_a_reload_and_without_its_kernel_says_so_and_reopens_as
     expect(control(explorer, "undo")).to_be_disabled()
     notebook.close()
     notebook = server.reopen(notebook.path.name)
-    expect(notebook.panel.locator(".amazons-standby img")).to_be_visible()
+    expect(notebook.panel.get_by_text("not connected to a kernel")).to_be_visible()
+    frame = notebook.panel.frame_locator(".amazons-standby iframe")
+    control(frame, "step", 1).click()
+    place(frame).to_have_text("1 / 1")
+    expect(frame.locator(".moves p")).to_have_text("unsaved words")
     expect(notebook.panel.get_by_text("model not found")).to_be_hidden()

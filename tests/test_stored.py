@@ -54,6 +54,10 @@ def test_pickled_positions_and_evaluations_of_version_1_open_whole():
     assert next(values) == pytest.approx(next(values))
 
 
+def test_pickled_states_of_version_1_open_whole():
+    assert pickle.loads((DATA / "states-1.pickle").read_bytes()) == stored.states()
+
+
 def test_a_pickled_state_and_pool_of_version_1_play_on():
     pool, state = pickle.loads((DATA / "league-1.pickle").read_bytes())
     old, new = stored.league(pool), stored.in_mid_turn(stored.league(pool), 11)
@@ -83,10 +87,11 @@ def test_a_pickle_from_a_later_release_is_refused(monkeypatch):
             pickle.loads(content)
 
 
-def test_a_checkpoint_of_version_1_gives_the_answers_that_it_gave():
-    network = train.Network.load(DATA / "checkpoint-1.safetensors")
+@pytest.mark.parametrize("name", ["checkpoint-1", "checkpoint-2"])
+def test_a_checkpoint_of_each_version_gives_the_answers_that_it_gave(name):
+    network = train.Network.load(DATA / f"{name}.safetensors")
     logits, value = network.evaluate(Board(TINY).observation()[None])
-    assert [*logits[0], *value] == pytest.approx(np.loadtxt(DATA / "checkpoint-1.txt"), abs=1e-5)
+    assert [*logits[0], *value] == pytest.approx(np.loadtxt(DATA / f"{name}.txt"), abs=1e-5)
 
 
 @pytest.mark.parametrize("sample", sorted(path.name for path in DATA.glob("run-*")))

@@ -49,7 +49,7 @@ def test_a_line_is_promoted_deleted_and_commented_and_all_is_undone_and_redone(o
     assert promoted.comments == {2: "two  words\n"}
     assert promoted.variations[1][0].reason == "resignation"
     page.send("delete")
-    assert (page.explorer.study, lines(page.explorer.study)) == (RECORD, {})
+    assert (page.moves, lines(page.explorer.study)) == (MOVES[:1], {1: [MOVES[1]]})
     for _ in range(9):
         page.send("undo")
     assert notes(page.explorer.study) == notes(RECORD)
@@ -162,7 +162,7 @@ def test_the_users_words_and_a_reviews_mark_leave_each_other_alone(opened):
     page.send("review")
     until(lambda: not page.view["working"])
     words = page.explorer.study.comments[turn]
-    assert (words[:18], words[-14:]) == ("Before. ?? Blunder", "better. After.")
+    assert words.startswith(f"Before. {game.comments[turn]} After.\n?? Blunder")
     page.send("comment", f"{page.view['node'][0]} Only mine")
     assert page.explorer.study.marks[turn] == "??"
 
@@ -180,7 +180,8 @@ def test_a_review_and_the_typing_in_its_move_keep_each_other(opened):
     assert page.explorer.study.comments[1] == remark != ""
     page.send("redo")
     page.send("mark", 0)
-    assert (page.explorer.study.comments, page.explorer.study.marks) == ({1: "Mine"}, {})
+    assert page.explorer.study.marks == {}
+    assert page.explorer.study.comments == {1: "Mine\nIt loses 2.00. a1-b1/a1 was better."}
 
 
 def test_a_reopened_review_draws_the_scores_that_its_remarks_speak_of(opened, tmp_path):

@@ -2,6 +2,7 @@
 
 use super::TurnIds;
 use crate::rules::{Bitboard, Geometry, Square, Symmetry};
+use crate::support::Cpu;
 
 #[derive(Debug)]
 pub struct TurnImages {
@@ -45,7 +46,8 @@ impl TurnImages {
 fn block(geometry: &'static Geometry, symmetry: Symmetry, origin: Square) -> Vec<i32> {
     let (ids, before) = (TurnIds::new(geometry, 1), Bitboard::of(origin));
     let after = symmetry.set(geometry, before);
-    let image = |id| ids.encode(after, symmetry.mv(geometry, ids.decode(before, id)?));
+    let image =
+        |id| ids.encode(after, symmetry.mv(geometry, ids.decode(Cpu::PORTABLE, before, id)?));
     let images: Vec<_> = (0..ids.size()).map(image).collect();
     let mut taken = vec![false; images.len()];
     images.iter().flatten().for_each(|&id| taken[id] = true);

@@ -111,7 +111,9 @@ impl TurnIds {
     #[inline(always)]
     pub(super) fn is_legal(&self, cpu: Cpu, state: &State, id: usize) -> bool {
         let position = state.pieces();
-        let Some(mv) = self.decode(cpu, position.amazons(position.turn()), id) else { return false };
+        let Some(mv) = self.decode(cpu, position.amazons(position.turn()), id) else {
+            return false;
+        };
         state.legal().contains(mv.origin)
             && position.destinations(cpu, mv.origin).contains(mv.destination)
             && position.targets(cpu, mv.origin, mv.destination).contains(mv.arrow)

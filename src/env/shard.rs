@@ -83,7 +83,9 @@ impl Shard {
                     0..boards.len(),
                     actions,
                     #[inline(always)]
-                    |board, action| space.is_legal(cpu, &boards.state(&config.start, board), action),
+                    |board, action| {
+                        space.is_legal(cpu, &boards.state(&config.start, board), action)
+                    },
                     accepted,
                     eventful,
                 );

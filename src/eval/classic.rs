@@ -28,11 +28,11 @@ impl Session for ClassicSession<'_> {
 
     fn evaluate_actions(
         &mut self,
-        place: &SearchState,
-        options: &[HalfMove],
+        state: &SearchState,
+        actions: &[HalfMove],
         values: &mut Vec<f32>,
     ) {
-        self.classic.evaluate_actions(&self.like, self.placements.after(place, options), values);
+        self.classic.evaluate_actions(&self.like, self.placements.after(state, actions), values);
         values.iter_mut().for_each(|value| *value = -*value);
     }
 }

@@ -48,12 +48,12 @@ pub trait Session {
     /// Replaces `values` with each position's, for its side to move.
     fn evaluate(&mut self, positions: &[Position], values: &mut Vec<f32>);
 
-    /// Replaces `values` with each option's, for the side that chooses. They are for a search, which
+    /// Replaces `values` with each action's, for the side that chooses. They are for a search, which
     /// can bear an error in the third decimal.
     fn evaluate_actions(
         &mut self,
-        place: &SearchState,
-        options: &[HalfMove],
+        state: &SearchState,
+        actions: &[HalfMove],
         values: &mut Vec<f32>,
     );
 
@@ -62,11 +62,11 @@ pub trait Session {
         false
     }
 
-    /// If it has any, replaces `priors` with a number from −1 to 0 for each option, and returns true.
+    /// If it has any, replaces `priors` with a number from −1 to 0 for each action, and returns true.
     /// The search rates those with the highest first, and may never come to the others.
     fn priors(
         &mut self,
-        _place: &SearchState,
+        _state: &SearchState,
         _options: &[HalfMove],
         _priors: &mut Vec<f32>,
     ) -> bool {
@@ -89,14 +89,14 @@ pub trait Session {
     fn evaluate_moves(&mut self, position: &Position) -> Vec<(Move, f32)> {
         /// Few enough to stay in the cache.
         const AT_ONCE: usize = 64;
-        let mut rated: Vec<_> = position.moves().map(|mv| (mv, 0.0)).collect();
+        let mut evaluated: Vec<_> = position.moves().map(|mv| (mv, 0.0)).collect();
         let (mut after, mut values) = (Vec::with_capacity(AT_ONCE), Vec::new());
-        for some in rated.chunks_mut(AT_ONCE) {
+        for some in evaluated.chunks_mut(AT_ONCE) {
             after.clear();
             after.extend(some.iter().map(|&(mv, _)| position.after(mv)));
             self.evaluate(&after, &mut values);
             some.iter_mut().zip(&values).for_each(|((_, own), value)| *own = -value);
         }
-        rated
+        evaluated
     }
 }

@@ -70,16 +70,16 @@ impl<R: Runner> Session for LeadSession<R> {
 
     fn evaluate_actions(
         &mut self,
-        place: &SearchState,
-        options: &[HalfMove],
+        state: &SearchState,
+        actions: &[HalfMove],
         values: &mut Vec<f32>,
     ) {
-        self.runner.estimate(self.placements.after(place, options), true, &mut self.estimates);
-        if place.path.is_none() && self.needs_every_path() {
+        self.runner.estimate(self.placements.after(state, actions), true, &mut self.estimates);
+        if state.path.is_none() && self.needs_every_path() {
             // These look worse than they are for want of an arrow. The best of them must be worth
             // what the position itself is, and the others follow it.
             let best = self.estimates.iter().map(|one| one.lead).fold(f32::INFINITY, f32::min);
-            self.runner.estimate(&[Placement::of(&place.position)], true, &mut self.estimates);
+            self.runner.estimate(&[Placement::of(&state.position)], true, &mut self.estimates);
             let before = self.estimates.pop().map_or(0.0, |own| own.lead);
             for Estimate { lead, .. } in &mut self.estimates {
                 *lead = TRUST_BEFORE_ARROW * (*lead - best) - before;

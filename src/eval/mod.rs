@@ -7,15 +7,16 @@ mod file;
 mod leads;
 pub mod patterns;
 mod perceptron;
-mod place;
+
 mod placements;
 mod quantised;
+mod search_state;
 mod shipped;
 
 pub use evaluator::{BadEvaluation, Evaluator, Session};
 pub use file::{FEATURES_VERSION, FILE_VERSION, is_evaluation};
-pub use place::{HalfMove, SearchState};
 pub use placements::write_features;
+pub use search_state::{HalfMove, SearchState};
 pub use shipped::Shipped;
 
 use std::sync::Arc;

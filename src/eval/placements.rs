@@ -21,10 +21,10 @@ impl Placements {
     pub fn after(
         &mut self,
         SearchState { position, path }: &SearchState,
-        options: &[HalfMove],
+        actions: &[HalfMove],
     ) -> &[Placement] {
         self.0.clear();
-        vectorised!(|cpu| for &[from, to] in options {
+        vectorised!(|cpu| for &[from, to] in actions {
             self.0.push(match *path {
                 Some([origin, _]) => Placement::of(&position.after([origin, from, to].into())),
                 None => Placement::before_arrow(cpu, position, from, to),

@@ -34,6 +34,9 @@ pub fn caption(state: &State) -> String {
     let mover = if position.has_teams() { due.to_string() } else { due.color().to_string() };
     let variant = if position.is_misere() { " (misere)" } else { "" };
     match position.winner() {
+        Some(winner) if position.has_teams() => {
+            format!("{mover} cannot move, nor can {}: {winner} wins{variant}", due.partner())
+        }
         Some(winner) => format!("{mover} cannot move: {winner} wins{variant}"),
         None if seat != due => format!("{mover} cannot move: {seat} {task}{variant}"),
         None => format!("{mover} {task}{variant}"),

@@ -37,7 +37,9 @@ impl MoveSampler {
             for destination in position.destinations(cpu, origin) {
                 let targets = position.targets(cpu, origin, destination);
                 if count == u32::MAX {
-                    targets.into_iter().for_each(|arrow| visit(Move { origin, destination, arrow }));
+                    targets
+                        .into_iter()
+                        .for_each(|arrow| visit(Move { origin, destination, arrow }));
                 } else {
                     total += targets.len();
                     self.paths.push(Path { origin, destination, end: total });

@@ -180,14 +180,14 @@ impl Memory {
 #[derive(Clone, Debug)]
 pub struct RootValues {
     pub best: Variation,
-    /// Each option that it looked into, after the amazon's move if it is an arrow.
+    /// Each action that it looked into, after the amazon's move if it is an arrow.
     values: Vec<(Option<HalfMove>, HalfMove, f32)>,
 }
 
 impl RootValues {
-    /// Of a place in the turn that was searched: the options that it looked into, with their values.
-    pub fn searched(&self, place: &SearchState) -> impl Iterator<Item = (HalfMove, f32)> {
-        let own = self.values.iter().filter(|(path, ..)| *path == place.path);
+    /// Of a place in the turn that was searched: the actions that it looked into, with their values.
+    pub fn searched(&self, state: &SearchState) -> impl Iterator<Item = (HalfMove, f32)> {
+        let own = self.values.iter().filter(|(path, ..)| *path == state.path);
         own.map(|&(_, half, value)| (half, value))
     }
 }
@@ -220,7 +220,7 @@ mod tests {
                 game.push(mv.named(game.start().geometry())).unwrap();
             }
             let tree = engine.memory.unwrap().tree.unwrap();
-            assert!(tree.node(ROOT).visits > 10_000);
+            assert!(tree.node(ROOT).visits() > 10_000);
             tree.bytes()
         };
         // It may pass its limit by what one of the ten rounds adds.
@@ -268,14 +268,14 @@ mod tests {
         fn evaluate_actions(
             &mut self,
             _: &SearchState,
-            options: &[HalfMove],
+            actions: &[HalfMove],
             values: &mut Vec<f32>,
         ) {
-            *values = vec![0.0; options.len()];
+            *values = vec![0.0; actions.len()];
         }
 
-        fn priors(&mut self, _: &SearchState, options: &[HalfMove], priors: &mut Vec<f32>) -> bool {
-            *priors = options.iter().map(|half| half[1].index() as f32 / 128.0 - 1.0).collect();
+        fn priors(&mut self, _: &SearchState, actions: &[HalfMove], priors: &mut Vec<f32>) -> bool {
+            *priors = actions.iter().map(|half| half[1].index() as f32 / 128.0 - 1.0).collect();
             true
         }
     }
@@ -286,7 +286,7 @@ mod tests {
         for seed in 0..20 {
             let mv = line(&mut Engine::new(Settings::new(Arc::new(Guide)), seed), position, 0)[0];
             let arrows =
-                SearchState { position, path: Some([mv.origin, mv.destination]) }.options();
+                SearchState { position, path: Some([mv.origin, mv.destination]) }.actions();
             assert!(arrows[arrows.len() - 8..].contains(&[mv.destination, mv.arrow]));
         }
     }

@@ -1,11 +1,11 @@
-//! What one thread has learned of each option, from all the places in which it has met it.
+//! What one thread has learned of each action, from all the places in which it has met it.
 //!
-//! A turn changes little of the board. So an option that was good in one line tends to be good in
+//! A turn changes little of the board. So an action that was good in one line tends to be good in
 //! the next (its *history*), and one that the evaluation overrated tends to be overrated again (its
 //! *correction history*).
 
 use super::Parameters;
-use super::tree::Node;
+use super::node::Node;
 use crate::eval::{HalfMove, SearchState};
 use crate::rules::{Color, Geometry};
 
@@ -14,12 +14,14 @@ use crate::rules::{Color, Geometry};
 pub(super) struct Ply(Color, bool);
 
 impl Ply {
-    pub fn at(place: &SearchState) -> Self {
-        Self(place.position.turn(), place.path.is_some())
+    pub fn at(state: &SearchState) -> Self {
+        Self(state.position.turn(), state.path.is_some())
     }
 
-    pub fn next(self) -> Self {
-        Self(if self.1 { !self.0 } else { self.0 }, !self.1)
+    /// That of the action which led here.
+    pub fn before(state: &SearchState) -> Self {
+        let Self(side, shooting) = Self::at(state);
+        Self(if shooting { side } else { !side }, !shooting)
     }
 
     fn index(self) -> usize {
@@ -31,11 +33,11 @@ impl Ply {
 pub(super) struct HistoryTables {
     geometry: &'static Geometry,
     pub parameters: Parameters,
-    /// From 0, for the best option or an unknown one, towards −1.
+    /// From 0, for the best action or an unknown one, towards −1.
     history: Vec<f32>,
     /// By how much the search beat the evaluation: a weighted sum, and the sum of the weights.
     corrections: Vec<[f32; 2]>,
-    /// The mean of that over all options, for each ply and each doubling of the visits.
+    /// The mean of that over all actions, for each ply and each doubling of the visits.
     usual: [[f32; 8]; 4],
 }
 
@@ -69,7 +71,7 @@ impl HistoryTables {
         self.history[self.index(ply, half)]
     }
 
-    /// Notes an option's evaluation beside the best, and returns it corrected.
+    /// Notes an action's evaluation beside the best, and returns it corrected.
     #[inline]
     pub fn correct(&mut self, ply: Ply, half: HalfMove, value: f32, best: f32) -> f32 {
         let (index, gap, tuned) = (self.index(ply, half), best - value, &self.parameters);
@@ -82,18 +84,20 @@ impl HistoryTables {
         (value + correction * (1.0 - value * value)).clamp(-1.0, 1.0)
     }
 
-    /// Notes what the search thinks of a node, each time that its visits have doubled.
+    /// Notes what the search thinks of a node, if its visits have passed a power of two since `before`.
     #[inline]
-    pub fn update(&mut self, ply: Ply, node: &Node) {
-        if !node.visits.is_power_of_two() {
+    pub fn update(&mut self, ply: Ply, node: &Node, before: u32) {
+        let visits = node.visits();
+        if visits.leading_zeros() == before.leading_zeros() && !visits.is_power_of_two() {
             return;
         }
-        let (evaluation, decay) = (node.edge.evaluation(), self.parameters.correction_decay);
-        let error = (node.value - evaluation) / self.parameters.spread_at(evaluation);
-        let usual = &mut self.usual[ply.index()][node.visits.ilog2().min(7) as usize];
+        let edge = node.edge.edge();
+        let (evaluation, decay) = (edge.evaluation(), self.parameters.correction_decay);
+        let error = (node.estimate() - evaluation) / self.parameters.spread_at(evaluation);
+        let usual = &mut self.usual[ply.index()][visits.max(1).ilog2().min(7) as usize];
         *usual += 0.02 * (error - *usual);
-        let (error, weight) = (error - *usual, (node.visits as f32).sqrt());
-        let index = self.index(ply, node.edge.half);
+        let (error, weight) = (error - *usual, (visits as f32).sqrt());
+        let index = self.index(ply, edge.half);
         let [sum, total] = &mut self.corrections[index];
         (*sum, *total) = (decay * *sum + weight * error, decay * *total + weight);
     }

@@ -6,6 +6,7 @@ mod history;
 mod lines;
 pub mod mcts;
 pub mod network;
+mod node;
 mod parameters;
 mod searcher;
 #[cfg(test)]

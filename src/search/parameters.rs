@@ -27,7 +27,7 @@ parameters! {
     exploration: 0.092 in 0.01..0.2,
     /// The share of that bonus for an arrow, whose evaluation is surer.
     arrow_exploration: 0.11 in 0.02..0.6,
-    /// An option this far below the best counts half in its parent's value.
+    /// An action this far below the best counts half in its parent's value.
     tolerance: 0.1 in 0.01..0.25,
     /// A position's own evaluation counts as this many visits, which averages out some noise.
     evaluation_visits: 2.0 in 0.0..8.0,
@@ -38,11 +38,13 @@ parameters! {
     /// The same two for arrows.
     first_arrows: 8.0 in 1.0..24.0,
     arrow_widening: 1.6 in 0.1..5.0,
+    /// A child that is chosen gets this fraction of its visits more, before its parent chooses again.
+    burst: 0.06 in 0.0..0.3,
     /// Gaps between values are taken to shrink towards ±1 in proportion to this less the square.
     spread: 1.17 in 1.01..1.6,
-    /// The weight of an option's latest gap to the best, in its history.
+    /// The weight of an action's latest gap to the best, in its history.
     history_rate: 0.3 in 0.05..0.8,
-    /// An option this far below the best has half the worst history.
+    /// An action this far below the best has half the worst history.
     history_gap: 0.1 in 0.02..0.4,
     /// What is left of a correction's past after each update.
     correction_decay: 0.85 in 0.5..0.99,
@@ -62,9 +64,9 @@ parameters! {
 }
 
 impl Parameters {
-    /// How many options a node with so many visits must have evaluated before it is searched deeper.
+    /// How many actions a node with so many visits must have evaluated before it is searched deeper.
     #[inline(always)]
-    pub fn options_due(&self, shooting: bool, visits: u32) -> usize {
+    pub fn actions_due(&self, shooting: bool, visits: u32) -> usize {
         let (first, rate) = if shooting {
             (self.first_arrows, self.arrow_widening)
         } else {

@@ -2,14 +2,14 @@
 
 use super::history::HistoryTables;
 use super::tree::{ROOT, Tree};
-use super::worker::Worker;
+use super::worker::{Round, Worker};
 use super::{Parameters, Variation};
 use crate::eval::Evaluator;
 use crate::rules::{Move, Position};
 use crate::solver::{Solver, is_within_reach};
 use crate::support::{Budget, Interrupted, Rng, Watch, Workers};
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
-use std::sync::{Arc, Mutex};
 
 /// Nodes for each thread between two looks at the memory and at Ctrl-C: a few milliseconds.
 pub(super) const NODES_PER_ROUND: u64 = 30_000;
@@ -76,15 +76,24 @@ impl Searcher {
             }
         }
         let pause = self.nodes + NODES_PER_ROUND * self.workers.size() as u64;
-        let round = Budget { nodes: budget.nodes.min(pause), ..budget };
-        let (position, spent) = (tree.position, AtomicU64::new(self.nodes));
-        let (shared, Settings { evaluator, solver, .. }) = (Mutex::new(tree), &self.settings);
-        let jobs = self.tables.iter_mut().map(|tables| (tables, self.rng.seed()));
-        self.workers.share(jobs, |(tables, seed)| {
-            let session = evaluator.session(&position);
-            Worker::new(session, tables, seed, *solver, only).work(&shared, round, &spent)
-        });
-        self.nodes = spent.into_inner();
+        let budget = Budget { nodes: budget.nodes.min(pause), ..budget };
+        let Settings { evaluator, solver: adjudicates, .. } = &self.settings;
+        loop {
+            let left = budget.nodes.saturating_sub(self.nodes) as usize;
+            // A search by time may be short, and then room for a whole round would cost much of it.
+            let unsure = budget.deadline.map(|_| (self.nodes as usize / 2).max(2000));
+            tree.reserve(left.min(unsure.unwrap_or(left)), self.workers.size());
+            let nodes = AtomicU64::new(self.nodes);
+            let round = Round { tree, budget, nodes: &nodes, adjudicates: *adjudicates, only };
+            let jobs = self.tables.iter_mut().map(|tables| (tables, self.rng.seed()));
+            self.workers.share(jobs, |(tables, seed)| {
+                Worker::new(&round, evaluator.session(&round.tree.position), tables, seed).work();
+            });
+            self.nodes = nodes.into_inner();
+            if tree.is_proven() || budget.is_spent(self.nodes) && tree.has_move() {
+                return;
+            }
+        }
     }
 
     pub fn may_solve(&self, position: &Position, most_squares: f32) -> bool {

@@ -66,7 +66,8 @@ fn no_line_and_no_position_is_falsely_proven() {
     let small = |position: &Position| position.winner().is_none() && position.empty().len() <= 9;
     let random = std::iter::repeat_with(|| random_position(&mut rng, 20)).filter(small).take(45);
     for (index, position) in known.into_iter().chain(random).enumerate() {
-        let settings = Settings { solver: index % 3 != 2, ..settings.clone() };
+        let settings =
+            Settings { solver: index % 3 != 2, threads: [1, 7][index % 2], ..settings.clone() };
         check(&position, &settings, &mut FxHashMap::default());
     }
 }

@@ -1,330 +1,260 @@
 //! The engine's tree. The amazon's move and the arrow are separate plies.
 //!
-//! Expanding a node evaluates its likeliest options, and the others once it has had a few visits.
+//! Expanding a node evaluates its likeliest actions, and the others once it has had a few visits.
 //! They are tried in the order of their values, each when its value and the bonus for being untried
 //! beat those before it. There are no playouts.
+//!
+//! Threads share it by reference. Each takes pieces of the two arenas for itself, and the arenas grow
+//! only while no thread is at work.
 
 use super::Parameters;
-use crate::eval::{HalfMove, SearchState};
+use super::node::{Edge, Id, Node, Slot, Status};
+use crate::eval::SearchState;
 use crate::rules::Position;
-use crate::support::vectorised;
+use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-/// The options that are evaluated at a time.
-pub(super) const OPTIONS_AT_ONCE: usize = 8;
-
-/// An option. Its numbers are for the side that chooses it.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Edge {
-    pub half: HalfMove,
-    /// The evaluator's.
-    pub raw: i16,
-    /// The same, corrected by its correction history.
-    pub score: i16,
-}
-
-impl Edge {
-    pub const SCALE: f32 = 32_000.0;
-
-    pub fn evaluation(self) -> f32 {
-        f32::from(self.raw) / Self::SCALE
-    }
-
-    pub fn value(self) -> f32 {
-        f32::from(self.score) / Self::SCALE
-    }
-
-    /// The best first. The whole key decides, so the sorting algorithm does not matter.
-    pub fn sort(edges: &mut [Self]) {
-        match edges.len() {
-            ..=16 => Self::rank::<16>(edges),
-            17..=32 => Self::rank::<32>(edges),
-            33..=96 => Self::rank::<96>(edges),
-            _ => edges.sort_unstable_by_key(Self::key),
-        }
-    }
-
-    #[inline(always)]
-    fn key(&self) -> i32 {
-        (-i32::from(self.score) << 16) + (self.half[0].index() << 8 | self.half[1].index()) as i32
-    }
-
-    /// Puts each after as many as have a lower key. That has no branch to mispredict, and for so few it
-    /// is several times quicker than a sort.
-    fn rank<const MOST: usize>(edges: &mut [Self]) {
-        let (mut keys, mut given) = ([i32::MAX; MOST], [Self::default(); MOST]);
-        given[..edges.len()].copy_from_slice(edges);
-        keys.iter_mut().zip(&*edges).for_each(|(key, edge)| *key = edge.key());
-        vectorised!(|_| for (&key, edge) in keys.iter().zip(&given[..edges.len()]) {
-            let before: u32 =
-                std::hint::black_box(&keys).iter().map(|&other| u32::from(other < key)).sum();
-            edges[before as usize] = *edge;
-        });
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Status {
-    #[default]
-    Leaf,
-    /// A thread is evaluating its options.
-    Busy,
-    Open,
-    /// Proven, for the side that chose this node.
-    Won,
-    Lost,
-}
-
-pub(super) type Id = u32;
 pub(super) const ROOT: Id = 0;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Node {
-    pub edge: Edge,
-    pub status: Status,
-    /// A thread is evaluating more of its options.
-    widening: bool,
-    /// For the side that chose this node.
-    pub value: f32,
-    pub visits: u32,
-    /// Its options are `edges[first_edge..][..options]`. The first `rated` have been evaluated,
-    /// and the first `tried` have nodes.
-    first_edge: u32,
-    options: u16,
-    rated: u16,
-    tried: u16,
+/// A thread takes room for at least this many expansions at a time.
+const EXPANSIONS_PER_PIECE: usize = 8;
+
+#[derive(Debug, Default)]
+struct Arena<T> {
+    items: Vec<T>,
+    taken: AtomicUsize,
 }
 
-impl Node {
-    fn leaf(edge: Edge) -> Self {
-        Self { edge, value: edge.value(), ..Self::default() }
+impl<T: Default> Arena<T> {
+    /// Makes sure that `own` has `count` items, if there is room.
+    fn refill(&self, own: &mut Range<usize>, count: usize) -> bool {
+        let piece = EXPANSIONS_PER_PIECE * count.max(8);
+        let next = |taken| Some(taken + piece).filter(|&end| end <= self.items.len());
+        let took = |first| *own = if first == own.end { own.start } else { first }..first + piece;
+        self.taken.fetch_update(Relaxed, Relaxed, next).map(took).is_ok()
+    }
+
+    fn reserve(&mut self, count: usize) {
+        let length = self.items.len().max(*self.taken.get_mut() + count);
+        self.items.resize_with(length, T::default);
+    }
+
+    fn push(&mut self, count: usize) -> usize {
+        self.reserve(count);
+        self.taken.fetch_add(count, Relaxed)
     }
 }
 
-/// What a thread found at the end of its trail, for the side to act there.
-pub(super) enum Expansion<'a> {
-    /// All of a leaf's options. The first `rated` have been evaluated.
-    Options {
-        edges: &'a [Edge],
-        rated: usize,
-    },
-    /// The options that [`Tree::descend`] handed out, evaluated.
-    More(&'a [Edge]),
-    Proven {
-        wins: bool,
-    },
+/// The nodes and slots that one thread may fill.
+#[derive(Debug, Default)]
+pub(super) struct Room {
+    nodes: Range<usize>,
+    slots: Range<usize>,
 }
 
 #[derive(Debug)]
 pub(super) struct Tree {
     pub position: Position,
     parameters: Parameters,
-    nodes: Vec<Node>,
-    edges: Vec<Edge>,
-    /// The node of each edge that has been tried. Unlike a linked list, all can be loaded at once.
-    children: Vec<Id>,
+    most_actions: usize,
+    nodes: Arena<Node>,
+    slots: Arena<Slot>,
 }
 
 impl Tree {
     pub fn new(position: Position, parameters: Parameters) -> Self {
-        Self {
-            position,
-            parameters,
-            nodes: vec![Node::leaf(Edge::default())],
-            edges: Vec::new(),
-            children: Vec::new(),
-        }
+        let (width, height) = (position.geometry().width(), position.geometry().height());
+        let most_actions = position.most_amazons() * (width + height + 2 * width.min(height));
+        let (nodes, slots) = Default::default();
+        let mut tree = Self { position, parameters, most_actions, nodes, slots };
+        tree.nodes.push(1);
+        tree
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.nodes[..])
-            + size_of_val(&self.edges[..])
-            + size_of_val(&self.children[..])
+        self.nodes.taken.load(Relaxed) * size_of::<Node>()
+            + self.slots.taken.load(Relaxed) * size_of::<Slot>()
     }
 
     /// [`Tree::bytes`], with the room to grow.
     pub fn allocated(&self) -> usize {
-        self.nodes.capacity() * size_of::<Node>()
-            + self.edges.capacity() * size_of::<Edge>()
-            + self.children.capacity() * size_of::<Id>()
+        self.nodes.items.capacity() * size_of::<Node>()
+            + self.slots.items.capacity() * size_of::<Slot>()
     }
 
-    #[inline]
+    /// Makes about enough room for so many more evaluations, by so many threads.
+    pub fn reserve(&mut self, evaluations: usize, threads: usize) {
+        let pieces = threads * EXPANSIONS_PER_PIECE;
+        self.nodes.reserve(evaluations / 8 + pieces * 8);
+        self.slots.reserve(3 * evaluations + pieces * self.most_actions.max(8));
+    }
+
+    /// Whether a thread has, or can get, the room for one more simulation.
+    #[inline(always)]
+    pub fn make_room(&self, room: &mut Room) -> bool {
+        (!room.nodes.is_empty() || self.nodes.refill(&mut room.nodes, 1))
+            && (room.slots.len() >= self.most_actions
+                || self.slots.refill(&mut room.slots, self.most_actions))
+    }
+
+    #[inline(always)]
     pub fn node(&self, id: Id) -> &Node {
-        &self.nodes[id as usize]
+        &self.nodes.items[id as usize]
     }
 
-    #[inline]
+    /// A node's slots: those that are tried, those that are only evaluated, and the others.
+    #[inline(always)]
+    fn slots(&self, node: &Node) -> [&[Slot]; 3] {
+        let (tried, evaluated) = (node.tried.load(Acquire), node.evaluated.load(Acquire));
+        let all = &self.slots.items[node.first.load(Relaxed) as usize..];
+        let (known, others) = all[..node.actions.load(Relaxed).into()].split_at(evaluated.into());
+        let (tried, untried) = known.split_at(tried.into());
+        [tried, untried, others]
+    }
+
+    #[inline(always)]
     pub fn children(&self, id: Id) -> impl Iterator<Item = Id> {
-        let node = self.node(id);
-        self.children[node.first_edge as usize..][..node.tried.into()].iter().copied()
+        self.slots(self.node(id))[0].iter().map(Slot::child)
     }
 
-    #[inline]
-    pub fn untried(&self, id: Id) -> &[Edge] {
-        let node = self.node(id);
-        &self.edges[node.first_edge as usize..][node.tried.into()..node.rated.into()]
-    }
-
-    /// The evaluation of the option that looked best, if any has been evaluated.
-    pub fn best_evaluation(&self, id: Id) -> Option<f32> {
-        let node = self.node(id);
-        (node.rated > 0).then(|| self.edges[node.first_edge as usize].evaluation())
+    pub fn untried(&self, id: Id) -> impl Iterator<Item = Edge> {
+        self.slots(self.node(id))[1].iter().map(Slot::edge)
     }
 
     pub fn is_proven(&self) -> bool {
-        matches!(self.node(ROOT).status, Status::Won | Status::Lost)
+        matches!(self.node(ROOT).status(), Status::Won | Status::Lost)
     }
 
-    /// Walks down to a leaf and reserves it, noting the way in `trail`. Fails if the root is
-    /// proven, or if other threads hold all the leaves that it could take. It stops short at a node
-    /// that is due to have more options evaluated, and hands those out in `more`.
-    pub fn descend(&mut self, trail: &mut Vec<Id>, more: &mut Vec<Edge>) -> Option<SearchState> {
-        let (mut id, mut place) = (ROOT, SearchState::new(self.position));
-        trail.clear();
-        trail.push(ROOT);
-        more.clear();
-        while self.node(id).status == Status::Open {
-            let node = &mut self.nodes[id as usize];
-            let due = id == ROOT
-                || self.parameters.options_due(place.path.is_some(), node.visits)
-                    > node.rated.into()
-                || node.tried == node.rated;
-            if due && node.rated < node.options && !node.widening {
-                let rest =
-                    &self.edges[node.first_edge as usize..][node.rated.into()..node.options.into()];
-                more.extend(rest.iter().take(OPTIONS_AT_ONCE));
-                node.widening = true;
-                return Some(place);
-            }
-            id = self.select(id, place.path.is_some())?;
-            place.follow(self.node(id).edge.half);
-            trail.push(id);
-        }
-        if self.node(id).status != Status::Leaf {
+    /// Opens a claimed leaf with all its actions, of which the first `evaluated` have values.
+    pub fn expand(&self, node: &Node, edges: &[Edge], evaluated: usize, room: &mut Room) {
+        let slots = &self.slots.items[room.slots.clone()][..edges.len()];
+        slots.iter().zip(edges).for_each(|(slot, &edge)| slot.set(edge, None));
+        node.first.store(room.slots.start as u32, Relaxed);
+        node.actions.store(edges.len() as u16, Relaxed);
+        node.evaluated.store(evaluated as u16, Release);
+        node.set_status(Status::Open);
+        room.slots.start += edges.len();
+    }
+
+    /// If an open node is due to have more actions evaluated, puts up to `most` in `edges`, and returns
+    /// the evaluation of the action that looked best. [`Tree::widen`] must follow.
+    #[inline(always)]
+    pub fn next_actions(
+        &self,
+        node: &Node,
+        due: usize,
+        most: usize,
+        edges: &mut Vec<Edge>,
+    ) -> Option<f32> {
+        let [tried, untried, others] = self.slots(node);
+        let is_due = untried.is_empty() || due > tried.len() + untried.len();
+        if others.is_empty() || !is_due || node.widening.swap(true, Acquire) {
             return None;
         }
-        self.nodes[id as usize].status = Status::Busy;
-        trail.iter().for_each(|&id| {
-            self.nodes[id as usize].visits = self.node(id).visits.saturating_add(1)
-        });
-        Some(place)
+        edges.clear();
+        edges.extend(self.slots(node)[2].iter().take(most).map(Slot::edge));
+        Some(tried.first().or(untried.first()).map_or(-1.0, |slot| slot.edge().evaluation()))
     }
 
-    fn select(&mut self, id: Id, shooting: bool) -> Option<Id> {
-        let (parent, tuned) = (self.node(id), &self.parameters);
+    /// Takes back those actions, evaluated.
+    pub fn widen(&self, node: &Node, edges: &mut Vec<Edge>) {
+        node.locked(|| {
+            let [tried, untried, others] = self.slots(node);
+            edges.extend(untried.iter().map(Slot::edge));
+            Edge::sort(edges);
+            untried
+                .iter()
+                .chain(others)
+                .zip(&*edges)
+                .for_each(|(slot, &edge)| slot.set(edge, None));
+            node.evaluated.store((tried.len() + edges.len()) as u16, Release);
+        });
+        node.widening.store(false, Release);
+    }
+
+    /// The child of an open node to visit next. There is none if all are proven, or held by others.
+    #[inline(always)]
+    pub fn select(&self, parent: &Node, shooting: bool, room: &mut Room) -> Option<&Node> {
+        let tuned = &self.parameters;
         let share = if shooting { tuned.arrow_exploration } else { 1.0 };
         // The usual bonus has a logarithm. Square roots are rounded alike on every machine.
         let bonus = tuned.exploration
             * share
-            * tuned.spread_at(parent.value)
-            * (parent.visits as f32).sqrt().sqrt();
-        let mut best = (f32::NEG_INFINITY, None);
-        for child in self.children(id) {
-            let node = self.node(child);
-            let score = node.value + bonus / (node.visits as f32 + 1.0).sqrt();
-            if score > best.0 && matches!(node.status, Status::Open | Status::Leaf) {
-                best = (score, Some(child));
+            * tuned.spread_at(parent.estimate())
+            * (parent.visits() as f32).sqrt().sqrt();
+        let ([tried, untried, _], mut best) = (self.slots(parent), (f32::NEG_INFINITY, None));
+        for node in tried.iter().map(|slot| self.node(slot.child())) {
+            let score = node.estimate() + bonus / (node.visits() as f32 + 1.0).sqrt();
+            if score > best.0 && matches!(node.status(), Status::Open | Status::Leaf) {
+                best = (score, Some(node));
             }
         }
-        match self.untried(id).first() {
-            Some(&edge) if edge.value() + bonus > best.0 => Some(self.adopt(id, Node::leaf(edge))),
-            _ => best.1,
-        }
+        let is_new = untried.first().is_some_and(|slot| slot.edge().value() + bonus > best.0);
+        if is_new { parent.locked(|| self.adopt(parent, room)) } else { best.1 }
     }
 
-    fn add_edges(&mut self, edges: &[Edge]) {
-        self.edges.extend_from_slice(edges);
-        self.children.resize(self.edges.len(), ROOT);
+    /// Gives the first untried action a child. The parent must be locked.
+    fn adopt(&self, parent: &Node, room: &mut Room) -> Option<&Node> {
+        let [tried, untried, _] = self.slots(parent);
+        let (slot, id) = (untried.first()?, room.nodes.next()? as Id);
+        let (edge, node) = (slot.edge(), self.node(id));
+        node.edge.set(edge, None);
+        node.set_estimate(edge.value());
+        slot.set(edge, Some(id));
+        parent.tried.store(tried.len() as u16 + 1, Release);
+        Some(node)
     }
 
-    fn adopt(&mut self, parent: Id, node: Node) -> Id {
-        let id = self.nodes.len() as Id;
-        let parent = &mut self.nodes[parent as usize];
-        self.children[parent.first_edge as usize + usize::from(parent.tried)] = id;
-        parent.tried += 1;
-        self.nodes.push(node);
-        id
-    }
-
-    /// Records what was found at the end of a trail, and carries the news to the root.
-    pub fn ascend(&mut self, trail: &[Id], finding: Expansion) {
-        let last = trail.len() - 1;
-        let leaf = &mut self.nodes[trail[last] as usize];
-        match finding {
-            Expansion::Options { edges, rated } => {
-                (leaf.status, leaf.first_edge) = (Status::Open, self.edges.len() as u32);
-                (leaf.options, leaf.rated) = (edges.len() as u16, rated as u16);
-                self.add_edges(edges);
-            }
-            Expansion::More(edges) => {
-                let all = &mut self.edges[leaf.first_edge as usize..];
-                all[leaf.rated.into()..][..edges.len()].copy_from_slice(edges);
-                (leaf.rated, leaf.widening) = (leaf.rated + edges.len() as u16, false);
-                Edge::sort(&mut all[leaf.tried.into()..leaf.rated.into()]);
-            }
-            // Only places between turns are proven, and the other side chose those.
-            Expansion::Proven { wins: true } => (leaf.status, leaf.value) = (Status::Lost, -1.0),
-            Expansion::Proven { wins: false } => (leaf.status, leaf.value) = (Status::Won, 1.0),
-        }
-        for (depth, &id) in trail.iter().enumerate().rev() {
-            if self.node(id).status == Status::Open {
-                self.back_up(id, depth % 2 == 0);
-            }
-        }
-    }
-
-    /// Sets a node's value to a mean of its options that leans towards the best of them.
-    fn back_up(&mut self, id: Id, between_turns: bool) {
-        let untried = self.untried(id).first().map(|edge| edge.value());
+    /// Sets an open node's value to a mean of its actions' that leans towards the best of them.
+    #[inline(always)]
+    pub fn back_up(&self, parent: &Node, between_turns: bool) {
+        let [tried, untried, others] = self.slots(parent);
+        let children = || tried.iter().map(|slot| self.node(slot.child()));
+        let untried = untried.first().map(|slot| slot.edge().value());
         let (mut best, mut won) = (untried.unwrap_or(f32::NEG_INFINITY), false);
-        for node in self.children(id).map(|child| self.node(child)) {
-            won |= node.status == Status::Won;
-            best = if node.status != Status::Lost && node.value > best { node.value } else { best };
+        for node in children() {
+            let (status, value) = (node.status(), node.estimate());
+            won |= status == Status::Won;
+            best = if status != Status::Lost && value > best { value } else { best };
         }
-        let (proven, value) = if won {
-            (true, 1.0)
-        } else if best > f32::NEG_INFINITY {
-            let sharpness = 1.0 / (self.parameters.tolerance * self.parameters.spread_at(best));
-            let gap = |value: f32| (best - value) * sharpness;
-            let weight = |value: f32| 1.0 / (1.0 + gap(value) * gap(value));
-            let (mut sum, mut total) =
-                untried.map_or((0.0, 0.0), |value| (weight(value) * value, weight(value)));
-            for node in self.children(id).map(|child| self.node(child)) {
-                let visits = if node.status == Status::Lost { 0.0 } else { node.visits as f32 };
-                let weight = visits * weight(node.value);
-                (sum, total) = (sum + weight * node.value, total + weight);
+        if won || best == f32::NEG_INFINITY {
+            if won || others.is_empty() {
+                parent.set_status(if won == between_turns { Status::Lost } else { Status::Won });
             }
-            (false, if total > 0.0 { sum / total } else { best })
-        } else if self.node(id).rated < self.node(id).options {
             return;
-        } else {
-            (true, -1.0)
-        };
-        let node = &mut self.nodes[id as usize];
-        node.value = if between_turns { -value } else { value };
-        if proven {
-            node.status = if node.value > 0.0 { Status::Won } else { Status::Lost };
-        } else if between_turns && id != ROOT {
-            let own = self.parameters.evaluation_visits;
-            let share = own / (own + node.visits as f32);
-            node.value += share * (node.edge.value() - node.value);
         }
+        let sharpness = 1.0 / (self.parameters.tolerance * self.parameters.spread_at(best));
+        let gap = |value: f32| (best - value) * sharpness;
+        let weight = |value: f32| 1.0 / (1.0 + gap(value) * gap(value));
+        let (mut sum, mut total) =
+            untried.map_or((0.0, 0.0), |value| (weight(value) * value, weight(value)));
+        for node in children() {
+            let visits = if node.status() == Status::Lost { 0.0 } else { node.visits() as f32 };
+            let (value, weight) = (node.estimate(), visits * weight(node.estimate()));
+            (sum, total) = (sum + weight * value, total + weight);
+        }
+        let mut value = if total > 0.0 { sum / total } else { best };
+        if between_turns {
+            let own = self.parameters.evaluation_visits;
+            let is_root = std::ptr::eq(parent, self.node(ROOT));
+            let share = if is_root { 0.0 } else { own / (own + parent.visits() as f32) };
+            value = share * (parent.edge.edge().value() + value) - value;
+        }
+        parent.set_estimate(value);
     }
 
     /// The expanded node of a position up to two turns after the root's.
     pub fn find(&self, wanted: &Position) -> Option<Id> {
         let mut frontier = vec![(ROOT, SearchState::new(self.position))];
-        while let Some((id, place)) = frontier.pop() {
-            if place == SearchState::new(*wanted) {
-                return (self.node(id).options > 0).then_some(id);
+        while let Some((id, state)) = frontier.pop() {
+            if state == SearchState::new(*wanted) {
+                return (self.node(id).actions.load(Relaxed) > 0).then_some(id);
             }
-            let (arrows, more) = (place.position.arrows(), wanted.arrows());
+            let (arrows, more) = (state.position.arrows(), wanted.arrows());
             if !arrows.meets(!more) && (arrows.len() + 1..=arrows.len() + 2).contains(&more.len()) {
-                frontier.extend(self.children(id).map(|child| {
-                    let mut next = place;
-                    next.follow(self.node(child).edge.half);
-                    (child, next)
-                }));
+                let after = |child| (child, state.after(self.node(child).edge.edge().half));
+                frontier.extend(self.children(id).map(after));
             }
         }
         None
@@ -333,21 +263,29 @@ impl Tree {
     /// A copy of the subtree at `root`, which stands for `position`. Nodes with fewer than
     /// `least_visits` keep their value but become leaves again.
     pub fn subtree(&self, root: Id, position: Position, least_visits: u32) -> Self {
-        let mut tree =
-            Self { nodes: vec![*self.node(root)], ..Self::new(position, self.parameters) };
-        let mut pending = vec![(root, ROOT)];
+        let (mut tree, mut pending) = (Self::new(position, self.parameters), vec![(root, ROOT)]);
         while let Some((old, new)) = pending.pop() {
             let source = self.node(old);
-            let node = &mut tree.nodes[new as usize];
-            (node.first_edge, node.tried) = (tree.edges.len() as u32, 0);
-            if source.visits < least_visits && source.status == Status::Open && new != ROOT {
-                (node.status, node.options, node.rated) = (Status::Leaf, 0, 0);
-                continue;
+            let is_cut = source.visits() < least_visits && source.status() == Status::Open;
+            let is_cut = is_cut && new != ROOT;
+            let [tried, untried, others] = if is_cut { [&[][..]; 3] } else { self.slots(source) };
+            let count = tried.len() + untried.len() + others.len();
+            let (first, first_child) = (tree.slots.push(count), tree.nodes.push(tried.len()) as Id);
+            let (node, copies) = (tree.node(new), &tree.slots.items[first..]);
+            node.edge.set(source.edge.edge(), None);
+            node.set_estimate(source.estimate());
+            node.add_visits(source.visits() as i32);
+            node.set_status(if is_cut { Status::Leaf } else { source.status() });
+            node.first.store(first as u32, Relaxed);
+            node.actions.store(count as u16, Relaxed);
+            node.evaluated.store((tried.len() + untried.len()) as u16, Relaxed);
+            node.tried.store(tried.len() as u16, Relaxed);
+            for ((slot, copy), child) in tried.iter().zip(copies).zip(first_child..) {
+                copy.set(slot.edge(), Some(child));
+                pending.push((slot.child(), child));
             }
-            tree.add_edges(&self.edges[source.first_edge as usize..][..source.options.into()]);
-            pending.extend(
-                self.children(old).map(|child| (child, tree.adopt(new, *self.node(child)))),
-            );
+            let rest = untried.iter().chain(others).zip(&copies[tried.len()..]);
+            rest.for_each(|(slot, copy)| copy.set(slot.edge(), None));
         }
         tree
     }

@@ -1,7 +1,8 @@
 //! Reading the best moves out of a tree.
 
 use super::Variation;
-use super::tree::{Edge, Id, ROOT, Status, Tree};
+use super::node::{Edge, Id, Status};
+use super::tree::{ROOT, Tree};
 use crate::eval::HalfMove;
 use crate::rules::Move;
 use std::cmp::Reverse;
@@ -27,9 +28,9 @@ impl Tree {
     /// Whether the tree holds a whole move that is not refuted.
     pub fn has_move(&self) -> bool {
         self.children(ROOT).any(|half| {
-            self.node(half).status == Status::Open
-                && (!self.untried(half).is_empty()
-                    || self.children(half).any(|id| self.node(id).status != Status::Lost))
+            self.node(half).status() == Status::Open
+                && (self.untried(half).next().is_some()
+                    || self.children(half).any(|id| self.node(id).status() != Status::Lost))
         })
     }
 
@@ -38,7 +39,8 @@ impl Tree {
     pub fn best_line(&self, nodes: u64) -> Option<Variation> {
         let first = self.best_move(ROOT)?;
         let line = std::iter::successors(Some(first), |last| self.best_move(last.node?));
-        let share = f64::from(first.merit.visits.max(1)) / f64::from(self.node(ROOT).visits.max(1));
+        let share =
+            f64::from(first.merit.visits.max(1)) / f64::from(self.node(ROOT).visits().max(1));
         Some(Variation {
             moves: line.map(|step| step.mv).collect(),
             value: (f32::from(first.merit.score) / Edge::SCALE).clamp(-1.0, 1.0),
@@ -55,9 +57,9 @@ impl Tree {
     /// Each half of the root's turn that has a node, after the amazon's move if it is an arrow, with
     /// its value for the side to move.
     pub fn values(&self) -> Vec<(Option<HalfMove>, HalfMove, f32)> {
-        let entry = |path, id| (path, self.node(id).edge.half, self.node(id).value);
+        let entry = |path, id| (path, self.node(id).edge.edge().half, self.node(id).value());
         let with_arrows = |half| {
-            let path = Some(self.node(half).edge.half);
+            let path = Some(self.node(half).edge.edge().half);
             self.children(half).map(move |id| entry(path, id)).chain([entry(None, half)])
         };
         self.children(ROOT).flat_map(with_arrows).collect()
@@ -74,8 +76,9 @@ impl Tree {
 
     fn merit(&self, id: Id) -> Merit {
         let node = self.node(id);
-        let proof = i8::from(node.status == Status::Won) - i8::from(node.status == Status::Lost);
-        Merit { proof, visits: node.visits, score: (node.value * Edge::SCALE) as i16 }
+        let proof =
+            i8::from(node.status() == Status::Won) - i8::from(node.status() == Status::Lost);
+        Merit { proof, visits: node.visits(), score: (node.value() * Edge::SCALE) as i16 }
     }
 
     /// The moves from a node between turns, by the merit of the amazon's move and then the arrow's.
@@ -83,7 +86,7 @@ impl Tree {
         let mut halves: Vec<_> = self.children(id).collect();
         halves.sort_by_key(|&half| Reverse(self.merit(half)));
         halves.into_iter().flat_map(|half| {
-            let [origin, destination] = self.node(half).edge.half;
+            let [origin, destination] = self.node(half).edge.edge().half;
             let candidate = |[_, arrow]: [_; 2], merit, node| Candidate {
                 merit,
                 mv: Move { origin, destination, arrow },
@@ -91,8 +94,8 @@ impl Tree {
             };
             let tried = self
                 .children(half)
-                .map(|id| candidate(self.node(id).edge.half, self.merit(id), Some(id)));
-            let untried = self.untried(half).iter().map(|edge| {
+                .map(|id| candidate(self.node(id).edge.edge().half, self.merit(id), Some(id)));
+            let untried = self.untried(half).map(|edge| {
                 candidate(edge.half, Merit { proof: 0, visits: 0, score: edge.score }, None)
             });
             let mut all: Vec<_> = tried.chain(untried).collect();

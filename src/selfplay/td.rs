@@ -64,8 +64,8 @@ pub fn td_game(
             // Those that the search chose would teach that every move is good, so one is drawn too.
             let drawn = State::new(position).random_move(cpu, &mut rng).map(|mv| {
                 let path = [mv.origin, mv.destination];
-                let place = SearchState { position, path: Some(path) };
-                session.evaluate_actions(&place, &place.options(), &mut values);
+                let state = SearchState { position, path: Some(path) };
+                session.evaluate_actions(&state, &state.actions(), &mut values);
                 (path, values.iter().copied().fold(-1.0, f32::max))
             });
             samples

@@ -84,8 +84,8 @@ fn draw(state: &State, policy: &[f32], rng: &mut Rng) -> Square {
     draws.max_by(|a, b| a.1.total_cmp(&b.1)).expect("the game goes on").0
 }
 
-/// The value of the best option that starts with each legal square, in ascending order. It is
-/// the search's where that looked into the option, and otherwise the evaluation's.
+/// The value of the best half-move that starts with each legal square, in ascending order. It is
+/// the search's where that looked into it, and otherwise the evaluation's.
 fn action_values(
     state: &State,
     root_values: Option<&RootValues>,
@@ -96,16 +96,15 @@ fn action_values(
         Phase::Move { origin } => (None, Some(origin)),
         Phase::Shoot { origin, destination } => (Some([origin, destination]), Some(destination)),
     };
-    let (place, mut rated) = (SearchState { position: state.position(), path }, Vec::new());
-    let options = place.options();
-    session.evaluate_actions(&place, &options, &mut rated);
-    for (half, value) in
-        root_values.into_iter().flat_map(|root_values| root_values.searched(&place))
+    let (node, mut evaluated) = (SearchState { position: state.position(), path }, Vec::new());
+    let actions = node.actions();
+    session.evaluate_actions(&node, &actions, &mut evaluated);
+    for (half, value) in root_values.into_iter().flat_map(|root_values| root_values.searched(&node))
     {
-        options.binary_search(&half).into_iter().for_each(|index| rated[index] = value);
+        actions.binary_search(&half).into_iter().for_each(|index| evaluated[index] = value);
     }
     let mut values = [-1.0_f32; Square::LIMIT];
-    for ([from, to], value) in options.into_iter().zip(rated) {
+    for ([from, to], value) in actions.into_iter().zip(evaluated) {
         if picked.is_none_or(|picked| picked == from) {
             let cell = &mut values[if picked.is_some() { to } else { from }.index()];
             *cell = cell.max(value.min(1.0));

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
+import math
 import re
 from collections.abc import Generator, Iterator
 from typing import Any
@@ -17,7 +18,7 @@ from .._support.pickles import Result
 from .._support.stopping import awaited, executor
 from .._values.board import Board
 from .._values.color import Color
-from .._values.game import Game, Properties
+from .._values.game import SCORE, Game, Properties
 from .engine import Line, analyse, solve
 
 _NODES = 60_000
@@ -25,8 +26,6 @@ _NODES = 60_000
 _NODES_FOR_A_PROOF = 500_000
 # The least that a move loses for each mark, on the scale from -1 to 1.
 _MARKS = {"??": (0.6, "Blunder"), "?": (0.4, "Mistake"), "?!": (0.2, "Inaccuracy")}
-# The SGF property that keeps White's score in a position.
-_SCORE = "VAMZ"
 # The SGF property that says how a game was reviewed: a version, and a digest.
 REVIEWED = "AMZA"
 # Just what `Verdict.added_to` writes, so that no word of the user's is taken for it.
@@ -60,35 +59,45 @@ class Verdict:
         The user's words stay where they are, and so does a mark that no review made.
         """
         mark = self.mark if mark in ("", mark_in(comment)) else mark
+        found = _last_remark(comment)
+        before, after = (
+            (comment[: found.start()], comment[found.end() :]) if found else (comment, "")
+        )
         if not self.mark:
-            return _REMARK.sub("", comment), mark
+            return before + after, mark
         what = f"{self.mark} {_MARKS[self.mark][1]}"
-        remark = f"{what}: it loses {self.loss:.2f}. {self.line.moves[0]} was better."
-        comment, found = _REMARK.subn(rf"\g<1>{remark}", comment)
-        return comment if found else joined(comment, remark), mark
+        remark = f"{what}: it loses {_rounded_down(self.loss)}. {self.line.moves[0]} was better."
+        return before + found[1] + remark + after if found else joined(comment, remark), mark
 
     @property
     def scores(self) -> dict[int, Properties]:
         """What to keep with the positions after some turns, so that a graph shows this loss."""
         before = {self.turn - 1: self.line.score} if self.mark or self.turn == 1 else {}
         found = before | {self.turn: self.score}
-        return {turn: {_SCORE: [f"{score:.4f}"]} for turn, score in found.items()}
+        return {turn: {SCORE: [f"{score:.4f}"]} for turn, score in found.items()}
 
 
-def score_in(properties: Properties) -> float | None:
-    """White's, if a review has left it with this position."""
-    with contextlib.suppress(KeyError, ValueError):
-        if -1 <= (score := float(properties[_SCORE][0])) <= 1:
-            return score
-    return None
+def _rounded_down(loss: float) -> str:
+    """So that it never reads as enough for a worse mark."""
+    return f"{math.floor(100 * loss + 1e-9) / 100:.2f}"
+
+
+def _last_remark(comment: str) -> re.Match[str] | None:
+    """A review adds its own at the end, so any before it were pasted by the user."""
+    return [None, *_REMARK.finditer(comment)][-1]
 
 
 def parted(comment: str) -> tuple[str, str]:
     """The user's words, and a review's remark."""
-    if not (found := _REMARK.search(comment)):
+    if not (found := _last_remark(comment)):
         return comment, ""
     before, after = comment[: found.start()], comment[found.end() :]
     return before + after if before else after.lstrip(), found[0].lstrip()
+
+
+def unmarked(remark: str) -> str:
+    """What a remark still says once its move has another mark."""
+    return remark and f"It{remark.partition(': it')[2]}"
 
 
 def joined(words: str, remark: str) -> str:
@@ -97,7 +106,7 @@ def joined(words: str, remark: str) -> str:
 
 def mark_in(comment: str) -> str:
     """Of a review's remark. Release 0.2.0 kept the mark only there."""
-    found = _REMARK.search(comment)
+    found = _last_remark(comment)
     return found[2] if found else ""
 
 
@@ -120,7 +129,7 @@ def merged(reviewed: Game, edited: Game) -> Game:
     marks = {turn: m for turn, m in edited.marks.items() if m != mark_in(edited.comments[turn])}
     game = _with_annotations(reviewed, comments, {**reviewed.marks, **marks}, variations)
     properties = {
-        turn: {name: values for name, values in own.items() if name not in (_SCORE, REVIEWED)}
+        turn: {name: values for name, values in own.items() if name not in (SCORE, REVIEWED)}
         for turn, own in edited._properties.items()
     }
     return game._with_properties(properties)
@@ -158,7 +167,7 @@ class Review(Result):
             (
                 f"{r['turn']}. {r['move']}{r['mark']}",
                 str(r["mover"]),
-                f"{r['loss']:.2f}",
+                _rounded_down(r["loss"]),
                 str(r["best"]),
             )
             for r in self.rows

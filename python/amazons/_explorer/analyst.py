@@ -5,14 +5,14 @@ import time
 from collections.abc import Callable
 
 from .._analysis.results import Analysis
-from .._analysis.review import Verdict, best_line, judge, score_in
+from .._analysis.review import Verdict, best_line, judge
 from .._analysis.thinking import Thinking
 from .._models.engines import open_engine
 from .._models.model import Model
 from .._models.searching import Limits, Query
 from .._support.stopping import check_stop
 from .._values.board import Board
-from .._values.game import Game
+from .._values.game import Game, score_in
 from .jobs import Changing, Job
 
 _LINES = 3

@@ -1,8 +1,10 @@
 """Many games: opening a file, choosing among its games, and following the book."""
 
 import abc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from .._values.board import Board
+from .._values.game import Game
 from .listing import Listing
 from .playing import Playing
 from .studies import Studies
@@ -15,6 +17,10 @@ class Browsing(Playing):
     mode: str
     upload: Upload | None = None
     _listing: Listing | None = None
+    # The games of the last reading of that upload that gave any.
+    _opened: Sequence[Game] = ()
+    # The position for which more of the book's games were asked, and how many times.
+    more: tuple[Board | None, int] = None, 0
 
     @abc.abstractmethod
     def _replace(self, change: Callable[[Studies], Studies]) -> None: ...
@@ -25,7 +31,7 @@ class Browsing(Playing):
         return self._listing
 
     def on_open(self, name: str, content: bytes) -> None:
-        self.upload = None
+        self.upload, self._opened = None, []
         self._take(Upload.of(name, content, self.study.board))
 
     def on_choice(self, label: str) -> None:
@@ -41,11 +47,10 @@ class Browsing(Playing):
         """The File tab stays for as long as there is something to say or to choose."""
         self.upload, self.notice = upload, upload.notice
         if upload.games:
-            book = self.studies.book if len(upload.games) == 1 else None
-            studies = Studies.of(upload.games, book)
-            self._replace(lambda _: studies)
-            self._listing = None
+            self._replace(lambda studies: studies.opened(upload.games, self._opened))
+            self._listing, self._opened = None, upload.games
             is_open = upload.choices or upload.answers.get("encoding") or upload.is_guessed
+            is_open = is_open or upload.details
             self.mode = "file" if is_open else "explore"
 
     def on_search(self, query: str) -> None:
@@ -59,11 +64,15 @@ class Browsing(Playing):
             self.on_game(str(index))
 
     def on_found(self, _: str) -> None:
-        """The next game that fits the search, and after the last the first."""
+        """The game with that number, or else the next that fits, and after the last the first."""
         if not (found := self.listing.found):
             raise ValueError("no game has such a player or number")
-        index = self.listing.neighbour(1)
+        index = self.listing.numbered
+        index = self.listing.neighbour(1) if index is None else index
         self.on_game(str(found[0] if index is None else index))
+
+    def on_more(self, _: str) -> None:
+        self.more = self.study.board, 1 + self.more[1] * (self.more[0] == self.study.board)
 
     def on_visit(self, place_and_turn: str) -> None:
         """A game of the book, in the position that it shares with the one on show."""

@@ -20,8 +20,10 @@ from . import editing, menus
 from .analyst import Analyst
 from .browsing import Browsing
 from .studies import Studies
+from .study import Study
 
 OVERLAYS = "territory", "regions", "values", "lines", "policy"
+_TYPED = "comment", "preface"
 MARKS = "", "!!", "!", "!?", "?!", "?", "??"
 
 
@@ -52,18 +54,26 @@ class Controller(Browsing):
         self.messages = 0
         # The node whose comment is being typed. All of that is one step for Undo.
         self._typing: int | None = None
+        # The node whose preface was last typed. Its box stays when it is emptied.
+        self.prefaced: int | None = None
+        # The root of the game under review, and the steps that were done when that began.
+        self._reviewed, self._before_review = 0, 0
         self.analyst = Analyst(self.changing, model)
-        self._redraw, self._lock = redraw, threading.RLock()
+        self._redraw, self.lock = redraw, threading.RLock()
 
     @contextlib.contextmanager
     def changing(self) -> Iterator[None]:
         """Hold the state for a change, then put the engine to work on it, and redraw."""
-        with self._lock:
+        with self.lock:
             check_stop()
             yield
             board, game = self.study.board, self.study.game
-            if self.duel:
+            is_undone = len(self.past.done) < self._before_review
+            if self.analyst.reviewing and (
+                self.duel or is_undone or not self.studies.has(self._reviewed)
+            ):
                 self.analyst.stop_review()
+                self.notice = self.notice or "the review has stopped before its end"
             # During a game the engine leaves the processor to the opponent, unless it is asked.
             self.analyst.ask(
                 board if "lines" in self.shown and not board.is_over else None,
@@ -76,7 +86,7 @@ class Controller(Browsing):
         with self.changing():
             self.messages += 1
             if action != "refresh":
-                self.notice, self._typing = "", self._typing if action == "comment" else None
+                self.notice, self._typing = "", self._typing if action in _TYPED else None
             try:
                 getattr(self, f"on_{action}")(*values)
             except ValueError as error:
@@ -92,7 +102,7 @@ class Controller(Browsing):
                 self.on_start()
 
     def close(self) -> None:
-        with self._lock:
+        with self.lock:
             self.on_stop()
             self.analyst.stop_review()
             self.analyst.ask(None, None)
@@ -105,7 +115,6 @@ class Controller(Browsing):
             self.on_stop()
             studies = change(self.studies)
         if studies.study.root is not self.study.root:
-            self.analyst.stop_review()
             self.past.keep(self.studies)
         self.studies = studies
 
@@ -151,7 +160,8 @@ class Controller(Browsing):
 
     @property
     def can_undo(self) -> bool:
-        return bool(self.study.chosen) or len(self.past.done) > self._before_duel * bool(self.duel)
+        done = self.past.done
+        return bool(self.study.chosen or (done and (not self.duel or done[-1].is_turn)))
 
     def on_undo(self, _: str) -> None:
         """During a game that is the person's last move and the reply, and the game goes on."""
@@ -160,7 +170,6 @@ class Controller(Browsing):
         elif self.can_undo:
             playing = self.duel is not None
             self.on_stop()
-            self.analyst.stop_review()
             self.studies = self.past.undo(self.studies)
             if playing:
                 self._play_on()
@@ -203,12 +212,19 @@ class Controller(Browsing):
             self._change(self.study.pruned())
 
     def on_comment(self, node_and_text: str) -> None:
+        self._type(node_and_text, Study.commented)
+
+    def on_preface(self, node_and_text: str) -> None:
+        self._type(node_and_text, lambda study, node, text: study.changed(node, preface=text))
+        self.prefaced = self._typing
+
+    def _type(self, node_and_text: str, change: Callable[[Study, int, str], Study]) -> None:
         """It comes at each key, so that the kernel has every word."""
         number, _, text = node_and_text.partition(" ")
         node, text = int(number), text.encode(errors="replace").decode()
         if self._typing != node and not self.duel:
             self.past.keep(self.studies)
-        self.studies = self.studies.changed(node, lambda study: study.commented(node, text))
+        self.studies = self.studies.changed(node, lambda study: change(study, node, text))
         self._typing = node
 
     def on_mark(self, index: str) -> None:
@@ -219,12 +235,19 @@ class Controller(Browsing):
         line = [node.id for node in self.study.line]
 
         def note(verdict: Verdict) -> None:
-            self.study = self.study.judged(line[verdict.turn], verdict)
+            def judged(studies: Studies) -> Studies:
+                node = line[verdict.turn]
+                return studies.changed(node, lambda study: study.judged(node, verdict))
+
+            # So that a review is one step, whatever is done meanwhile.
+            self.past.amend(self._before_review, judged)
+            self.studies = judged(self.studies)
 
         if self.analyst.reviewing:
             self.analyst.stop_review()
         elif len(line) > 1 and not self.duel:
             self.past.keep(self.studies)
+            self._reviewed, self._before_review = line[0], len(self.past.done)
             self.analyst.review(self.study.game, note)
 
     # Editing
@@ -248,6 +271,7 @@ class Controller(Browsing):
         self._edit(editing.pasted(self.study.board, text))
 
     def _edit(self, board: Board) -> None:
-        self._replace(lambda studies: studies.begun(Game(board)))
+        if board != self.study.board:
+            self._replace(lambda studies: studies.begun(Game(board)))
         if not board.teams:
             self.brush = {"T": "Q", "t": "q"}.get(self.brush, self.brush)

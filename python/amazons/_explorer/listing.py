@@ -1,29 +1,17 @@
 """The menu of games, and the search in it."""
 
 import bisect
+import re
+import unicodedata
 from collections.abc import Sequence
 
 from .._records.book_entry import counted
+from .._records.page import label
 from .._values.game import Game
 from .studies import Studies
 
 # A browser is slow to open a longer menu.
 _MOST_LISTED = 1000
-_LETTERS_OF_A_NAME = 30
-
-
-def shortened(text: str, letters: int) -> str:
-    return text if len(text) <= letters else f"{text[: letters - 1].rstrip()}…"
-
-
-def players(game: Game) -> str:
-    names = (game.headers.get(side) or side.title() for side in ("white", "black"))
-    return " against ".join(shortened(name, _LETTERS_OF_A_NAME) for name in names)
-
-
-def _label(studies: Studies, index: int) -> str:
-    game = studies.main_line(index)
-    return f"{index + 1}. {players(game)}: {game._result()}"
 
 
 class Listing:
@@ -31,24 +19,28 @@ class Listing:
 
     Attributes:
         found: Their places.
-        listed: Those in the menu, which always has the game on show.
+        numbered: The place of the game whose number the query is, if there is one.
     """
 
     def __init__(self, studies: Studies, query: str = "") -> None:
         self._studies, self.query = studies, query
         self.found: Sequence[int] = range(len(studies.games))
-        if words := query.casefold().split():
-            self.found = [n for n in self.found if _fits(studies.main_line(n), n + 1, words)]
+        digits = re.fullmatch(r"#?([0-9]{1,9})", re.sub(r"[\s,.]", "", query))
+        self.numbered = int(digits[1]) - 1 if digits and int(digits[1]) - 1 in self.found else None
+        if words := _plain(query).split():
+            fitting = (n for n in self.found if _fits(studies.main_line(n), words))
+            self.found = sorted({*fitting, *([] if self.numbered is None else [self.numbered])})
         middle = bisect.bisect(self.found, studies.index)
         first = max(min(middle - _MOST_LISTED // 2, len(self.found) - _MOST_LISTED), 0)
-        self.listed = sorted({*self.found[first : first + _MOST_LISTED], studies.index})
-        self._labels = {index: _label(studies, index) for index in self.listed}
+        listed = self.found[first : first + _MOST_LISTED]
+        self._labels = {index: label(index, studies.main_line(index)) for index in listed}
 
     def of(self, studies: Studies) -> "Listing":
         """The same search, as the games now are."""
         if studies.others is not self._studies.others:
             return Listing(studies, self.query)
-        self._labels[studies.index] = _label(studies, studies.index)
+        if studies.index in self._labels:
+            self._labels[studies.index] = label(studies.index, studies.study.main)
         return self
 
     @property
@@ -71,6 +63,12 @@ class Listing:
         return self.found[place] if 0 <= place < len(self.found) else None
 
 
-def _fits(game: Game, number: int, words: list[str]) -> bool:
-    names = f"{game.headers.get('white', '')} {game.headers.get('black', '')}".casefold()
-    return words == [str(number)] or all(word in names for word in words)
+def _plain(text: str) -> str:
+    """Without case or accents."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def _fits(game: Game, words: list[str]) -> bool:
+    names = _plain(f"{game.headers.get('white', '')} {game.headers.get('black', '')}")
+    return all(word in names for word in words)

@@ -4,8 +4,8 @@ import functools
 import json
 from typing import Any
 
-from .._analysis.review import joined, parted
-from .listing import shortened
+from .._analysis.review import joined
+from .._records.page import shortened
 from .tree import Node
 
 _LETTERS_OF_A_COMMENT = 200
@@ -22,7 +22,7 @@ def _line(first: Node, turn: int) -> list[list[Any]]:
     rows: list[list[Any]] = []
     asides: tuple[Node, ...] = ()
     for n, node in enumerate(first.line(), turn):
-        words, remark = parted(node.comment)
+        words, remark = node.words, node.remark
         preface, words = (shortened(text, _LETTERS_OF_A_COMMENT) for text in (node.preface, words))
         lines = [_line(aside, n) for aside in asides]
         rows.append(

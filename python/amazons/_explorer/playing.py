@@ -31,8 +31,8 @@ class Playing(abc.ABC):
         self.opponents, self.clocks, self._seed = opponents, menus.clocks(clock), seed
         self.sides = menus.Menu({color.name.title(): color for color in Color}, int(side))
         self.duel: Duel | None = None
-        # How much of the past came before that game.
-        self._before_duel = 0
+        # As it was before the person's last move in that game.
+        self._before_move: Study | None = None
 
     @abc.abstractmethod
     def changing(self) -> contextlib.AbstractContextManager[None]: ...
@@ -52,9 +52,12 @@ class Playing(abc.ABC):
         self.study = study
 
     def _move(self, move: Move) -> None:
-        self._change(self.study.extended(move) if self.duel else self.study.played(move))
-        if self.duel:
-            self.duel.answer(move)
+        if not self.duel:
+            return self._change(self.study.played(move))
+        study = self.study.continued(move)
+        self.past.keep(self.studies, is_turn=True)
+        self._before_move, self.study = self.study, study
+        return self.duel.answer(move)
 
     def on_opponent(self, index: str) -> None:
         self.opponents.index = int(index)
@@ -75,13 +78,12 @@ class Playing(abc.ABC):
         # Even before a move, the game has new players.
         if self.study.root is not before.study.root:
             self.past.keep(before)
-        self._before_duel = len(self.past.done)
 
     def _play_on(self) -> None:
         study, left = self.study, clocks.resumed(self.study, self.clocks.picked)
         terms = self.opponents.picked, self.sides.picked, self.clocks.picked, left, self._seed
         self.duel = Duel(study.board, *terms, self.changing, self._follow_duel)
-        self.study = dataclasses.replace(study, last=study.node.id).concluded(self.duel.game)
+        self._before_move, self.study = None, study.resumed().concluded(self.duel.game)
         self._note_clocks(self.duel)
 
     def on_resign(self, _: str) -> None:
@@ -109,21 +111,20 @@ class Playing(abc.ABC):
             return
         assert self.duel
         study, turns = self.study.at(len(self.study.line)), len(news.moves)
-        if turns < study.turn:
+        if self._before_move and turns < study.turn:
             # The flag fell before that move came.
-            study = study.pruned()
-            study = dataclasses.replace(study, last=study.node.id)
+            study = self._before_move.at(turns)
         elif turns > study.turn:
             # The opponent's first move has no move of the person's to be undone with.
-            if len(self.past.done) == self._before_duel:
+            if not self._before_move:
                 self.past.keep(self.studies.showing(study))
-                self._before_duel += 1
-            study = study.extended(news.moves[-1])
+            study = study.continued(news.moves[-1])
         elif news.reason not in (None, "no moves") and self.duel.mover is self.sides.picked:
             self.past.keep(self.studies.showing(study))
-        if news.times and (news.winner is None or news.reason == "no moves"):
+        study, is_move = study.concluded(news), news.winner is None or news.reason == "no moves"
+        if news.times and is_move and study.line[-1].end and study.line[-1].end.is_duel:
             study = study.changed(study.last, time=news.times[-1])
-        self.study, self.notice = study.concluded(news), news.headers.get("fault", "")
+        self.study, self.notice = study, news.headers.get("fault", "")
         if news.winner is None:
             self._note_clocks(self.duel)
             return

@@ -15,7 +15,7 @@ from ..agents import Neural
 def misfit(agent: HasModel, board: Board, first: Board) -> str:
     """Its planes do not say who wins at the end. One that does not know is for the first board."""
     trained = agent.model.spec.misere
-    if board.misere == (first.misere if trained is None else trained):
+    if not agent.model.is_network or board.misere == (first.misere if trained is None else trained):
         return ""
     theirs, ours = ("normal play", "misère")[:: 1 if board.misere else -1]
     how = "given" if trained is None else "trained"
@@ -23,7 +23,7 @@ def misfit(agent: HasModel, board: Board, first: Board) -> str:
 
 
 def policy(agent: Neural, board: Board, chosen: Sequence[str]) -> NDArray[np.float64]:
-    """The chance of each square, ``(height, width)``, in a turn that has begun with `chosen`."""
+    """Each square's probability, ``(height, width)``, in a turn that has begun with `chosen`."""
     evaluate, territory = agent.model.reader(board)
     env, squares = Env(board, territory=territory), list(dict(board._history.letters()))
     obs, info = env.reset(seed=0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 
@@ -20,6 +21,7 @@ class Studies:
         games: As they came. Only those that have been on show have a study.
         study: Of the game on show, whose place is `index`.
         others: Of the rest, by their places.
+        owns_book: Whether the book is that of these games.
         scratch: The place of the position that was last set up beside several games.
     """
 
@@ -29,13 +31,14 @@ class Studies:
     index: int = 0
     others: Mapping[int, Study] = dataclasses.field(default_factory=dict)
     scratch: int | None = None
+    owns_book: bool = False
 
     @staticmethod
-    def of(games: Sequence[Game], book: Book | None) -> Studies:
+    def of(games: Sequence[Game], book: Book | None, is_open: bool = False) -> Studies:
         """Without a book, several games are their own."""
-        if book is None and len(games) > 1:
-            book = Book(games)
-        return Studies(tuple(games), Study.of(games[0]), book)
+        owns_book = book is None and len(games) > 1
+        book, study = Book(games) if owns_book else book, Study.of(games[0], is_open)
+        return Studies(tuple(games), study, book, owns_book=owns_book)
 
     def _opened(self, index: int) -> Study | None:
         return self.study if index == self.index else self.others.get(index)
@@ -64,13 +67,45 @@ class Studies:
     def _added(self, game: Game) -> Studies:
         return replace(self, games=(*self.games, game)).at(len(self.games))
 
-    def begun(self, game: Game) -> Studies:
-        """With a new game on show. It replaces a lone one, and is added to several."""
-        if len(self.games) == 1:
-            return Studies((game,), Study.of(game), self.book)
-        if self.index == self.scratch and self.study.is_blank:
-            return self.showing(Study.of(game))
-        return replace(self._added(game), scratch=len(self.games))
+    def replaced(self, game: Game) -> Studies:
+        games = *self.games[: self.index], game, *self.games[self.index + 1 :]
+        return replace(self, games=games, study=Study.of(game))
+
+    def begun(self, game: Game, is_open: bool = False, replaces: bool = False) -> Studies:
+        """With a new game on show. It replaces a blank one, or with `replaces` any lone one."""
+        if len(self.games) == 1 and (replaces or self.study.is_blank):
+            return Studies((game,), Study.of(game, is_open), self.book)
+        is_spare = self.index == self.scratch and self.study.is_blank
+        there = self.replaced(game) if is_spare else self._added(game)
+        return replace(there, study=Study.of(game, is_open), scratch=there.index)
+
+    def opened(self, games: Sequence[Game], earlier: Sequence[Game] = ()) -> Studies:
+        """With the games of a file. Those that are here stay, unless no work would go with them.
+
+        The games of an `earlier` reading of that file give way, and pass on their work.
+        """
+        studies, old = {**self.others, self.index: self.study}, {id(game) for game in earlier}
+        touched = {n: study for n, study in studies.items() if study.is_touched}
+        is_plain = len(self.games) == 1 and not (self.games[0].comments or self.games[0].variations)
+        is_spare = not (touched or earlier) and (len(games) > 1 or is_plain)
+        places = collections.defaultdict[object, collections.deque[int]](collections.deque)
+        for n, game in enumerate(games if touched and earlier else ()):
+            places[repr(game.start), game.moves].append(n)
+        kept, passed = list[tuple[Game, Study | None]](), dict[int, Study]()
+        for n, game in enumerate(() if is_spare else self.games):
+            twins = (
+                places.get((repr(game.start), game.moves)) if places and id(game) in old else None
+            )
+            if twins:
+                twin = twins.popleft()
+                passed |= {twin: touched[n].reread(games[twin])} if n in touched else {}
+            elif n in touched or id(game) not in old:
+                kept.append((game, studies.get(n)))
+        listed = [*kept, *((game, passed.get(n)) for n, game in enumerate(games))]
+        is_own = len(games) > 1 or self.owns_book
+        fresh = Studies.of([game for game, _ in listed], None if is_own else self.book)
+        work = {n: study for n, (_, study) in enumerate(listed) if study}
+        return replace(fresh, study=work.pop(0, fresh.study), others=work).at(len(kept))
 
     def visited(self, game: Game, turn: int) -> Studies:
         """At that turn of a game from the book, which is added unless it is here already."""
@@ -80,6 +115,9 @@ class Studies:
                 return there.showing(study)
         there = self._added(game)
         return there.showing(there.study.at(turn))
+
+    def has(self, node: int) -> bool:
+        return any(study.root.path_to(node) for study in (self.study, *self.others.values()))
 
     def changed(self, node: int, change: Callable[[Study], Study]) -> Studies:
         """With a change to the study that has a node. Words may arrive after it has been left."""

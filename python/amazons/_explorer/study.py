@@ -7,7 +7,7 @@ import functools
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .._analysis.review import Verdict, joined, mark_in, parted
+from .._analysis.review import Verdict, joined, parted, unmarked
 from .._core import Move
 from .._values.board import Board
 from .._values.clock import Clock
@@ -31,6 +31,7 @@ class Study:
     """Each change gives a new study, so one that fails changes nothing, and any can be undone.
 
     Attributes:
+        original: The root as the game came.
         headers: The game's.
         last: The id of the node at which the line on show ends.
         turn: The number of turns played in the position on show.
@@ -39,6 +40,7 @@ class Study:
 
     start: Board
     root: Node
+    original: Node
     headers: Mapping[str, str]
     last: int
     turn: int
@@ -46,10 +48,11 @@ class Study:
     paused: Pause | None = None
 
     @staticmethod
-    def of(game: Game) -> Study:
-        """At its end."""
-        root, headers = tree.grown(game, {}), dict(game._whole().headers)
-        return Study(game.start, root, headers, [*root.line()][-1].id, len(game.moves))
+    def of(game: Game, is_open: bool = False) -> Study:
+        """At its end. Moves that are tried there are a side line, unless it is open, or blank."""
+        headers = dict(game._whole().headers)
+        root = tree.grown(game, {}, not is_open and bool(headers or game.moves))
+        return Study(game.start, root, root, headers, [*root.line()][-1].id, len(game.moves))
 
     @functools.cached_property
     def line(self) -> list[Node]:
@@ -101,7 +104,11 @@ class Study:
 
     @property
     def is_blank(self) -> bool:
-        return not (self.root.children or self.root.comment)
+        return not (self.root.children or self.root.comment or self.root.end)
+
+    @property
+    def is_touched(self) -> bool:
+        return self.root is not self.original
 
     # Moving about
 
@@ -160,13 +167,27 @@ class Study:
     def extended(self, move: Move) -> Study:
         """With a new node after the position on show."""
         self.board.push(move)
-        node, child = self.node, Node(move)
-        if node.end and node.end.winner is None and not node.children:
-            node, child = replace(node, end=None), replace(child, end=node.end)
-        root = tree.edited(
-            self.line[: self.turn + 1], lambda _: replace(node, children=(*node.children, child))
-        )
-        return replace(self, root=root, last=child.id, turn=self.turn + 1, chosen=())
+        study = self.changed(self.node.id, children=(*self.node.children, child := Node(move)))
+        return replace(study, last=child.id, turn=self.turn + 1, chosen=())
+
+    def continued(self, move: Move) -> Study:
+        """After a move against an agent. The line on show ends there, and a duel's end moves on."""
+        study = self if self.node.child(move) else self.extended(move).at(self.turn)
+        node, child = study.node, study.node.child(move)
+        assert child
+        if node.end and node.end.can_go_on and not (child.end and child.end.winner is not None):
+            others = (other for other in node.children if other is not child)
+            study = study.changed(
+                node.id, children=(replace(child, end=node.end), *others), end=None
+            )
+        return replace(study, last=child.id, turn=self.turn + 1, chosen=())
+
+    def resumed(self) -> Study:
+        """Ready to play on from the position on show. A duel's later moves become a side line."""
+        end, study = [*self.node.line()][-1], self
+        if end is not self.node and end.end and end.end.can_go_on:
+            study = self.changed(end.id, end=None).changed(self.node.id, end=end.end)
+        return replace(study, last=self.node.id, chosen=())
 
     def changed(self, wanted: int, **fields: Any) -> Study:
         """With other fields in one node, if it is still there."""
@@ -179,15 +200,14 @@ class Study:
 
     def commented(self, wanted: int, words: str) -> Study:
         """With other words of the user's on a node. A review's remark stays."""
-        _, remark = parted(self.root.path_to(wanted)[-1].comment)
-        return self.changed(wanted, comment=words if mark_in(words) else joined(words, remark))
+        return self.changed(wanted, comment=joined(words, self.root.path_to(wanted)[-1].remark))
 
     def marked(self, mark: str) -> Study:
-        """With another mark on the move on show. With none, a review's remark goes too."""
-        if self.turn == 0 or mark == self.node.mark:
+        """With another mark on the move on show. A review's remark loses its own, and stays."""
+        if self.turn == 0 or mark == (node := self.node).mark:
             return self
-        comment = self.node.comment if mark else parted(self.node.comment)[0]
-        return self.changed(self.node.id, mark=mark, comment=comment)
+        comment = joined(node.words, unmarked(node.remark))
+        return self.changed(node.id, mark=mark, comment=comment, remark="")
 
     def promoted(self) -> Study:
         """With the innermost side line that is on show in place of the line that it left."""
@@ -197,7 +217,11 @@ class Study:
         if parent.end and parent.end.winner is not None:
             raise ValueError("the game ended here, so what follows stays a side line")
         others = (other for other in parent.children if other is not child)
-        return self.changed(parent.id, children=(child, *others), end=None)
+        study = self.changed(parent.id, children=(child, *others), end=None)
+        is_closed, end = [*parent.line()][-1].end, [*child.line()][-1]
+        return (
+            study.changed(end.id, end=parent.end or End()) if is_closed and not end.end else study
+        )
 
     def pruned(self) -> Study:
         """Without the move that led to the position on show, and all that follows it."""
@@ -205,7 +229,11 @@ class Study:
             return self
         parent = self.line[self.turn - 1]
         others = tuple(child for child in parent.children if child is not self.node)
-        return self.changed(parent.id, children=others).at_node(parent.id)
+        end, last = parent.end, [*self.node.line()][-1].end
+        if self.node is parent.onward and (others or last):
+            # The line now ends here, and no side line takes its place.
+            end = replace(last or End(), winner=None, reason=None)
+        return self.changed(parent.id, children=others, end=end).at_node(parent.id)
 
     def judged(self, wanted: int, verdict: Verdict) -> Study:
         """With a verdict on the move that led to a node, and the better move beside it."""
@@ -220,11 +248,20 @@ class Study:
             study = study.changed(parent.id, children=(*parent.children, *line))
         for turn, score in verdict.scores.items():
             study = study.changed(path[turn].id, properties=path[turn].properties | score)
-        comment, mark = verdict.added_to(node.comment, node.mark)
-        return study.changed(wanted, comment=comment, mark=mark)
+        comment, mark = verdict.added_to(node.comment if node.remark else "", node.mark)
+        comment = comment if node.remark else joined(node.comment, comment)
+        remark = parted(comment)[1] if verdict.mark else ""
+        return study.changed(wanted, comment=comment, remark=remark, mark=mark)
+
+    def reread(self, game: Game) -> Study:
+        """With the names and texts of another reading of its game, and all the work on it."""
+        new = Study.of(game)
+        root = tree.reread(self.root, self.original, new.root)
+        original = tree.reread(self.original, self.original, new.root)
+        return replace(self, root=root, original=original, headers=new.headers)
 
     def concluded(self, game: Game) -> Study:
-        """With the result and the headers of a game that has followed the line on show."""
-        if self.line[-1].children or (self.line[-1].end or End()).winner is not None:
-            return self
-        return self.changed(self.last, end=End(game.winner, game.reason, game.headers))
+        """With the result and the players of a duel, unless it is on the line of another game."""
+        node, end = self.line[-1], End(game.winner, game.reason, game.headers, True)
+        is_own = node.end.can_go_on if node.end else not node.children
+        return self.changed(self.last, end=end) if is_own and node.end != end else self

@@ -43,6 +43,7 @@ _ADVICE = re.compile(
     r"[:;.] (?:[Ii]f [^:;]+, )?(?:say|give) (?:which with |the start with )?"
     r'\w+=(?:"[\w-]+"|True)?(?: or \w+="[\w-]+")?'
 )
+_NOT_TEXT = re.compile("[:;] it may not be text at all")
 _CHOICES: dict[str, tuple[str, dict[str, Any]]] = {
     'format="one-game"': ("It is one game", {"format": "one-game"}),
     'format="game-per-line"': ("Each line is a game", {"format": "game-per-line"}),
@@ -60,6 +61,7 @@ class Upload:
     Attributes:
         answers: Arguments for `read`.
         notice: Why there are no games, or what to know about them.
+        details: All that there is to know, if that is more than the notice says.
         choices: Further answers that may help, by their labels.
     """
 
@@ -68,6 +70,7 @@ class Upload:
     answers: dict[str, Any] = dataclasses.field(default_factory=dict)
     games: list[Game] = dataclasses.field(default_factory=list)
     notice: str = ""
+    details: str = ""
     choices: dict[str, dict[str, Any]] = dataclasses.field(default_factory=dict)
 
     @staticmethod
@@ -79,18 +82,26 @@ class Upload:
         answers, choices = self.answers | more, {}
         try:
             found = self._read(answers)
-            advice = f"{found.guess}: if a name looks wrong, choose another"
+            advice = f"{found.guess}: if a name looks wrong, choose another in the Encoding menu"
             games, notes = found.games, found.warnings + [advice] * bool(found.guess)
         except _core.NotationError as error:
             games, notes = [], [str(error)]
+            if self.is_guessed or 0 in self._unmarked:
+                cause = _NOT_TEXT.sub("", _ADVICE.sub("", notes[0])).rstrip(".")
+                notes += [
+                    f"{cause}. If it is in another encoding, choose that in the Encoding menu"
+                ]
             with contextlib.suppress(_core.NotationError):
                 if good := len(self._read(answers | {"on_error": "skip"}).games):
                     label = f"Open the {counted(good, 'good game')}, and skip the rest"
                     choices[label] = {"on_error": "skip"}
         choices = dict(choice for note in notes for choice in _advised(note, board)) | choices
-        notice = _ADVICE.sub("", "".join(notes[:1]))
-        notice += f" (and {len(notes) - 1} more)" * (len(notes) > 1)
-        return Upload(self.name, self.content, answers, games, notice, choices)
+        notes = [_ADVICE.sub("", note) for note in (notes if games else notes[-1:])]
+        notice = "".join(notes[:1]) + f" (and {len(notes) - 1:,} more, in the File tab)" * (
+            len(notes) > 1
+        )
+        details = "\n".join(notes) * (len(notes) > 1)
+        return Upload(self.name, self.content, answers, games, notice, details, choices)
 
     def _read(self, answers: dict[str, Any]) -> Reading:
         options = {name: value for name, value in answers.items() if name != "encoding"}

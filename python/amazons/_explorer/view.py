@@ -4,15 +4,16 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from .._analysis.review import parted
 from .._models.model import HasModel
 from .._pictures.board import totals
 from .._pictures.scene import Scene, caption
-from .._pictures.scores import signed
+from .._pictures.scores import graph, signed
+from .._records.page import label
 from .._values.board import Board
 from .._values.color import Color
 from .._values.territory import value_labels
 from . import clocks, drawings, editing
+from .backup import order
 from .book_panel import book_panel
 from .controller import MARKS, Controller
 from .policy import misfit, policy
@@ -26,11 +27,11 @@ def view(state: Controller) -> dict[str, Any]:
     study, scores, book = state.study, state.analyst.scores, state.studies.book
     picture, problem = scene(state)
     status, score = _status(state), scores[study.turn] if scores else None
-    when = _conditions(state)
+    when, more = _conditions(state), state.more[1] * (state.more[0] == study.board)
     return {
         "pictures": {
             "board": drawings.clickable_board(picture, status),
-            "graph": drawings.graph(scores, study.marks, study.turn),
+            "graph": graph(scores, study.marks, study.turn),
         },
         "texts": {
             "status": status,
@@ -38,6 +39,7 @@ def view(state: Controller) -> dict[str, Any]:
             "totals": totals(picture) if picture.territory else "",
             "score": "" if score is None else signed(score),
             "place": f"{study.turn} / {len(study.game.moves)}",
+            "skipped": state.upload.details if state.upload else "",
             "found": state.listing.summary,
             "start": "New game" if study.at_result else "Start",
             "review": "Stop at {} of {}".format(*done)
@@ -45,7 +47,8 @@ def view(state: Controller) -> dict[str, Any]:
             else "Review",
         },
         "players": [_player(state, color) for color in Color],
-        "node": [study.node.id, parted(study.node.comment)[0]],
+        "node": [study.node.id, study.node.words, study.node.preface],
+        "order": order(study.root)[study.node.id],
         "turns": [study.turn, len(study.line) - 1],
         "files": study.start.width,
         "prompt": _prompt(study.board),
@@ -53,10 +56,13 @@ def view(state: Controller) -> dict[str, Any]:
         "heard": state.messages,
         "changed": bool(state.past.done),
         "lines": _lines(state),
-        "book": book_panel(book, study.board) if book is not None and "book" in when else None,
+        "book": book_panel(book, study.board, more)
+        if book is not None and "book" in when
+        else None,
         "choices": list(state.upload.choices) if state.upload else [],
         "fen": study.board.fen(),
         "game": state.studies.index,
+        "title": label(state.studies.index, study.main),
         "query": state.listing.query,
         "menus": _menus(state),
         "when": when,
@@ -85,8 +91,9 @@ def _prompt(board: Board) -> str:
 def _misfit(state: Controller) -> str:
     """The opponents include the engine, which has any network that is the evaluation."""
     for agent in state.network, *state.opponents.options.values():
-        is_network = isinstance(agent, HasModel) and agent.model.is_network
-        if is_network and (why := misfit(agent, state.study.start, state.first_board)):
+        if isinstance(agent, HasModel) and (
+            why := misfit(agent, state.study.start, state.first_board)
+        ):
             return why
     return ""
 
@@ -142,7 +149,7 @@ def _takes_a_move(state: Controller) -> bool:
 
 def _status(state: Controller) -> str:
     study, mover = state.study, caption(state.study.board._history)
-    if state.mode == "edit" and study.board.is_over:
+    if state.mode == "edit":
         # A position that is being set up has no winner yet.
         return mover.partition(":")[0]
     if study.chosen:
@@ -186,7 +193,7 @@ def _lines(state: Controller) -> list[dict[str, str]]:
 
 def _conditions(state: Controller) -> list[str]:
     """The page shows an element only when all of its ``data-when`` are among these."""
-    has_book = state.studies.book is not None
+    has_book, node = state.studies.book is not None, state.study.node
     conditions = {
         state.mode: True,
         "record": state.mode in ("explore", "play"),
@@ -199,6 +206,7 @@ def _conditions(state: Controller) -> list[str]:
         "teams": state.study.board.teams,
         "network": state.network is not None,
         "lines": "lines" in state.shown,
+        "prefaced": bool(node.preface) or state.prefaced == node.id,
         "graph": bool(state.analyst.scores),
     }
     return _true(conditions)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
+import html
+import secrets
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,12 +13,13 @@ import anywidget
 import traitlets
 from IPython.display import display
 
-from .. import _core
 from .._models.driving import Evaluate
 from .._models.model import ModelLike, as_model
+from .._pictures.assets import asset
 from .._pictures.board import draw
 from .._pictures.svg import Svg, as_svg
 from .._records.book import Book
+from .._records.page import page
 from .._support import checks
 from .._support.files import StrPath
 from .._support.pickles import exported
@@ -27,21 +30,18 @@ from .._values.game import Game, each_game
 from ..agents import Neural
 from ..agents._resolve import AgentLike, as_agent
 from . import drawings
+from .backup import Backup
 from .controller import OVERLAYS, Controller
 from .move_list import move_list
 from .policy import policy
 from .studies import Studies
-from .study import Study
 from .view import scene, view
 
 if TYPE_CHECKING:
     from .._models.network import Network
 
 
-def _asset(name: str) -> str:
-    return Path(__file__).with_name("page").joinpath(name).read_text("utf-8")
-
-
+_PAGE = Path(__file__).with_name("page")
 # A widget has one module, so these share a scope.
 _SCRIPTS = "lists", "link", "keys", "boxes", "files", "notice", "explorer"
 
@@ -67,14 +67,20 @@ class Explorer(anywidget.AnyWidget):
         evaluation: For the engine's lines, the graph, reviews and an opponent, as for `analyse`.
     """
 
-    _esm = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
-    _css = _asset("explorer.css")
-    _html = traitlets.Unicode(_asset("explorer.html")).tag(sync=True)
+    _esm = "\n".join([asset("moves.js"), *(asset(f"{name}.js", _PAGE) for name in _SCRIPTS)])
+    _css = asset("study.css")
+    _html = traitlets.Unicode(asset("explorer.html", _PAGE)).tag(sync=True)
     _brushes = traitlets.Dict(drawings.brushes()).tag(sync=True)
     _view: traitlets.Dict[str, Any] = traitlets.Dict().tag(sync=True)
     _tree = traitlets.Unicode().tag(sync=True)
     # Apart from the view, since a file may hold thousands.
     _games: traitlets.List[str] = traitlets.List().tag(sync=True)
+    # Those of `Backup`.
+    _originals: traitlets.List[str] = traitlets.List().tag(sync=True)
+    _others: traitlets.Dict[str, str] = traitlets.Dict().tag(sync=True)
+    _record = traitlets.Unicode().tag(sync=True)
+    # Names the output that stands in for the widget when it has no kernel.
+    _standby = traitlets.Unicode().tag(sync=True)
 
     def __init__(
         self,
@@ -94,8 +100,11 @@ class Explorer(anywidget.AnyWidget):
     ) -> None:
         if not isinstance(book, Book | None):
             raise checks.wrong_type("book", "a Book, such as Book(games)", book)
-        self._book = book
-        studies = Studies.of(_games(setup, misere=misere, teams=teams, first=first), book)
+        self._book, self._backup = book, Backup()
+        # The record that the standby output shows, once there is such an output.
+        self._displayed: str | None = None
+        games = _games(setup, misere=misere, teams=teams, first=first)
+        studies = Studies.of(games, book, is_open=isinstance(setup, Board))
         study = studies.study
         agent = None if opponent is None else as_agent(opponent)
         if network is None:
@@ -121,7 +130,7 @@ class Explorer(anywidget.AnyWidget):
             model=model,
             redraw=self._redraw,
         )
-        super().__init__()
+        super().__init__(_standby=f"amazons-{secrets.token_hex(8)}")
         self.on_msg(self._receive)
         self._controller.load(lambda same: same)
 
@@ -134,7 +143,8 @@ class Explorer(anywidget.AnyWidget):
     def board(self, board: Board | str) -> None:
         if not isinstance(board, (Board, str)):
             raise checks.wrong_type("board", "a Board, a preset's name or a FEN", board)
-        self.game = _games(board)[0]
+        [game] = _games(board)
+        self._controller.load(lambda studies: studies.begun(game, is_open=True, replaces=True))
 
     @property
     def game(self) -> Game:
@@ -144,7 +154,7 @@ class Explorer(anywidget.AnyWidget):
     @game.setter
     def game(self, game: Game) -> None:
         game = _checked(game)
-        self._controller.load(lambda studies: studies.begun(game))
+        self._controller.load(lambda studies: studies.begun(game, replaces=True))
 
     @property
     def study(self) -> Game:
@@ -153,8 +163,8 @@ class Explorer(anywidget.AnyWidget):
 
     @study.setter
     def study(self, game: Game) -> None:
-        study = Study.of(_checked(game))
-        self._controller.load(lambda studies: studies.showing(study))
+        game = _checked(game)
+        self._controller.load(lambda studies: studies.replaced(game))
 
     @property
     def studies(self) -> list[Game]:
@@ -175,26 +185,30 @@ class Explorer(anywidget.AnyWidget):
 
     def _receive(self, _widget: object, message: dict[str, str], buffers: list[bytes]) -> None:
         action = message["do"]
-        if action == "download":
-            records = (_core.write_record(game._whole(), "sgf") for game in self.studies)
-            self.send({"sgf": "".join(records)})
+        if action == "page":
+            self.send({"html": page(self.studies)})
             action = "refresh"
         self._controller.handle(action, message.get("value", ""), *map(bytes, buffers or ()))
         if action == "refresh":
             # What another thread changed may never have reached the page, so it goes again.
-            self.send({"view": self._view, "tree": self._tree})
+            self.send({"view": self._view, "tree": self._tree, "record": self._record})
 
     def _redraw(self) -> None:
-        state = self._controller
+        state, backup = self._controller, self._backup
+        backup.update(state.studies)
         with self.hold_sync():
+            self._originals, self._others = backup.originals, backup.others
+            self._record = backup.record
             self._tree, self._games = move_list(state.study.root), state.listing.labels
             self._view = view(state)
+        if self._displayed not in (None, backup.record) and not state.analyst.reviewing:
+            self._display_standby(update=True)
 
     def __repr__(self) -> str:
         return f"<Explorer of {self.board!r}>"
 
     def _still(self) -> Svg:
-        with self._controller.changing():
+        with self._controller.lock:
             still = dataclasses.replace(scene(self._controller)[0], chosen=None, caption=True)
         return as_svg(draw(still)[0])
 
@@ -205,10 +219,20 @@ class Explorer(anywidget.AnyWidget):
         return {**data, "image/svg+xml": str(still), "text/html": still._repr_html_()}, metadata
 
     def _ipython_display_(self) -> None:
-        data, metadata = self._repr_mimebundle_()
-        standby = _asset("standby.html").replace("<!-- picture -->", data["text/html"])
+        data, metadata = super()._repr_mimebundle_() or ({}, {})
         display(data, metadata=metadata, raw=True)  # type: ignore[no-untyped-call]
-        display({"text/html": standby}, raw=True)  # type: ignore[no-untyped-call]
+        self._display_standby(update=False)
+
+    def _display_standby(self, update: bool) -> None:
+        """It is saved with the notebook, and the widget hides it."""
+        with self._controller.lock:
+            self._displayed, study = self._backup.record, self._controller.study
+            parts = {
+                "picture": self._still()._repr_html_(),
+                "page": html.escape(page([study.whole()])),
+            }
+            data = {"text/html": asset("standby.html", _PAGE).format(key=self._standby, **parts)}
+            display(data, raw=True, display_id=self._standby, update=update)  # type: ignore[no-untyped-call]
 
 
 def _games(setup: Board | Game | str | Iterable[Game], **variant: Any) -> list[Game]:

@@ -129,7 +129,9 @@ def _run(
     played, journal = dict[int, Game](), None
     with contextlib.ExitStack() as stack:
         if out is not None:
-            journal = Journal(stack.enter_context(Output.open(out, keep=not resume)), plan, resume)
+            journal = Journal(
+                stack.enter_context(Output.open(out, keep=not resume, appends=True)), plan, resume
+            )
             plan, played = journal.plan, dict(journal.played)
         try:
             _play(plan, played, journal, test, workers, progress)

@@ -10,6 +10,7 @@ from .scene import SEATS, Scene, caption
 from .shapes import Circle, Drawing, Labels, Layer, Stamp, box
 
 _BORDER, _BORDER_WITH_COORDINATES = 8, 24
+TRAIL_OPACITY = 0.85
 _CAPTION_LINE = 24
 # Generous for 14 px text in the usual fonts.
 _LETTER_WIDTH = 7.6
@@ -36,7 +37,11 @@ def draw(scene: Scene) -> tuple[Drawing, Layout]:
     return Drawing(width, height, palette.FRAME, layers, title), layout
 
 
-def _squares(_: Scene, layout: Layout) -> Iterator[Layer]:
+def empty_board(layout: Layout) -> list[Layer]:
+    return [*_squares(None, layout), _coordinates(layout)]
+
+
+def _squares(_: object, layout: Layout) -> Iterator[Layer]:
     width, height = layout.width * SQUARE, layout.height * SQUARE
     middle = layout.left + width // 2, layout.top + height // 2
     yield Stamp(box(width, height), [middle], palette.LIGHT_SQUARE)
@@ -65,7 +70,7 @@ def _arrows(scene: Scene, layout: Layout) -> Iterator[Layer]:
     moves = scene.history.moves() if scene.last_move and not scene.chosen else []
     for move in moves[-1:]:
         squares = move.origin, move.destination, move.arrow
-        yield from overlays.trail(layout, squares, palette.LAST_MOVE, 0.85)
+        yield from overlays.trail(layout, squares, palette.LAST_MOVE, TRAIL_OPACITY)
     fresh = [move.arrow for move in moves[-1:]]
     older = (square for square in scene.history.arrows() if square not in fresh)
     yield from pieces.arrows(layout.centres(older))

@@ -118,9 +118,17 @@ def trail(layout: Layout, squares: Sequence[str], color: str, opacity: float) ->
     """A solid line for the way of an amazon, and a dotted one for the flight of its arrow."""
     origin, destination, *arrow = layout.centres(squares)
     for end in arrow:
-        yield Stamp(Circle(2.5), _dots(destination, end), color, opacity=opacity)
-    middle = (origin[0] + destination[0]) // 2, (origin[1] + destination[1]) // 2
-    yield Stamp(pointer(origin, destination, 20), [middle], color, opacity=opacity)
+        yield flight(destination, end, color, opacity)
+    yield way(origin, destination, color, opacity)
+
+
+def way(start: Point, end: Point, color: str, opacity: float) -> Stamp:
+    middle = (start[0] + end[0]) // 2, (start[1] + end[1]) // 2
+    return Stamp(pointer(start, end, 20), [middle], color, opacity=opacity)
+
+
+def flight(start: Point, end: Point, color: str, opacity: float) -> Stamp:
+    return Stamp(Circle(2.5), _dots(start, end), color, opacity=opacity)
 
 
 def _dots(start: Point, end: Point) -> list[Point]:

@@ -1,9 +1,10 @@
 """A drawing as SVG. It has no ids or style sheet, so any number can share a page."""
 
+from collections.abc import Iterable
 from html import escape
 
 from .html import image
-from .shapes import Drawing, Labels, Stamp
+from .shapes import Drawing, Labels, Layer, Stamp
 
 
 class Svg(str):
@@ -26,14 +27,17 @@ def as_svg(drawing: Drawing, size: int | None = None, on_top: str = "") -> Svg:
     """`size` is the width in pixels, and `on_top` is markup to end with."""
     width, height = drawing.width, drawing.height
     size = size or width
-    layers = (_stamp(one) if isinstance(one, Stamp) else _labels(one) for one in drawing.layers)
     return Svg(
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{size}" '
         f'height="{size * height / width:.0f}" role="img" aria-label="{escape(drawing.title)}" '
         f'font-family="system-ui,Helvetica,Arial,sans-serif" stroke-linejoin="round">'
         f'<rect width="{width}" height="{height}" rx="8" fill="{drawing.background}"/>'
-        f"{''.join(layers)}{on_top}</svg>"
+        f"{markup(drawing.layers)}{on_top}</svg>"
     )
+
+
+def markup(layers: Iterable[Layer]) -> str:
+    return "".join(_stamp(one) if isinstance(one, Stamp) else _labels(one) for one in layers)
 
 
 def _stamp(stamp: Stamp) -> str:

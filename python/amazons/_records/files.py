@@ -19,6 +19,7 @@ from .._support.stopping import watching
 from .._values.board import Board, variant
 from .._values.color import Color
 from .._values.game import Game
+from .page import sgf_in
 
 _LAYOUTS = "one-game", "game-per-line", "game-per-paragraph"
 FORMATS = "sgf", "json", "text", "playthrough", *_LAYOUTS
@@ -30,8 +31,8 @@ _UNICODE = ["ascii", "utf-8", "utf-8-sig"]
 _UNICODE += [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
 # Nearly any bytes are valid in these, so a detector can only guess between them.
 _GUESSED = {"gb18030": "GBK", "cp1252": "Windows-1252"}
-# How our own text and JSON Lines begin. They are UTF-8.
-_OURS = b'[Amazons "', b'{"amazons":'
+# How our own text, JSON Lines and pages begin. They are UTF-8.
+_OURS = b'[Amazons "', b'{"amazons":', b"<!DOCTYPE html>"
 _SGF_CHARSET = re.compile(rb"[;\]]\s*CA\[([\w-]+)\]")
 _GZIP = b"\x1f\x8b"
 _NOT_TEXT = "it may not be text at all"
@@ -140,6 +141,11 @@ def parsed(
         except (UnicodeError, LookupError) as error:
             why = f"{name} cannot be decoded ({error}): {_NOT_TEXT}. If it is, give encoding="
             raise NotationError(why) from None
+    try:
+        if (sgf := sgf_in(content)) is not None:
+            content, guess = sgf, None
+    except ValueError as error:
+        raise NotationError(f"{name}: {error}") from None
 
     with watching("reading") as poll:
         records, notes, failure = _core.read_records(content, *options, poll)

@@ -13,8 +13,9 @@ from .._support import terminal
 from .._support.files import StrPath, append, back_up, locked, replacing, writable
 from .._values.game import Game, each_game
 from .files import guessing, load, parsed
+from .page import page
 
-_EXTENSIONS = {".sgf": "sgf", ".txt": "text", ".jsonl": "json"}
+_EXTENSIONS = {".sgf": "sgf", ".txt": "text", ".jsonl": "json", ".html": "page"}
 _SECONDS_BETWEEN_SYNCS = 0.5
 
 
@@ -34,10 +35,12 @@ class Output:
 
     @staticmethod
     @contextlib.contextmanager
-    def open(path: StrPath, *, keep: bool = False) -> Iterator["Output"]:
+    def open(path: StrPath, *, keep: bool = False, appends: bool = False) -> Iterator["Output"]:
         """With `keep`, whatever the file holds is kept as a backup when it is replaced."""
         if (extension := Path(path).suffix.lower()) not in _EXTENSIONS:
             raise ValueError(f"cannot write {path}: its extension must be {', '.join(_EXTENSIONS)}")
+        if appends and extension == ".html":
+            raise ValueError(f"{path} cannot grow game by game: write .sgf, and convert that")
         file = writable(path)
         with locked(file.with_name(f".{file.name}.lock"), path):
             yield Output(path, file, _EXTENSIONS[extension], keep)
@@ -55,10 +58,18 @@ class Output:
 
     def replace(self, games: Iterable[Game]) -> None:
         count = 0
-        with replacing(self.file) as draft:
+
+        def counted() -> Iterator[Game]:
+            nonlocal count
             for game in terminal.bar(games, desc="writing", unit="game", delay=2, leave=False):
-                draft.write(self._record(game))
                 count += 1
+                yield game
+
+        with replacing(self.file) as draft:
+            if self._format == "page":
+                draft.write(page(counted()).encode())
+            else:
+                draft.writelines(map(self._record, counted()))
             if self._least is None:
                 with contextlib.suppress(_core.NotationError):
                     self.read()
@@ -83,7 +94,9 @@ class Output:
 
 
 def write(games: Game | Iterable[Game], path: StrPath) -> None:
-    """Write games as SGF (``.sgf``), plain text (``.txt``) or JSON Lines (``.jsonl``).
+    """Write games as SGF (``.sgf``), text (``.txt``), JSON Lines (``.jsonl``) or ``.html``.
+
+    The HTML page shows its games in any browser, offline, and `read` takes it back.
 
     Each format keeps a game whole, except that text drops variations, with a warning. The file is
     replaced in one step, or left as it was. If it had more games, or anything that cannot be read,

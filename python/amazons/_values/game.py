@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
 from typing import Any
@@ -16,6 +17,8 @@ from .color import Color, as_color, optional_color
 
 # SGF's properties that mean nothing to the game, by name. They are kept to be written again.
 Properties = dict[str, list[str]]
+# The one in which a review keeps White's score in a position.
+SCORE = "VAMZ"
 
 
 @exported("amazons")
@@ -203,3 +206,11 @@ def each_game(games: Game | Iterable[Game]) -> Iterator[Game]:
         if not isinstance(game, Game):
             raise checks.wrong_type("each of the games", "a Game", game)
         yield game
+
+
+def score_in(properties: Properties) -> float | None:
+    """White's, if a review has left it with this position."""
+    with contextlib.suppress(KeyError, ValueError):
+        if -1 <= (score := float(properties[SCORE][0])) <= 1:
+            return score
+    return None

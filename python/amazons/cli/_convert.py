@@ -1,4 +1,4 @@
-"""Read games in any notation, and write them as SGF, plain text or JSON Lines."""
+"""Read games in any notation, and write them as SGF, plain text, JSON Lines or a web page."""
 
 import argparse
 
@@ -9,7 +9,9 @@ from . import _options
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", metavar="IN", help="a file, or - for standard input")
     parser.add_argument(
-        "out", metavar="OUT", help="ending in .sgf, .txt or .jsonl; an old one is kept as OUT.bak"
+        "out",
+        metavar="OUT",
+        help="ending in .sgf, .txt, .jsonl or .html; an old one is kept as OUT.bak",
     )
     _options.add_reading(parser)
 

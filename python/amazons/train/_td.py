@@ -61,11 +61,11 @@ def td(
     optimizer: Callable[[Any], torch.optim.Optimizer] | None = None,
     schedule: Callable[[float], float] = linear_decay,
     learning_rate: Fraction = 0.01,
-    batch_size: Annotated[int, 2, 10**6] = 512,
-    nodes: Annotated[int, 1, 10**7] = 150,
+    batch_size: Annotated[int, 2, 10**6] | None = None,
+    nodes: Annotated[int, 1, 10**7] | None = None,
     last_nodes: Annotated[int, 1, 10**7] | None = None,
-    games: Annotated[int, 1, 100_000] = 64,
-    window: Annotated[int, 1, 10_000] = 8,
+    games: Annotated[int, 1, 100_000] | None = None,
+    window: Annotated[int, 1, 10_000] | None = None,
     reuse: Annotated[float, 0.001, 1000] = 4.0,
     lam: Fraction = 0.7,
     exploration: Fraction = 0.2,
@@ -89,20 +89,21 @@ def td(
 ) -> Any:
     """Train an evaluation on the engine's games against itself, and return it.
 
-    Play it with ``Search(evaluation=...)``. A step is one turn.
+    Play it with ``Search(evaluation=...)``. A step is one turn. By default the searches, the
+    generations, the window and the batches grow with the steps, so that it goes on learning.
     [The shared arguments](training.md#shared-arguments) are not listed here.
 
     Args:
         evaluation: A module to train in place, what makes one, or a file. By default it is a new
             one, with random weights.
-        architecture: Of a new one: ``counts`` is an `Evaluation`, and ``patterns`` a
-            `PatternEvaluation`.
-        hidden: The units of each hidden layer of a new `Evaluation`.
-        batch_size: Samples in each update.
-        nodes: For each turn, at the start of the run.
-        last_nodes: For each turn, at its end. They grow geometrically in between.
-        games: In each generation. With `ray`, for each CPU.
-        window: The generations from which samples are drawn.
+        architecture: Of a new one: ``patterns``, the default, is a `PatternEvaluation`, and
+            ``counts`` is an `Evaluation`.
+        hidden: The units of each hidden layer. With this, a new one is an `Evaluation`.
+        batch_size: Samples in each update. By default it grows from 256 to 1,024.
+        nodes: For each turn. The default is 100, and 100 more for each million steps.
+        last_nodes: Makes the nodes grow geometrically, to this many at the end of the run.
+        games: In each generation. With `ray`, for each CPU. By default it grows from 32 to 128.
+        window: The generations from which samples are drawn. By default it grows from 8 to 32.
         reuse: The replay ratio: how often a sample is drawn, on average.
         lam: The lambda of the TD(lambda) targets.
         exploration: The side that is ahead plays at random with this probability times its value.
@@ -112,7 +113,7 @@ def td(
         "td",
         dict(locals()),
         step="one turn",
-        new_model={"architecture": "counts"},
+        new_model={"architecture": "patterns"},
         ratings=RATINGS,
         learner_threads=1,
     )
@@ -122,14 +123,24 @@ def td(
     )
     model: Any = learner.module
 
-    def start(generation: int) -> Callable[[], Samples]:
-        # Short searches teach much at first, but then only what a deeper search finds for itself.
-        return actors.td_games(
+    def grown(given: int | None, first: int) -> int:
+        """Four times the first, after 7.5 million steps."""
+        return given or round(first * min(4, (1 + run.steps / 500_000) ** 0.5))
+
+    def search_nodes() -> int:
+        """Short searches teach much at first, but then only what a deeper search finds for itself."""
+        if last_nodes:
+            return round((nodes or 100) * (last_nodes / (nodes or 100)) ** run.progress)
+        return nodes or 100 + run.steps // 10_000
+
+    def start(generation: int) -> tuple[int, Callable[[], Samples]]:
+        """The games of a generation, and what waits for their samples."""
+        return (count := grown(games, 32)) * actors.count, actors.td_games(
             model,
             run.setups,
-            games=games,
+            games=count,
             seed=int(np.random.default_rng([seed, generation]).integers(2**63)),
-            nodes=round(nodes * ((last_nodes or nodes) / nodes) ** run.progress),
+            nodes=search_nodes(),
             lam=lam,
             exploration=exploration,
             opening_turns=opening_turns,
@@ -149,27 +160,28 @@ def td(
             collections.deque[Samples](maxlen=ARROW_WINDOW),
         )
         while run.progress < 1:
-            samples, generation = playing.popleft()(), generation + 1
+            (new_games, wait), generation = playing.popleft(), generation + 1
+            samples, size = wait(), grown(batch_size, 256)
             turns.appendleft(samples[samples["awaits_arrow"] == 0])
             arrows.appendleft(samples[samples["awaits_arrow"] != 0])
             # The first games are so poor that they are soon best forgotten.
-            while len(turns) > min(window, 1 + generation // 3):
+            while len(turns) > min(grown(window, 8), 1 + generation // 3):
                 turns.pop()
             run.advance(len(turns[0]))
             if run.progress < 1:
                 playing.append(start(generation + actors.depth))
 
             rng = np.random.default_rng([seed, generation, 1])
-            updates = math.ceil(reuse * len(turns[0]) / batch_size)
-            halves = batches(arrows, updates, round(ARROW_RATIO * batch_size), rng)
-            for batch in map(Batch, batches(turns, updates, batch_size, rng), halves):
+            updates = math.ceil(reuse * len(turns[0]) / size)
+            halves = batches(arrows, updates, round(ARROW_RATIO * size), rng)
+            for batch in map(Batch, batches(turns, updates, size, rng), halves):
                 learner.step(td_loss, batch, run.progress)
             model.calibrate(SHARPNESS)
 
-            played += actors.count * games
+            played += new_games
             if run.is_rating_due:
                 # The run's clock stands still during a rating, so the actors must too.
-                for wait in playing:
+                for _, wait in playing:
                     wait()
             if run.has_passed(ROWS) or run.is_rating_due:
                 run.record(generation=generation, games=played)

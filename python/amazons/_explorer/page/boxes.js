@@ -10,6 +10,13 @@ class LiveBox {
     };
   }
 
+  /** What the box has that the kernel has not confirmed. */
+  get unheard() {
+    const { value } = this.box;
+    if (!this.unechoed.length) return "";
+    return value.startsWith(this.text) ? value.slice(this.text.length) : value;
+  }
+
   show(text, subject) {
     const isSame = subject === this.subject;
     if (isSame && text === this.unechoed.at(-1)) this.unechoed = [];
@@ -27,9 +34,9 @@ class Boxes {
     this.fen = page.one(".fen input");
     this.typed = page.one(".typed");
     // A comment names its node, since the position on show may have changed when it arrives.
-    this.comment = new LiveBox(page.one(".comment"), (text, id) =>
-      page.send("comment", `${id} ${text}`),
-    );
+    for (const name of ["comment", "preface"]) {
+      this[name] = new LiveBox(page.one(`.${name}`), (text, id) => page.send(name, `${id} ${text}`));
+    }
     this.search = new LiveBox(page.one(".search"), (text) => page.send("search", text));
     // The click that focuses the box would otherwise put a caret in it, in place of the selection.
     this.fen.onmousedown = (event) => {
@@ -38,6 +45,7 @@ class Boxes {
       this.fen.focus();
     };
     this.fen.onfocus = () => this.fen.select();
+    this.fen.onblur = () => (this.fen.value = page.view.fen);
     this.fen.oninput = (event) => {
       if (event.inputType === "insertFromPaste") page.send("fen", this.fen.value);
     };
@@ -53,7 +61,7 @@ class Boxes {
   enter(box) {
     if (box === this.fen) {
       this.page.send("fen", box.value);
-      this.page.focus();
+      box.select();
     } else if (box === this.typed) {
       if (box.value.trim()) this.page.send("move", box.value);
       box.select();
@@ -77,9 +85,8 @@ class Boxes {
   }
 
   show(view) {
-    // A FEN that was refused stays in the box, to be mended, for as long as its reason does.
+    // A FEN that was refused stays in the box, to be mended, for as long as that has the focus.
     const typing = this.fen.matches(":focus");
-    if (!typing && !view.texts.notice) this.fen.value = view.fen;
     this.page.update("fen", view.fen, (fen) => {
       [this.fen.value, this.typed.value] = [fen, ""];
       // The next click in the box must select it afresh.
@@ -87,6 +94,7 @@ class Boxes {
     });
     this.typed.placeholder = view.prompt;
     this.comment.show(view.node[1], view.node[0]);
+    this.preface.show(view.node[2], view.node[0]);
     this.search.show(view.query, "search");
   }
 }

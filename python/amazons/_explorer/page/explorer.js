@@ -1,7 +1,10 @@
 // The explorer's page. It sends clicks to Python and shows the view that comes back (view.py).
 
 // A double click does the others once: its second half would land on something new.
-const REPEATABLE = ["step", "undo", "redo", "mistake", "neighbour", "show", "misere", "teams"];
+const REPEATABLE = ["step", "undo", "redo", "mistake", "neighbour", "show", "misere", "teams", "more"];
+
+// Each is a trait of the widget, and travels only when it changes.
+const PARTS = ["view", "tree", "games", "originals", "others", "record"];
 
 function clockFace(seconds) {
   if (seconds < 10) return `0:0${(Math.floor(seconds * 10) / 10).toFixed(1)}`;
@@ -16,6 +19,7 @@ class Page {
     this.root.tabIndex = 0;
     this.slider = this.one("[type=range]");
     this.shown = new Map();
+    this.parts = {};
     this.link = new Link(model, () => this.draw());
     this.notice = new Notice(this);
     this.boxes = new Boxes(this);
@@ -40,15 +44,15 @@ class Page {
   }
 
   send(action, value, buffers) {
-    this.files.isWanted ||= action === "download";
+    this.files.isWanted ||= action === "page";
     this.notice.say("");
     this.link.send(action, value, buffers);
   }
 
-  receive({ view, tree = this.tree, games = this.games, sgf }) {
+  receive({ view, html, ...parts }) {
     if (view?.pictures) this.link.hear(view);
-    if (sgf) this.files.save(sgf);
-    Object.assign(this, { tree, games });
+    if (html) this.files.savePage(html);
+    Object.assign(this.parts, parts);
     // The parts of one change come one by one, and are drawn together.
     this.drawing ??= Promise.resolve().then(() => {
       this.drawing = undefined;
@@ -117,8 +121,8 @@ class Page {
     );
     this.update("book", view.book, (book) => book && showBook(this.one(".book"), book));
     this.boxes.show(view);
-    this.files.show(view, this.games);
-    this.moves.show(this.tree, view.node[0]);
+    this.files.show(view, this.parts.games);
+    this.moves.show(this.parts.tree, view.node[0]);
     this.showControls(view);
     this.showPointed();
     this.showPlayers();
@@ -154,8 +158,8 @@ class Page {
 
   /** Python keeps the time. Between its views, the running clock is only counted down here. */
   showPlayers() {
-    const { view, received, isLost } = this.link;
-    if (!view || isLost) return;
+    const { view, received, isLost, isCut } = this.link;
+    if (!view || isLost || isCut) return;
     const passed = (performance.now() - received) / 1000;
     view.players.forEach(({ name, due, seconds, running }, side) => {
       const player = this.all(".player")[side];
@@ -173,9 +177,6 @@ function render({ model, el }) {
   const page = new Page(model);
   const keys = new Keys(page);
   const fromModel = {
-    "change:_view": () => page.receive({ view: model.get("_view") }),
-    "change:_tree": () => page.receive({ tree: model.get("_tree") }),
-    "change:_games": () => page.receive({ games: model.get("_games") }),
     "msg:custom": (message) => page.receive(message),
     // A model is live from the first, so the only change is the end of that.
     comm_live_update: () => page.link.lose(),
@@ -188,13 +189,19 @@ function render({ model, el }) {
     contextmenu: () => page.release(),
     scroll: () => page.notice.place(),
   };
-  el.append(page.root);
-  page.receive({ view: model.get("_view"), tree: model.get("_tree"), games: model.get("_games") });
+  const standby = `.amazons-standby[title="${model.get("_standby")}"]`;
+  const hiding = `${standby}, .jp-OutputArea-child:has(${standby}) { display: none; }`;
+  el.append(page.root, element("style", "", hiding));
+  for (const part of PARTS) {
+    fromModel[`change:_${part}`] = () => page.receive({ [part]: model.get(`_${part}`) });
+    fromModel[`change:_${part}`]();
+  }
   for (const [event, handler] of Object.entries(fromModel)) model.on(event, handler);
   for (const [event, handler] of Object.entries(fromWindow)) addEventListener(event, handler, true);
   page.send("refresh");
 
   const ticker = setInterval(() => {
+    page.link.watch();
     page.showPlayers();
     page.notice.show();
     page.link.askIfLate();
@@ -209,6 +216,7 @@ function render({ model, el }) {
     for (const [event, handler] of Object.entries(fromModel)) model.off(event, handler);
     for (const [event, handler] of Object.entries(fromWindow))
       removeEventListener(event, handler, true);
+    page.link.close();
     clearInterval(ticker);
     watcher.disconnect();
   };

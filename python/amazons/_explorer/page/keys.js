@@ -79,8 +79,10 @@ class Keys {
   onBoard(name) {
     const { page, target } = this;
     if (target.matches("select")) {
-      if (HISTORY_KEYS[name]) page.send(...HISTORY_KEYS[name]);
-      return name in HISTORY_KEYS;
+      // A menu keeps the focus after a choice, and these keys would then change that choice.
+      const message = HISTORY_KEYS[name] ?? STEP_KEYS[name];
+      if (message) page.send(...message);
+      return Boolean(message);
     }
     if (BOARD_KEYS[name]) page.send(...BOARD_KEYS[name]);
     else if (name.length === 1 && "abcdefghijklmnop".slice(0, page.view.files).includes(name)) {

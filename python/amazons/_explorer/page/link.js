@@ -2,20 +2,38 @@
 
 const MS_BEFORE_ASKING = 300;
 const MS_BEFORE_WORRYING = 3000;
+const ENDINGS = /restarting|terminating|dead/;
 
 class Link {
   /** It calls `changed` when `trouble` may have. */
   constructor(model, changed) {
     Object.assign(this, { model, changed, isLost: false });
+    // Only JupyterLab has this. Its widgets hear nothing of a crash or a shutdown.
+    this.kernel = model.widget_manager?.kernel;
+    this.kernel?.statusChanged?.connect(this.watch, this);
+  }
+
+  watch() {
+    if (this.kernel?.isDisposed || ENDINGS.test(this.kernel?.status)) this.lose();
+  }
+
+  close() {
+    this.kernel?.statusChanged?.disconnect(this.watch, this);
+  }
+
+  get isCut() {
+    return (this.kernel?.connectionStatus ?? "connected") !== "connected";
   }
 
   get trouble() {
-    if (this.isLost) return "The explorer is disconnected from its kernel. Run its cell again.";
+    if (this.isLost) return "The explorer is disconnected from its kernel. Download your work, and run its cell again.";
+    if (this.isCut) return "Waiting for the server, which does not answer…";
     const isLate = performance.now() - this.unanswered > MS_BEFORE_WORRYING;
     return isLate ? "Waiting for the kernel, which is busy or disconnected…" : "";
   }
 
   lose() {
+    if (this.isLost) return;
     this.isLost = true;
     this.changed();
   }
@@ -26,7 +44,6 @@ class Link {
     try {
       this.model.send({ do: action, value }, undefined, buffers);
     } catch {
-      // This is all that JupyterLab says of a kernel that was shut down or changed.
       this.lose();
     }
   }

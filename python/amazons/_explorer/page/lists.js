@@ -1,57 +1,4 @@
-// The moves, the engine's lines and the book. Whatever a user wrote goes in as text.
-
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
-
-function button(action, value, ...children) {
-  const made = element("button", "", ...children);
-  Object.assign(made.dataset, { do: action, value });
-  return made;
-}
-
-/** The entries of a line of moves, with its comments and its side lines. */
-function entries(line) {
-  const remark = (text) => (text ? [element("p", "", text)] : []);
-  return line.flatMap(([id, turn, move, mark, preface, comment, asides]) => {
-    const entry = button("node", id, element("i", "", turn), move);
-    if (turn % 2 === 0) entry.className = "even";
-    if (mark) entry.append(Object.assign(element("b", "", mark), { title: mark }));
-    const lines = asides.map((aside) => element("div", "aside", ...entries(aside)));
-    return [...remark(preface), ...(move ? [entry] : []), ...remark(comment), ...lines];
-  });
-}
-
-class MoveList {
-  constructor(list) {
-    this.list = list;
-  }
-
-  /** It follows the move on show, unless the reader has scrolled away from that. */
-  show(tree, id) {
-    if (tree === this.tree && id === this.id) return;
-    const follows = id !== this.id || Math.abs(this.offCentre()) < this.list.clientHeight / 2;
-    if (tree !== this.tree) this.list.replaceChildren(...entries(JSON.parse(tree)));
-    Object.assign(this, { tree, id });
-    this.list.querySelector("[aria-current]")?.removeAttribute("aria-current");
-    this.list.querySelector(`[data-value="${id}"]`)?.setAttribute("aria-current", "true");
-    if (follows) this.centre();
-  }
-
-  offCentre() {
-    const current = this.list.querySelector("[aria-current]");
-    const top = (part) => part.getBoundingClientRect().top;
-    return current
-      ? top(current) - top(this.list) - this.list.clientHeight / 2 + 12
-      : -this.list.scrollTop;
-  }
-
-  centre() {
-    this.list.scrollTop += this.offCentre();
-  }
-}
+// The engine's lines and the book.
 
 function engineLines(lines) {
   return lines.map(({ move, score, text }, n) =>
@@ -71,28 +18,28 @@ function resultsBar(results) {
   return Object.assign(element("span", "bar", ...parts), { title });
 }
 
-function showBook(panel, { summary, moves, games }) {
-  const fill = (selector, [rows, more], entry) => {
+/** The lists keep their scrolling for as long as the position stays. */
+function showBook(panel, { position, summary, moves, games }) {
+  const fill = (selector, [rows, more], entry, rest) => {
     const list = panel.querySelector(selector);
-    list.replaceChildren(...rows.map(entry), ...(more ? [element("p", "quiet", more)] : []));
-    list.scrollTop = 0;
+    const top = panel.dataset.position === position ? list.scrollTop : 0;
+    list.replaceChildren(...rows.map(entry), ...(more ? [rest(more)] : []));
+    list.scrollTop = top;
   };
-  panel.querySelector(".summary").textContent = summary;
-  fill(".book-moves", moves, ([move, count, results]) =>
-    button(
-      "move",
-      move,
-      element("span", "move", move),
-      element("i", "", count),
-      resultsBar(results),
-    ),
-  );
-  fill(".book-games", games, ([place, outcome, players, remark]) => {
+  const moveEntry = ([move, count, results]) => {
+    const parts = [element("span", "move", move), element("i", "", count), resultsBar(results)];
+    return button("move", move, ...parts);
+  };
+  const gameEntry = ([place, outcome, players, remark]) => {
     const parts = [
       element("b", "", outcome),
       element("span", "name", players),
       element("i", "", remark),
     ];
     return Object.assign(button("visit", place, ...parts), { title: players });
-  });
+  };
+  panel.querySelector(".summary").textContent = summary;
+  fill(".book-moves", moves, moveEntry, (more) => element("p", "quiet", more));
+  fill(".book-games", games, gameEntry, (more) => button("more", "", more));
+  panel.dataset.position = position;
 }

@@ -19,12 +19,13 @@ class Notice {
 
   show() {
     const text = this.page.link.trouble || this.own || (this.page.view?.texts.notice ?? "");
-    if (text === this.line.textContent) return;
-    this.line.textContent = text;
+    const [words, download] = this.line.children;
+    if (text === words.textContent) return;
+    [words.textContent, download.hidden] = [text, !this.page.link.trouble];
     this.place();
   }
 
   place() {
-    if (this.line.textContent) this.watcher.observe(this.page.root);
+    if (this.line.firstChild.textContent) this.watcher.observe(this.page.root);
   }
 }

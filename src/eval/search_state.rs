@@ -35,19 +35,17 @@ impl SearchState {
         });
     }
 
-    pub fn options(&self) -> Vec<HalfMove> {
-        let mut options = Vec::new();
-        self.each_action(|half| options.push(half));
-        options
+    pub fn actions(&self) -> Vec<HalfMove> {
+        let mut actions = Vec::new();
+        self.each_action(|half| actions.push(half));
+        actions
     }
 
     #[inline]
-    pub fn follow(&mut self, half: HalfMove) {
-        match self.path.take() {
-            None => self.path = Some(half),
-            Some([origin, destination]) => {
-                self.position.play_unchecked(Move { origin, destination, arrow: half[1] })
-            }
-        }
+    pub fn after(&self, half: HalfMove) -> Self {
+        let Some([origin, destination]) = self.path else {
+            return Self { path: Some(half), ..*self };
+        };
+        Self::new(self.position.after(Move { origin, destination, arrow: half[1] }))
     }
 }
