@@ -15,28 +15,22 @@ from typing import Any
 from amazons import Board, train
 from amazons.agents import Neural
 
-LARGE = {"channels": 48, "blocks": 5}
+LARGE = {"architecture": "graph", "channels": 48, "blocks": 6}
 RUNS: dict[str, tuple[Any, dict[str, Any]]] = {
     "ppo": (train.ppo, {}),
     "ppo, large batches": (train.ppo, LARGE | {"boards": 8192, "batch_size": 4096}),
     "alphazero": (train.alphazero, LARGE | {"games": 512, "batch_size": 1024}),
     "imitation": (train.alphazero, LARGE | {"games": 512, "batch_size": 1024, "imitation": 1}),
-    "td": (train.td, {"architecture": "patterns"}),
+    "td": (train.td, {}),
 }
 # What the main thread is doing, by the innermost of these functions that it is in.
 WORK = {
     "advantages": "advantages",
-    "step": "environment",
-    "_play": "playing",
-    "awaited": "playing",
+    "recv": "environment",
     "batches": "drawing samples",
-    "_batches": "drawing samples",
-    "heads": "forward",
-    "__call__": "forward",
-    "descend": "backward and optimiser",
-    "_update": "backward and optimiser",
-    "_learn": "the rest of learning",
-    "learn": "the rest of learning",
+    "awaited": "waiting for games or samples",
+    "outputs": "forward",
+    "step": "learning",
 }
 
 
@@ -80,8 +74,8 @@ def main() -> None:
     for leaves in 32, 256, 1024:
         agent = Neural(network, seconds=1, leaves=leaves)
         # The first search warms the device up.
-        rows = [agent.analyse(Board(setup)).nodes for setup in ("standard", "standard")][1]
-        print(f"Neural, leaves={leaves}: {rows:,} rows in a second", flush=True)
+        nodes = [agent.analyse(Board(setup)).nodes for setup in ("standard", "standard")][1]
+        print(f"Neural, leaves={leaves}: {nodes:,} evaluations in a second", flush=True)
     for name in RUNS:
         trainer(name, args.device, args.seconds)
 

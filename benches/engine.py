@@ -6,9 +6,12 @@ Usage: python benches/engine.py [scaling] [evaluation] [variants] [solver] [thre
 
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import amazons
 import numpy as np
+from amazons.agents import Search
+from rival import Resigning
 
 
 def scaling() -> None:
@@ -46,7 +49,22 @@ def solver() -> None:
 
 
 def threads() -> None:
-    print(amazons.match("search:seconds=0.01,threads=2", "search:seconds=0.01", games=200, seed=0))
+    """A second thread's gain in nodes, beside that of two separate searches, and then in games."""
+    games = [amazons.play("greedy", "greedy", seed=seed) for seed in range(2)]
+    boards = [game.board(turn) for game in games for turn in (5, 15, 25)]
+
+    def rate(threads: int) -> float:
+        return sum(amazons.analyse(one, seconds=0.1, threads=threads).nodes for one in boards) / 0.6
+
+    with ThreadPoolExecutor(2) as pool:
+        rates = np.array([[rate(1), rate(2), sum(pool.map(rate, (1, 1)))] for _ in range(15)])
+    _, shared, apart = np.median(rates / rates[:, :1], 0)
+    print(
+        f"{np.median(rates[:, 0]):,.0f} nodes a second, and {shared:.2f} times that on two threads"
+    )
+    print(f"Two separate searches get {apart:.2f} times", flush=True)
+    sides = (Resigning(Search(seconds=0.05, threads=count)) for count in (2, 1))
+    print(amazons.match(*sides, games=400, seed=0, workers=1))
 
 
 def blitz() -> None:

@@ -2,9 +2,9 @@
 
 Usage: python benches/ladder.py [standard] [standard-misere] ...
 
-A change to the search or to the default evaluation moves the upper rungs, and a test then asks for
-this to be run. It takes a quarter of an hour on two cores. The rungs up to `greedy` never change,
-so they are measured only for a game that has no table.
+A change to the search or to the default evaluation moves the upper anchors, and a test then asks
+for this to be run. It takes an hour on two cores. The anchors up to `greedy` never change, so they
+are measured only for a game that has no table.
 """
 
 import hashlib
@@ -13,7 +13,7 @@ import sys
 
 import amazons
 from amazons import Board, _core
-from amazons._games.ladder import TABLES, Ladder, Rung
+from amazons._games.ladder import TABLES, Anchor, Ladder
 
 GAMES = {setup: (setup, False) for setup in _core.PRESETS} | {
     f"{setup}-misere": (setup, True) for setup in ("standard", "6x6")
@@ -22,17 +22,17 @@ GAMES = {setup: (setup, False) for setup in _core.PRESETS} | {
 
 class Thorough(Ladder):
     def games(self, a: str, b: str) -> int:
-        """Every gap adds its error to all the rungs beyond it, so the cheap ones get many games."""
+        """Every gap adds its error to all the anchors beyond it, so cheap ones get many games."""
         nodes = max(int(text.partition("nodes=")[2] or 0) for text in (a, b))
-        share = 4_800_000 if self._start == Board() else 600_000
-        return 4000 if not nodes else min(1600, max(40, share // nodes))
+        budget = 32_000_000 if self._start == Board() else 2_000_000
+        return 4000 if not nodes else min(2000, max(200, budget // nodes))
 
     def _announce(self) -> None:
         """That is what this script is for."""
 
 
 def engine_digest(start: Board) -> str:
-    """Changes whenever the rungs that search do."""
+    """Changes whenever the anchors that search do."""
     game = amazons.play("search:nodes=1000", "search:nodes=16000", start, seed=0)
     return hashlib.sha256(str(game.moves).encode()).hexdigest()[:16]
 
@@ -44,15 +44,20 @@ def main() -> None:
         start = Board(setup, misere=misere)
         kept = json.loads(TABLES.read_bytes())["tables"]
         tables = [old for old in kept if (old["setup"], old["misere"]) != (setup, misere)]
-        known = [Rung(*rung) for old in kept if old not in tables for rung in old["rungs"]]
-        ladder = Thorough(start, [rung for rung in known if "search" not in rung.text])
-        rungs = [[r.text, round(r.elo), round(r.error, 1)] for r in ladder.whole()]
-        table = {"setup": setup, "misere": misere, "engine": engine_digest(start), "rungs": rungs}
+        known = [Anchor(*anchor) for old in kept if old not in tables for anchor in old["anchors"]]
+        ladder = Thorough(start, [anchor for anchor in known if "search" not in anchor.text])
+        anchors = [[r.text, round(r.elo), round(r.error, 1)] for r in ladder.whole()]
+        table = {
+            "setup": setup,
+            "misere": misere,
+            "engine": engine_digest(start),
+            "anchors": anchors,
+        }
         tables = sorted([*tables, table], key=lambda one: (one["misere"], one["setup"]))
         lines = ",\n".join(json.dumps(one).replace(' ["', '\n  ["') for one in tables)
         TABLES.write_text(f'{{"tables": [\n{lines}\n]}}\n')
         print(
-            *(f"  {text:28}{elo:+6}  ±{1.96 * error:.0f}" for text, elo, error in rungs), sep="\n"
+            *(f"  {text:28}{elo:+6}  ±{1.96 * error:.0f}" for text, elo, error in anchors), sep="\n"
         )
 
 

@@ -1,7 +1,7 @@
 """A network as an engine, with PyTorch on one thread. Name the parts to run, or none.
 
 Usage: python benches/networks.py [rows] [release] [batched] [clocks] [exported] [selfplay]
-    [trained]
+    [trained] [timed]
 
 SECONDS_A_TURN (0.3) and GAMES (200) in the environment make it shorter.
 """
@@ -46,7 +46,7 @@ def best_rate(evaluate: Callable[[Any], Any], planes: Any) -> float:
 def rows() -> None:
     boards, network = middle_games(), train.Network.load("trained-standard")
     best, began = (
-        best_rate(network.evaluate, boards[0].observation("lookahead")),
+        best_rate(network.evaluate, boards[0].observation()),
         time.process_time(),
     )
     count = sum(Neural(network, seconds=0.3).analyse(board).nodes for board in boards)
@@ -55,26 +55,22 @@ def rows() -> None:
 
 
 @functools.cache
-def _released(simulations: int) -> Neural:
-    return Neural(SHARED, simulations=simulations)
+def _released(seconds: float) -> Neural:
+    return Neural(SHARED, seconds=seconds)
 
 
-def _select(simulations: int, fen: str) -> str:
-    return str(_released(simulations).select(Board(fen)))
+def _select(seconds: float, fen: str) -> str:
+    return str(_released(seconds).select(Board(fen)))
 
 
 def release() -> None:
+    """The same network in both searches, at equal time."""
     with Build(built(RELEASE)) as build:
-        build.call(_select, 20, Board().fen())
-        boards, began = middle_games(), time.perf_counter()
-        for board in boards:
-            build.call(_select, 20, board.fen())
-        fitting = round(20 * SECONDS * len(boards) / (time.perf_counter() - began))
+        build.call(_select, SECONDS, Board().fen())
 
         def released(board: Board) -> amazons.Move:
-            return amazons.Move.parse(build.call(_select, fitting, board.fen()))
+            return amazons.Move.parse(build.call(_select, SECONDS, board.fen()))
 
-        print(f"{RELEASE} fits {fitting} simulations in {SECONDS} s")
         print(amazons.match(Neural(SHARED, seconds=SECONDS), released, games=GAMES, seed=0))
 
 
@@ -100,11 +96,11 @@ def clocks() -> None:
 def exported() -> None:
     from amazons._models.onnx import OnnxNetwork
 
-    network, planes = train.Network.load("trained-standard"), Board().observation("lookahead")
+    network, planes = train.Network.load("trained-standard"), Board().observation()
     with tempfile.TemporaryDirectory() as folder:
         train.export(network, f"{folder}/net.onnx")
         file = OnnxNetwork.read(f"{folder}/net.onnx")
-    batch = np.stack([board.observation("lookahead") for board in middle_games()])
+    batch = np.stack([board.observation() for board in middle_games()])
     gap = max(abs(a - b).max() for a, b in zip(file(batch), network.evaluate(batch), strict=True))
     speeds = [f"{best_rate(run, planes):,.0f}" for run in (file, network.evaluate)]
     print(f"Rows a CPU second, exported and not: {speeds}. They differ by at most {gap:.1e}")
@@ -133,13 +129,18 @@ def selfplay() -> None:
 
 def trained() -> None:
     for setup in "6x6", "8x8", "standard":
-        print(amazons.strength(f"trained-{setup}", GAMES, setup=setup, seed=0))
-        print(amazons.strength(f"trained-{setup}:simulations=50", GAMES // 4, setup=setup, seed=0))
+        print(amazons.strength(f"trained-{setup}", 2 * GAMES, setup=setup, seed=0))
+        print(amazons.strength(f"trained-{setup}:simulations=16", GAMES, setup=setup, seed=0))
     games = amazons.match("search:nodes=500", "search:nodes=500", games=GAMES, seed=0).games
     endings = [board for game in games if (board := _won_ending(game))]
     sides = "trained-standard", "search:nodes=1000"
     won = sum(amazons.play(*sides[:: 1 - 2 * b.turn], b, seed=0).winner == b.turn for b in endings)
     print(f"Without search it converts {won} of {len(endings)} endings with three moves to spare")
+
+
+def timed() -> None:
+    sides = (f"{name}:seconds={SECONDS}" for name in ("trained-standard", "search"))
+    print(amazons.match(*sides, games=GAMES, seed=0, workers=1))
 
 
 def _won_ending(game: amazons.Game) -> Board | None:
@@ -155,6 +156,8 @@ def _won_ending(game: amazons.Game) -> Board | None:
 
 
 if __name__ == "__main__":
-    parts = {p.__name__: p for p in (rows, release, batched, clocks, exported, selfplay, trained)}
+    parts = {
+        p.__name__: p for p in (rows, release, batched, clocks, exported, selfplay, trained, timed)
+    }
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -18,7 +18,7 @@ def widths() -> None:
 
 
 def coverage() -> None:
-    """None of these is a rung."""
+    """None of these is an anchor."""
     held = []
     for agent in (f"greedy:moves={n}" for n in ("3,epsilon=0.3", 5, 10, 20)):
         truth = amazons.strength(agent, 4000, seed=0).elo
@@ -41,13 +41,15 @@ def opponents() -> None:
 
 def transitivity() -> None:
     for agent, setup in ("trained-standard-v1", "standard"), ("trained-6x6-v1", "6x6"):
-        rungs, elo = amazons.ladder(setup), amazons.strength(agent, 100, setup=setup, seed=0).elo
-        below = max((text for text in rungs if rungs[text] <= elo), key=rungs.get)
-        above = min((text for text in rungs if rungs[text] > elo), key=rungs.get)
-        for rung in below, above:
-            result = amazons.match(agent, rung, games=600, setup=setup, seed=1)
-            low, high = (rungs[rung] + bound for bound in result.interval)
-            print(f"{agent} by {rung}: {rungs[rung] + result.elo:+.0f} ({low:.0f} to {high:.0f})")
+        anchors, elo = amazons.ladder(setup), amazons.strength(agent, 100, setup=setup, seed=0).elo
+        below = max((text for text in anchors if anchors[text] <= elo), key=anchors.get)
+        above = min((text for text in anchors if anchors[text] > elo), key=anchors.get)
+        for anchor in below, above:
+            result = amazons.match(agent, anchor, games=600, setup=setup, seed=1)
+            low, high = (anchors[anchor] + bound for bound in result.interval)
+            print(
+                f"{agent}, {anchor}: {anchors[anchor] + result.elo:+.0f} ({low:.0f} to {high:.0f})"
+            )
 
 
 if __name__ == "__main__":

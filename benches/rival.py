@@ -16,7 +16,7 @@ from release import RELEASE, Build, built
 # The seconds for each turn, the games, and the arguments of `match`.
 ROWS: dict[str, tuple[float, int, dict[str, Any]]] = {
     "standard": (0.02, 400, {}),
-    "long": (0.2, 400, {}),
+    "long": (0.2, 200, {}),
     "8x8": (0.02, 400, {"setup": "8x8"}),
     "6x6": (0.02, 200, {"setup": "6x6"}),
     "misere": (0.02, 60, {"misere": True}),

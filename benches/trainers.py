@@ -1,97 +1,150 @@
-"""How soon each trainer learns. Name the parts to run, or none.
+"""How soon each trainer learns. Name the parts to run, or none for all, which takes hours.
 
-plot   Train each on the standard board, and draw docs/trainers.svg.
-races  Each against the last release's, which gets three times as long.
-
-Usage: python benches/trainers.py [--minutes 5] [--seeds 3] [plot] [races]
+plot     Each on the standard board, with three seeds and one core, as docs/trainers.svg.
+longer   Each for more and more minutes.
+races    The defaults against the last release's, at equal time.
+steps    The release's recipes, here and there, at equal steps.
+sharing  Two runs at once against one alone.
 """
 
 import argparse
-import json
+import statistics
 import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import amazons
 from release import RELEASE, ROOT, Build, built
 
-IMITATION = {"imitation": 1, "nodes": 1000, "reuse": 1.5}
-SMALL = {"channels": 24, "blocks": 2}
-# The trainer, the board, and its options here and in the release.
-RECIPES: dict[str, tuple[str, str, dict[str, Any], dict[str, Any]]] = {
-    "td": ("td", "standard", {}, {}),
-    "imitation": (
-        "alphazero",
-        "standard",
-        IMITATION | SMALL | {"games": 64},
-        IMITATION | {"batch_size": 512, "games": 512},
-    ),
-    "ppo": ("ppo", "standard", {}, {}),
-    "alphazero": ("alphazero", "standard", SMALL | {"games": 16}, {}),
-    "alphazero on 6x6": ("alphazero", "6x6", {"games": 64}, {}),
+GAMES, SEEDS = 400, range(3)
+SMALL_BOARDS = {"setup": ["standard", *["6x6"] * 3], "boards": 256, "batch_size": 128}
+# The trainer, its options, and the search with which its model plays.
+RECIPES: dict[str, tuple[str, dict[str, Any], str]] = {
+    "td": ("td", {}, "nodes=1000"),
+    "imitation": ("alphazero", {"setup": "standard", "imitation": 1}, "simulations=0"),
+    "alphazero": ("alphazero", {"setup": "standard"}, "simulations=0"),
+    "ppo": ("ppo", {"setup": "standard"}, "simulations=0"),
+    "ppo with plain planes": ("ppo", SMALL_BOARDS | {"territory": False}, "simulations=0"),
 }
-SEARCHES = {
-    "td": "nodes=1000",
-    "imitation": "simulations=16",
-    "ppo": "simulations=0",
-    "alphazero": "simulations=16",
+RESNET = {"architecture": "resnet", "territory": "lookahead", "blocks": 2, "learning_rate": 0.008}
+# What makes each trainer's recipe the release's.
+RELEASED: dict[str, dict[str, Any]] = {
+    "ppo": {},
+    "alphazero": RESNET | {"games": 256, "batch_size": 256},
+    "td": {"architecture": "counts", "nodes": 150, "games": 64, "window": 8, "batch_size": 512},
 }
 
 
-def _train(trainer: str, setup: str, options: dict[str, Any]) -> None:
-    getattr(amazons.train, trainer)(setup, progress=False, **options)
+def _train(trainer: str, options: dict[str, Any]) -> None:
+    getattr(amazons.train, trainer)(progress=False, rate_games=2, **options)
 
 
-def ours(name: str, minutes: float, seed: int, folder: Path) -> Path:
-    trainer, setup, options, _ = RECIPES[name]
-    if not (out := folder / f"{name}-{seed}").exists():
-        budget = {"minutes": minutes, "seed": seed, "out": out, "rate_games": 2}
-        _train(trainer, setup, options | budget)
+def trained(build: Build, out: Path, trainer: str, **options: Any) -> Path:
+    if not out.exists():
+        build.call(_train, trainer, options | {"out": out})
     return out
 
 
-def plot(minutes: float, seeds: int, folder: Path) -> None:
+def speed(run: Path) -> float:
+    last = amazons.Run.open(run).rows[-1]
+    return float(last["steps"] / last["seconds"])
+
+
+def plot(folder: Path, here: Build) -> None:
+    from amazons._games.elo import student
     from amazons._pictures.curve import Point, curves
 
-    series = {}
-    for name, search in SEARCHES.items():
-        run, points = ours(name, minutes, 0, folder), []
-        rows = json.loads((run / "progress.json").read_bytes())
-        for share in 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1:
-            row = min(rows[1:], key=lambda row: abs(row["seconds"] / 60 - share * minutes))
-            found = amazons.strength(f"{run / row['checkpoint']}:{search}", 50, seed=0)
-            points.append(Point(row["seconds"] / 60, found.elo, *found.interval))
-        print(name, points, flush=True)
-        series[f"{name}, {rows[-1]['elo_search']}"] = points
-    (ROOT / "docs/trainers.svg").write_text(curves(series, "Elo against greedy", "minutes"))
+    def ratings(name: str, seed: int) -> Iterator[float]:
+        (trainer, options, search), out = RECIPES[name], folder / f"plot-{name}-{seed}"
+        with Build(ROOT / "python") as build:
+            trained(build, out, trainer, minutes=minutes[-1], seed=seed, threads=1, **options)
+        rows = [row for row in amazons.Run.open(out).rows if "checkpoint" in row]
+        for time in minutes:
+            row = min(rows, key=lambda row: abs(row["seconds"] - 60 * time))
+            yield amazons.strength(f"{out / row['checkpoint']}:{search}", 200, seed=seed).elo
+
+    minutes, series = [0.25, 0.5, 1, 2, 4], {}
+    with ThreadPoolExecutor(amazons._core.CORES) as pool:
+        jobs = {name: [pool.submit(list, ratings(name, s)) for s in SEEDS] for name in RECIPES}
+    for name, runs in jobs.items():
+        points = []
+        for time, *elos in zip(minutes, *(run.result() for run in runs), strict=True):
+            mean, error = statistics.fmean(elos), statistics.stdev(elos) / len(elos) ** 0.5
+            margin = student(len(elos) - 1) * error
+            points.append(Point(time, mean, mean - margin, mean + margin))
+        print(name, [(round(point.y), round(point.high - point.y)) for point in points], flush=True)
+        series[name + ", 1,000 nodes" * (name == "td")] = points
+    title = "Elo on the standard board, with greedy at 0"
+    (ROOT / "docs/trainers.svg").write_text(curves(series, title, "Minutes on one core", True))
 
 
-def races(minutes: float, seeds: int, folder: Path) -> None:
+def longer(folder: Path, here: Build) -> None:
+    budgets = {"imitation": [8, 32], "alphazero": [2, 8, 32], "ppo with plain planes": [10]}
+    for name, times in (budgets | {"td": [2, 20]}).items():
+        trainer, options, search = RECIPES[name]
+        for minutes in times:
+            out = trained(here, folder / f"{name}-{minutes}", trainer, minutes=minutes, **options)
+            found = amazons.strength(f"{out}:{search}", GAMES, seed=0)
+            print(f"{name}, {minutes} minutes: {found.elo:+.0f}", found.interval, flush=True)
+    sides = (f"{folder}/td-{minutes}:nodes=4000" for minutes in (20, 2))
+    print(amazons.match(*sides, games=GAMES, seed=0), flush=True)
+    for seed in SEEDS:
+        out = trained(here, folder / f"td-2{f'-{seed}' * bool(seed)}", "td", minutes=2, seed=seed)
+        sides = (f"{model}:nodes=4000" for model in (out, "search"))
+        agent, classic = next(sides), f"{next(sides)},evaluation=classic"
+        print(amazons.match(agent, classic, games=GAMES, seed=0), flush=True)
+
+
+def _race(
+    folder: Path, here: Build, name: str, budget: dict[str, int], own: dict[str, Any]
+) -> None:
+    search = {"ppo": "simulations=0", "alphazero": "simulations=16", "td": "nodes=1000"}[name]
     with Build(built(RELEASE)) as release:
-        for name, simulations in ("imitation", 0), ("ppo", 0), ("alphazero on 6x6", 200):
-            trainer, setup, _, options = RECIPES[name]
-            for seed in range(seeds):
-                out = folder / f"{RELEASE}-{name}-{seed}"
-                budget = {"minutes": 3 * minutes, "seed": seed, "out": out}
-                if not out.exists():
-                    release.call(_train, trainer, setup, options | budget)
-                runs = ours(name, minutes, seed, folder), out
-                sides = (f"{run}:simulations={simulations}" for run in runs)
-                games = 40 if simulations else 200
-                print(name, amazons.match(*sides, games=games, setup=setup, seed=0), flush=True)
+        for seed in SEEDS:
+            label, options = f"{name}-{next(iter(budget))}-{seed}", budget | {"seed": seed}
+            new = trained(here, folder / label, name, **options, **own)
+            old = trained(release, folder / f"{label}-{RELEASE}", name, **options)
+            sides = f"{new}:{search}", f"{old}:{search}"
+            found = amazons.match(*sides, games=GAMES, setup=amazons.Run.open(new).start, seed=seed)
+            score = f"{found.wins}-{found.losses}, Elo {found.elo:+.0f}"
+            print(f"{label}: {score}, {speed(new) / speed(old):.2f} times the speed", flush=True)
+
+
+def races(folder: Path, here: Build) -> None:
+    _race(folder, here, "alphazero", {"minutes": 6}, {})
+    _race(folder, here, "ppo", {"minutes": 2}, {})
+
+
+def steps(folder: Path, here: Build) -> None:
+    for name, count in ("ppo", 800_000), ("alphazero", 100_000), ("td", 600_000):
+        _race(folder, here, name, {"steps": count}, RELEASED[name])
+
+
+def sharing(folder: Path, here: Build) -> None:
+    def run(build: Build, name: str) -> float:
+        return speed(trained(build, folder / f"sharing-{name}", "ppo", minutes=0.3))
+
+    with Build(ROOT / "python") as other, Build(built(RELEASE)) as release:
+        for build, name in (here, "a"), (other, "b"), (release, "c"):
+            run(build, f"warm-{name}")
+        for n in range(3):
+            alone, released = run(here, f"{n}"), run(release, f"{n}-{RELEASE}")
+            with ThreadPoolExecutor(2) as pool:
+                both = sum(pool.map(run, (here, other), (f"{n}-a", f"{n}-b")))
+            print(f"{alone:,.0f} alone, {both:,.0f} for two, {released:,.0f} alone in {RELEASE}")
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (plot, races)}
+    parts = {part.__name__: part for part in (plot, longer, races, steps, sharing)}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART")
-    parser.add_argument("--minutes", type=float, default=5)
-    parser.add_argument("--seeds", type=int, default=3, help="for the races")
     parser.add_argument("--out", type=Path, help="keep the runs, and use those that are there")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, Build(ROOT / "python") as here:
         for name in args.parts or parts:
-            parts[name](args.minutes, args.seeds, args.out or Path(scratch))
+            parts[name](args.out or Path(scratch), here)
 
 
 if __name__ == "__main__":

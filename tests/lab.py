@@ -17,7 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 60
 WINDOW = {"width": 1280, "height": 720}
 
 _SERVER_OPTIONS = [

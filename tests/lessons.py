@@ -17,6 +17,7 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 BRIEFLY = {
     "GAMES = 300": "GAMES = 20",
     "40_000": "4_000",
+    "STEPS // 4": "STEPS",
     "steps=100_000": "steps=20_000",
     '"rate_games": 60': '"rate_games": 10',
     "seed in range(3)": "seed in range(2)",

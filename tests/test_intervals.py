@@ -133,19 +133,19 @@ def test_a_matchs_interval_holds_the_truth(truth, opening_luck, most_copies):
 
 @pytest.mark.parametrize("truth", [-2300, -700, 150, 1200])
 def test_the_interval_of_strength_holds_the_truth(truth):
-    rng, rungs = np.random.default_rng(0), ladder_of(Board()).whole()
+    rng, anchors = np.random.default_rng(0), ladder_of(Board()).whole()
 
-    def simulated(agent, rung, start, games, seed):
-        won = (rng.random(games) < elo.score(truth - real[rung])).tolist()
+    def simulated(agent, anchor, start, games, seed):
+        won = (rng.random(games) < elo.score(truth - real[anchor])).tolist()
         numbers = [next(unused) * 2 + n % 2 for n in range(games)]
-        return MatchResult(("a", rung), [*map(played, numbers, won)], [*range(games)], False)
+        return MatchResult(("a", anchor), [*map(played, numbers, won)], [*range(games)], False)
 
     held = []
     with mock.patch("amazons._games.strength.whole_match", simulated):
         for _ in range(100):
             # The ladder is off too, by its own standard errors.
             error, unused = rng.normal(), itertools.count()
-            real = {rung.text: rung.elo + error * rung.error for rung in rungs}
+            real = {anchor.text: anchor.elo + error * anchor.error for anchor in anchors}
             low, high = strength("random", 100, seed=0, progress=False).interval
             held.append(low <= truth <= high)
     assert 0.9 <= np.mean(held) < 1

@@ -71,28 +71,30 @@ def test_an_opponent_with_few_moves_plays_alike_in_any_batch_and_in_a_pool():
 
 @pytest.mark.parametrize(("setup", "misere"), SHIPPED)
 def test_a_shipped_ladder_has_no_wide_gap_and_is_of_this_engine(setup, misere, capsys):
-    rungs = ladder(setup, misere=misere)
-    assert rungs == ladder(setup, misere=misere, first="black")
-    assert (next(iter(rungs)), rungs["greedy"]) == ("random", 0)
-    assert "search:nodes=64000" in rungs
-    assert all(0 <= b - a <= 400 for a, b in itertools.pairwise(rungs.values()))
-    assert [amazons.play(text, "random", SMALL).headers["white"] for text in rungs] == list(rungs)
+    anchors = ladder(setup, misere=misere)
+    assert anchors == ladder(setup, misere=misere, first="black")
+    assert (next(iter(anchors)), anchors["greedy"]) == ("random", 0)
+    assert "search:nodes=64000" in anchors
+    assert all(0 <= b - a <= 400 for a, b in itertools.pairwise(anchors.values()))
+    assert [amazons.play(text, "random", SMALL).headers["white"] for text in anchors] == list(
+        anchors
+    )
     assert not capsys.readouterr().err
     tables = {(t["setup"], t["misere"]): t for t in json.loads(TABLES.read_bytes())["tables"]}
     digest = runpy.run_path(str(ROOT / "benches" / "ladder.py"))["engine_digest"]
     assert tables[setup, misere]["engine"] == digest(Board(setup, misere=misere)), "measure again"
 
 
-@pytest.mark.parametrize("rung", ["random", "greedy:moves=4", "greedy:moves=64", "greedy"])
-def test_a_rung_is_rated_where_it_stands(rung):
-    found = strength(rung, seed=0)
+@pytest.mark.parametrize("anchor", ["random", "greedy:moves=4", "greedy:moves=64", "greedy"])
+def test_a_rung_is_rated_where_it_stands(anchor):
+    found = strength(anchor, seed=0)
     low, high = found.interval
-    assert low - 30 < ladder()[rung] < high + 30
+    assert low - 30 < ladder()[anchor] < high + 30
     assert low < found.elo < high < low + 200
     assert sum(row["wins"] + row["losses"] for row in found.rows) == len(found.games) == 200
     near = [row for row in found.rows if abs(row["elo"] - found.elo) < 400]
     assert sum(row["wins"] + row["losses"] for row in near) > 170
-    assert repr(pickle.loads(pickle.dumps(found))) == repr(strength(rung, seed=0))
+    assert repr(pickle.loads(pickle.dumps(found))) == repr(strength(anchor, seed=0))
 
 
 def test_beyond_the_ladder_there_is_only_a_bound():

@@ -1,4 +1,4 @@
-//! One key for a position and its mirrored and turned images, and one form for a move in them.
+//! One key for a position and its mirrored and rotated images, and one form for a move in them.
 
 use crate::rules::{Move, Position, Symmetry, Zobrist};
 

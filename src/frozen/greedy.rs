@@ -1,4 +1,4 @@
-//! The players at the zero of the Elo ladder, and on the rungs below it.
+//! The players at the zero of the Elo ladder, and on the anchors below it.
 
 use super::{Classic, Placement};
 use crate::regions::LANES;
@@ -11,7 +11,7 @@ pub struct Greedy {
     pub classic: &'static Classic,
     /// How many are drawn.
     pub moves: u32,
-    /// The chance, at each turn, that only one is.
+    /// The probability, at each turn, that only one is.
     pub epsilon: f32,
 }
 

@@ -25,7 +25,7 @@ macro_rules! parameters {
 parameters! {
     /// The bonus for a little-visited move of an amazon.
     exploration: 0.092 in 0.01..0.2,
-    /// The share of that bonus for an arrow, whose evaluation is surer.
+    /// The fraction of that bonus for an arrow, whose evaluation is surer.
     arrow_exploration: 0.11 in 0.02..0.6,
     /// An action this far below the best counts half in its parent's value.
     tolerance: 0.1 in 0.01..0.25,
@@ -56,7 +56,7 @@ parameters! {
     correction: 1.0 in 0.0..1.6,
     /// The same for an arrow.
     arrow_correction: 0.55 in 0.0..1.2,
-    /// The share of a search that goes to the solver, where it is tried.
+    /// The fraction of a search that goes to the solver, where it is tried.
     solver_share: 0.333 in 0.05..0.7,
     /// It is tried if shared regions have this many empty squares in a search of 16,000 nodes, and
     /// one more each time that the budget doubles.

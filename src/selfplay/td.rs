@@ -14,14 +14,14 @@ const PROVEN_TURNS: usize = 2;
 #[derive(Clone, Copy, Debug, serde::Deserialize)]
 pub struct Recipe {
     pub nodes: u64,
-    /// The share of a target that comes from later turns.
+    /// That of the TD(λ) targets.
     pub lam: f32,
-    /// The chance of a random turn, for a side that is sure to win. It falls with the side's value,
+    /// The probability of a random turn, for a side that is sure to win. It falls with the side's value,
     /// so bad moves are seen, and games stay close enough to learn from.
     pub exploration: f32,
     /// The most random turns at the start.
     pub opening_turns: u32,
-    /// The share of games on a random board.
+    /// The fraction of games on a random board.
     pub other_boards: f32,
 }
 

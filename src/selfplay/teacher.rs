@@ -51,7 +51,7 @@ pub fn demonstrate(
     Ok(episode)
 }
 
-/// The chance of each legal action, and the value of the best.
+/// The probability of each legal action, and the value of the best.
 fn target(
     state: &State,
     root_values: &RootValues,

@@ -28,7 +28,7 @@ impl Rng {
         (self.below(1 << 23) as f32 + 0.5) / (1 << 23) as f32
     }
 
-    /// An index, with a chance in proportion to its weight. Some weight must be positive.
+    /// An index, with a probability in proportion to its weight. Some weight must be positive.
     pub fn weighted(&mut self, weights: &[f64]) -> usize {
         let mut left = f64::from(self.fraction()) * weights.iter().sum::<f64>();
         let passes = |weight: &f64| {

@@ -36,14 +36,14 @@ class Env(NativeEnv, gymnasium.Env[NDArray[Any], Any]):
             start from them.
         opening_turns: Each drawn start is followed by up to this many random turns.
         on_illegal: Whether a masked action should ``"raise"`` or ``"lose"`` the game.
-        opponent: An agent, its text, or an object with a batched ``act(obs, mask)``. Its turns
-            happen inside `step`, and rewards are the learner's.
+        opponent: An agent, its spec string, or an object with a batched ``act(obs, mask)``. Its
+            turns happen inside `step`, and rewards are the learner's.
         side: The learner's: ``"white"`` (the default), ``"black"`` or ``"random"``.
         clock: Charges the side that acts for the time since the last step returned.
         territory: Add four planes: where each side is nearer, by queen and by king moves.
             ``"lookahead"`` adds twelve more, which rank the legal actions by what they gain.
         shaping: The weight of a reward for gaining territory.
-        shaping_gamma: The learner's discount. If it is, shaping leaves the best policy as it was.
+        shaping_gamma: Set it to the learner's discount, and shaping keeps the optimal policy.
         adjudicate: End a game after any turn that leaves its result proven.
         record: Keep finished games for `take_games`.
         render_mode: ``"ansi"`` for text, or ``"rgb_array"`` for an image.

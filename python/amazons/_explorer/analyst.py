@@ -84,7 +84,9 @@ class Analyst:
         model = self._model
         if board:
             query = Query(Limits(model.nodes_costing(_NODES)), _LINES)
-            with Thinking(board, open_engine(model).search(board, query)) as search:
+            with Thinking(
+                board, open_engine(model, model.concurrency).search(board, query)
+            ) as search:
                 for analysis in search.improving():
                     with self._changing():
                         self.analysis = analysis

@@ -1,7 +1,8 @@
 """The ladder: players of known strength, with `greedy` at 0.
 
-Each rung's Elo is the sum of the gaps from `greedy` to it, and each gap comes from a match between
-two neighbours. Players far apart say little of each other, and Elo is least transitive there.
+Each anchor's Elo is the sum of the gaps from `greedy` to it, and each gap comes from a match
+between two neighbours. Players far apart say little of each other, and Elo is least transitive
+there.
 """
 
 import functools
@@ -21,7 +22,7 @@ from .matches import whole_match
 
 TABLES = Path(__file__).with_name("ladders.json")
 
-# Who may be a rung, in the order of their effort. Even `moves=2` is far above `random`.
+# Who may be an anchor, in the order of their effort. Even `moves=2` is far above `random`.
 _PLAYERS = [
     "random",
     *(f"greedy:moves=2,epsilon={epsilon}" for epsilon in (0.75, 0.5, 0.25)),
@@ -37,7 +38,7 @@ _WIDEST_GAP = 380
 _GAMES = 400
 
 
-class Rung(NamedTuple):
+class Anchor(NamedTuple):
     """`error` is the standard error of its `elo`."""
 
     text: str
@@ -46,28 +47,28 @@ class Rung(NamedTuple):
 
 
 class Ladder:
-    """One game's rungs. It measures those that it lacks when they are first needed."""
+    """One game's anchors. It measures those that it lacks when they are first needed."""
 
-    def __init__(self, start: Board, rungs: list[Rung] | None = None) -> None:
+    def __init__(self, start: Board, anchors: list[Anchor] | None = None) -> None:
         self._start, self._lock = start, threading.Lock()
         self._announced = False
-        self._rungs = rungs or [Rung("greedy", 0.0, 0.0)]
+        self._anchors = anchors or [Anchor("greedy", 0.0, 0.0)]
 
-    def whole(self) -> list[Rung]:
+    def whole(self) -> list[Anchor]:
         """The weakest first."""
         self.reaching(-math.inf)
         return self.reaching(math.inf)
 
-    def reaching(self, rating: float) -> list[Rung]:
-        """Its rungs, the weakest first, with some on each side of a rating if there are any."""
+    def reaching(self, rating: float) -> list[Anchor]:
+        """Its anchors, the weakest first, with some on each side of a rating if there are any."""
         with self._lock:
             for way, goals in (-1, _BELOW), (1, _ABOVE):
                 for near, far in itertools.pairwise(["greedy", *goals]):
-                    known = {rung.text: rung for rung in self._rungs}
-                    if far not in known and all(way * (rating - r.elo) > 0 for r in self._rungs):
+                    known = {anchor.text: anchor for anchor in self._anchors}
+                    if far not in known and all(way * (rating - r.elo) > 0 for r in self._anchors):
                         self._announce()
-                        self._rungs += list(self._climb(known[near], far))
-            return sorted(self._rungs, key=lambda rung: rung.elo)
+                        self._anchors += list(self._climb(known[near], far))
+            return sorted(self._anchors, key=lambda anchor: anchor.elo)
 
     def games(self, a: str, b: str) -> int:
         """For the gap between two players."""
@@ -75,11 +76,11 @@ class Ladder:
 
     def _announce(self) -> None:
         if not (terminal.quiet or self._announced):
-            terminal.tell(f"No ladder ships for {self._start!r}: measuring the rungs it needs.\n")
+            terminal.tell(f"No ladder ships for {self._start!r}: measuring the anchors it needs.\n")
         self._announced = True
 
-    def _climb(self, near: Rung, far: str) -> Iterator[Rung]:
-        """The rungs after `near`, up to `far`."""
+    def _climb(self, near: Anchor, far: str) -> Iterator[Anchor]:
+        """The anchors after `near`, up to `far`."""
         ends = _PLAYERS.index(near.text), _PLAYERS.index(far)
         games = self.games(near.text, far)
         result = whole_match(far, near.text, self._start, games, sum(ends), progress=True)
@@ -90,7 +91,7 @@ class Ladder:
             yield from (*lower, middle, *self._climb(middle, far))
         else:
             error = elo.ELO_PER_LOGIT / math.sqrt(result._evidence() * score * (1 - score))
-            yield Rung(far, near.elo + gap, math.hypot(near.error, error))
+            yield Anchor(far, near.elo + gap, math.hypot(near.error, error))
 
 
 def ladder_of(start: Board) -> Ladder:
@@ -103,7 +104,7 @@ def _ladder_of(fen: str, misere: bool) -> Ladder:
     for table in json.loads(TABLES.read_bytes())["tables"]:
         # Every preset treats both colours alike, so it does not matter which starts.
         if start == Board(table["setup"], misere=table["misere"], first=start.turn):
-            return Ladder(start, [Rung(*rung) for rung in table["rungs"]])
+            return Ladder(start, [Anchor(*anchor) for anchor in table["anchors"]])
     return Ladder(start)
 
 
@@ -114,7 +115,7 @@ def ladder(
     teams: bool | None = None,
     first: Color | str | None = None,
 ) -> dict[str, float]:
-    """Each rung's text and its Elo, the weakest first. ``greedy`` is at 0.
+    """Each anchor opponent's spec string and its Elo, the weakest first. ``greedy`` is at 0.
 
     Tables ship for the presets, and for misère on ``standard`` and ``6x6``. Any other game's is
     measured once in each process, which takes minutes on a large board.
@@ -123,4 +124,4 @@ def ladder(
         setup, misere, teams, first: As for `Board`.
     """
     start = playable(Board(setup, misere=misere, teams=teams, first=first))
-    return {rung.text: float(round(rung.elo)) for rung in ladder_of(start).whole()}
+    return {anchor.text: float(round(anchor.elo)) for anchor in ladder_of(start).whole()}

@@ -24,7 +24,7 @@ def play(
     agent is passed on.
 
     Args:
-        white, black: An agent, a function of the board, or a text such as ``"random"``. With
+        white, black: An agent, a function of the board, or a spec string such as ``"random"``. With
             teams, one of those for both seats or a pair.
         setup, misere, teams, first: As for `Board`.
         clock: Makes the game Blitz.

@@ -61,7 +61,7 @@ class MatchResult(Result):
 
     @property
     def score(self) -> float:
-        """The share of the games that it won."""
+        """The fraction of the games that it won."""
         return self.wins / len(self.games) if self.games else math.nan
 
     @property

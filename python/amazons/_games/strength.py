@@ -14,7 +14,7 @@ from .._values.board import Board, playable
 from .._values.color import Color
 from .._values.game import Game
 from . import elo
-from .ladder import Ladder, Rung, ladder_of
+from .ladder import Anchor, Ladder, ladder_of
 from .matches import whole_match
 from .referee import Side, as_side, side_name
 from .results import MatchResult, game_notes
@@ -32,10 +32,10 @@ class Strength(Result):
     Attributes:
         name: Of the agent.
         elo: The likeliest. It is infinite if the agent won every game, or lost every game.
-        interval: Its 95% interval, with the uncertainty of the rungs.
-        rows: A dict for each rung that it played, the weakest first: the ``opponent``, that
-            rung's ``elo``, and the agent's ``wins`` and ``losses``.
-        games: All of them, rung by rung.
+        interval: Its 95% interval, with the uncertainty of the anchors.
+        rows: A dict for each anchor that it played, the weakest first: the ``opponent``, that
+            anchor's ``elo``, and the agent's ``wins`` and ``losses``.
+        games: All of them, anchor by anchor.
         interrupted: Whether Ctrl-C cut it short.
     """
 
@@ -77,14 +77,14 @@ def strength(
     first: Color | str | None = None,
     progress: bool = True,
 ) -> Strength:
-    """Rate an agent, however weak or strong, by games against the rungs of the `ladder` nearest it.
+    """Rate an agent, however weak or strong, by games against the nearest anchors of the `ladder`.
 
     The result has ``elo``, ``interval``, ``rows`` and ``games``. Ctrl-C warns, and rates the rounds
     that have finished.
 
     Args:
         agent: As for `play`.
-        games: How many. The first few find the rungs.
+        games: How many. The first few find the anchors.
         seed, progress: As for `match`.
         setup, misere, teams, first: As for `Board`.
     """
@@ -100,62 +100,62 @@ def strength(
 
 
 class Trial:
-    """Plays in rounds that double, each against the two rungs around the estimate so far."""
+    """Plays in rounds that double, each against the two anchors around the estimate so far."""
 
     def __init__(self, agent: Side, start: Board, seed: int) -> None:
         side = as_side(agent, start.teams)
         self._name, self._side = side_name(side), side if start.teams else side[0]
         self._start, self._rng, self._ladder = start, _core.Rng(seed, 0), ladder_of(start)
-        self.played: dict[Rung, MatchResult] = {}
+        self.played: dict[Anchor, MatchResult] = {}
 
     @property
     def games(self) -> int:
         return sum(len(result.games) for result in self.played.values())
 
     def play(self, games: int, guess: float = 0.0, progress: bool = False) -> None:
-        """A good `guess` saves the games that would find the rungs."""
+        """A good `guess` saves the games that would find the anchors."""
         with terminal.bar(total=games, unit="game", delay=1, leave=False, shown=progress) as bar:
             while (left := games - self.games) > 0:
                 estimate = self._estimate() if self.played else guess
-                for rung, count in self._round(self._ladder, estimate, left):
-                    self._meet(rung, count)
+                for anchor, count in self._round(self._ladder, estimate, left):
+                    self._meet(anchor, count)
                     bar.update(count)
 
-    def _round(self, ladder: Ladder, estimate: float, left: int) -> list[tuple[Rung, int]]:
+    def _round(self, ladder: Ladder, estimate: float, left: int) -> list[tuple[Anchor, int]]:
         # No round is larger than 500 games, so that Ctrl-C loses few.
         size = min(max(2, self.games // 4 * 2 if self.games > 32 else self.games // 2 * 2), 500)
         if math.isinf(estimate) and self.played:
-            last = (max if estimate > 0 else min)(rung.elo for rung in self.played)
+            last = (max if estimate > 0 else min)(anchor.elo for anchor in self.played)
             estimate = last + math.copysign(_STRIDE, estimate)
             size = size if last in self._ends(estimate) else 2
-        rungs, size = ladder.reaching(estimate), min(size, left)
-        below = max((r for r in rungs if r.elo <= estimate), key=_elo_of, default=rungs[0])
-        above = min((r for r in rungs if r.elo > estimate), key=_elo_of, default=rungs[-1])
+        anchors, size = ladder.reaching(estimate), min(size, left)
+        below = max((r for r in anchors if r.elo <= estimate), key=_elo_of, default=anchors[0])
+        above = min((r for r in anchors if r.elo > estimate), key=_elo_of, default=anchors[-1])
         # Shares that change smoothly keep the rating from jumping where Elo is not transitive.
         share = (estimate - below.elo) / (above.elo - below.elo) if above.elo > below.elo else 0
         upper = min(2 * round(share * size / 2), size)
-        return [(rung, n) for rung, n in [(below, size - upper), (above, upper)] if n]
+        return [(anchor, n) for anchor, n in [(below, size - upper), (above, upper)] if n]
 
     def _ends(self, estimate: float) -> list[float]:
-        rungs = self._ladder.reaching(estimate)
-        return [rungs[0].elo, rungs[-1].elo]
+        anchors = self._ladder.reaching(estimate)
+        return [anchors[0].elo, anchors[-1].elo]
 
-    def _meet(self, rung: Rung, games: int) -> None:
-        new = whole_match(self._side, rung.text, self._start, games, self._rng.seed())
-        old = self.played.setdefault(rung, MatchResult(new.names, [], [], False))
+    def _meet(self, anchor: Anchor, games: int) -> None:
+        new = whole_match(self._side, anchor.text, self._start, games, self._rng.seed())
+        old = self.played.setdefault(anchor, MatchResult(new.names, [], [], False))
         first = 2 * len(old.games)
         old.numbers.extend(first + number for number in new.numbers)
         old.games.extend(new.games)
 
     def _estimate(self) -> float:
-        return _fit([(rung.elo, one.wins, one.losses) for rung, one in self.played.items()])[0]
+        return _fit([(anchor.elo, one.wins, one.losses) for anchor, one in self.played.items()])[0]
 
     def result(self, interrupted: bool = False) -> Strength:
         played = sorted(self.played.items(), key=lambda item: item[0].elo)
         # Games that are not independent count for less in the interval.
         worth = sum(one._evidence() for _, one in played) / self.games
         rating, low, high = _fit([(r.elo, worth * m.wins, worth * m.losses) for r, m in played])
-        # Neighbouring rungs share nearly all their error, so it does not average out.
+        # Neighbouring anchors share nearly all their error, so it does not average out.
         error = elo.Z * sum(r.error * len(m.games) for r, m in played) / self.games
         if math.isfinite(rating):
             low = rating - math.hypot(rating - low, error)
@@ -170,8 +170,8 @@ class Trial:
         return Strength(self._name, rating, (low, high), rows, games, interrupted)
 
 
-def _elo_of(rung: Rung) -> float:
-    return rung.elo
+def _elo_of(anchor: Anchor) -> float:
+    return anchor.elo
 
 
 def _fit(results: list[tuple[float, float, float]]) -> tuple[float, float, float]:

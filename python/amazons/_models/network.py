@@ -35,8 +35,8 @@ class Network(nn.Module):
     It plays on a board of any size.
 
     Args:
-        shape: Of one observation: planes, height and width. If that has the lookahead planes, the
-            network takes observations without them too, and adds them.
+        shape: Of one observation: planes, height and width. The network ignores any further
+            planes that it is given, and adds the lookahead planes if it needs them.
         channels: The width of the trunk.
         blocks: Its depth.
         architecture: With ``"resnet"`` a block is two 3x3 convolutions. With ``"graph"`` it is a
@@ -88,6 +88,8 @@ class Network(nn.Module):
         """
         if self.shape[0] in lookahead.PLANES and obs.shape[1] != self.shape[0]:
             obs = lookahead.with_lookahead(obs.detach(), self.shape[0], bool(spec_of(self).misere))
+        elif obs.shape[1] > self.shape[0] and obs.shape[1] in PLANES:
+            obs = obs[:, : self.shape[0]]
         device, dtype = obs.device.type, self.policy.weight.dtype
         is_mixed = device in ("cpu", "cuda") and torch.is_autocast_enabled(device)
         x = obs.to(torch.get_autocast_dtype(device) if is_mixed else dtype)

@@ -54,7 +54,7 @@ class PatternEvaluation(NativeModule):
     """An evaluation that reads the squares around each amazon, and that the engine runs natively.
 
     It takes `Positions` or `Positions.patterns`, and is otherwise used as `Evaluation` is. It
-    learns more slowly than that but goes further, and is the architecture of the engine's own.
+    is the architecture of the engine's own, and the default of `td`.
 
     Args:
         misere: The rule of winning that it is for.

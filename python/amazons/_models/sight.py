@@ -71,7 +71,9 @@ def _tables(height: int, width: int, device: Any) -> tuple[Any, ...]:
     for its two squares on the line that they share; and the pair's mark if nothing is between."""
     torch = sys.modules["torch"]
     square = torch.arange(height * width, device=device)
-    row, column = square // width, square % width
+    # The exporter cannot divide by a width that varies.
+    grid = torch.meshgrid(square[:height], square[:width], indexing="ij")
+    row, column = (axis.flatten() for axis in grid)
     down, right = row[None] - row[:, None], column[None] - column[:, None]
     lines = [down == 0, right == 0, down == right, down == -right]
     a, b = square[:, None], square[None]

@@ -31,7 +31,7 @@ class Book:
         games: A `Game`, a file that `read` takes, a shard or folder from `selfplay.generate`, or
             a list of those.
         turns: How many of each game to index. The default is all.
-        symmetric: Whether mirrored and turned boards meet too.
+        symmetric: Whether mirrored and rotated boards count as one.
     """
 
     def __init__(

@@ -34,7 +34,7 @@ class Pool:
 
     Args:
         agents: Whatever ``opponent=`` takes.
-        weights: Each member's chance, in proportion. By default they are equal.
+        weights: Each member's relative probability. By default they are equal.
     """
 
     def __init__(

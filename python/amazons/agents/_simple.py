@@ -65,7 +65,8 @@ class Greedy(_Seeded):
     Args:
         moves: Look at only this many legal moves, drawn uniformly. With fewer it is weaker, and
             quicker. ``None`` is all.
-        epsilon: The chance, at each turn, that it plays a move drawn uniformly, without looking.
+        epsilon: The probability, at each turn, that it plays a move drawn uniformly, without
+            looking.
         seed: Decides those draws, and breaks ties.
     """
 

@@ -8,6 +8,7 @@ import sys
 import time
 from typing import Any
 
+from .. import _core
 from .._analysis.engine import analysing, solve
 from .._analysis.review import REVIEWED, Review, merged, review
 from .._pictures.scores import signed
@@ -41,7 +42,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--proof", metavar="FOLDER", help="keeps each part of what --solve proves")
     parser.add_argument("--ray", metavar="ADDRESS", help="share that proof out on a Ray cluster")
-    parser.add_argument("--threads", type=int, help="(default: 1, in a game one for each core)")
+    parser.add_argument(
+        "--threads",
+        type=int,
+        help="(default: one for each core, but 1 for a position with --nodes, so that it repeats)",
+    )
     parser.add_argument(
         "--out",
         metavar="FILE",
@@ -153,7 +158,8 @@ def _proof(board: Board, args: argparse.Namespace, threads: int) -> None:
 
 def _position(board: Board, args: argparse.Namespace, limits: dict[str, Any]) -> None:
     print(board, board.territory(), sep="\n\n", flush=True)
-    threads = 1 if args.threads is None else args.threads
+    usual = _core.CORES if args.nodes is None else 1
+    threads = usual if args.threads is None else args.threads
     if args.solve:
         _proof(board, args, threads)
     elif not board.is_over:

@@ -36,7 +36,7 @@ def load(
         buffer_size: The samples among which each is drawn, at about 200 bytes each.
         shard: ``(index, count)``: take only that part of the games, for one of `count` workers.
         part: ``"train"`` or ``"validation"``. Each game is in one of them, whatever the seed.
-        validation: About this share of the games is for validation.
+        validation: About this fraction of the games is for validation.
 
     Yields:
         Named tuples: ``obs`` ``(rows, planes, height, width)``; ``mask`` and ``policy``

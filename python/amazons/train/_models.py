@@ -58,11 +58,6 @@ def network_for(
             sizes = {
                 name: new[name] if arguments[name] is None else arguments[name] for name in new
             }
-            if sizes["architecture"] == "resnet" and arguments["blocks"] is None:
-                # Enough for each square to see across the board.
-                sizes["blocks"] = max(
-                    2, max(max(board.width, board.height) for board in setups) // 3
-                )
             module: Any = Network(setups[0].observation(sizes.pop("territory")).shape, **sizes)
         elif isinstance(given, (str, os.PathLike)):
             module = Network.load(weights_file(os.fspath(given)))

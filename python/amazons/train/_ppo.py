@@ -23,6 +23,8 @@ Fraction = Annotated[float, 0, 1]
 Weight = Annotated[float, 0, 100]
 
 NEW_NETWORK = {"territory": "lookahead", "architecture": "resnet", "channels": 16, "blocks": 1}
+# Without the lookahead planes, a resnet hardly learns.
+PLAIN_NETWORK = NEW_NETWORK | {"architecture": "graph", "blocks": 2}
 ROWS = 20
 
 
@@ -132,7 +134,11 @@ def ppo(
             the expected results that a search needs.
         pool: Play half the games against this many of the latest checkpoints.
     """
-    run = Training("ppo", dict(locals()), step="one action", new_model=NEW_NETWORK)
+    arguments, new = (
+        dict(locals()),
+        NEW_NETWORK if territory in (None, "lookahead") else PLAIN_NETWORK,
+    )
+    run = Training("ppo", arguments, step="one action", new_model=new)
     learner, usual = run.learner, 512 if run.learner.device.type == "cpu" else 4096
     boards, batch_size = boards or usual, batch_size or usual
 

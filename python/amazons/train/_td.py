@@ -128,9 +128,9 @@ def td(
         return given or round(first * min(4, (1 + run.steps / 500_000) ** 0.5))
 
     def search_nodes() -> int:
-        """Short searches teach much at first, but then only what a deeper search finds for itself."""
+        """Short searches teach much at first, but later only what the search finds anyway."""
         if last_nodes:
-            return round((nodes or 100) * (last_nodes / (nodes or 100)) ** run.progress)
+            return round((nodes or 100) * math.pow(last_nodes / (nodes or 100), run.progress))
         return nodes or 100 + run.steps // 10_000
 
     def start(generation: int) -> tuple[int, Callable[[], Samples]]:
