@@ -17,7 +17,7 @@ PAGE = Path(__file__).with_name("api.md")
 MODULES = [amazons, agents, arrays, cgt, selfplay, train, pettingzoo, sb3, torchrl, ray]
 _INTRODUCTION = """# API reference
 
-These names are the public API, and every later release keeps them working. `make docs` writes this
+These names are the [public API](contributing.md#what-releases-promise). `make docs` writes this
 page from the docstrings.
 """
 

@@ -156,3 +156,7 @@ def test_the_interval_of_a_fraction_holds_the_truth(truth):
     kept = np.random.default_rng(0).binomial(40, truth, 1000)
     intervals = (elo.wilson(count / 40, 40) for count in kept)
     assert 0.9 <= np.mean([low <= truth <= high for low, high in intervals]) < 0.999
+
+
+def test_a_rating_that_rounds_to_zero_has_no_minus():
+    assert elo.in_words(-0.2, -math.inf, -0.6) == "+0 (-inf to -1)"

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
-from amazons import Board, Game, selfplay, solve
+from amazons import Board, Game, read, selfplay, solve
+from amazons._records.shards import Shard
 from amazons.agents import Neural
 from amazons.arrays import transform
 from helpers import board_of
@@ -161,7 +162,7 @@ def test_another_run_is_never_overwritten(tmp_path):
     content = path.read_bytes()
     with pytest.raises(FileExistsError, match="not empty"):
         generate(flat, games=2, out=tmp_path)
-    with pytest.raises(FileExistsError, match="another run, with a different seed"):
+    with pytest.raises(FileExistsError, match="another run, with a different value of seed"):
         generate(flat, games=2, out=tmp_path, seed=1, resume=True)
     assert path.read_bytes() == content
 
@@ -197,3 +198,19 @@ def test_a_shard_of_version_1_still_opens():
     (batch,) = selfplay.load(path, batch_size=1000, augment=False)
     expected = [sample[0] for row in rows_of([path]) for sample in expected_samples(row)]
     assert sorted(obs.tobytes() for obs in batch.obs) == sorted(obs.tobytes() for obs in expected)
+
+
+@pytest.mark.parametrize(("given", "used"), [(None, 3), (2, 2)])
+@pytest.mark.parametrize("as_text", [False, True])
+def test_an_agents_simulations_are_the_default(given, used, as_text, tmp_path):
+    agent = "trained-6x6-v1:simulations=3" if as_text else Neural(flat, simulations=3)
+    [path] = generate(agent, games=1, simulations=given, out=tmp_path)
+    assert Shard.read(path).settings["simulations"] == used
+
+
+def test_shards_and_games_are_not_taken_for_each_other(tmp_path):
+    [path] = generate(flat, games=1, out=tmp_path)
+    with pytest.raises(ValueError, match="is a Parquet file"):
+        read(path)
+    with pytest.raises(TypeError, match="paths of shards"):
+        selfplay.Replay(10).add([Game()])

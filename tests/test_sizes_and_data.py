@@ -103,7 +103,7 @@ def test_without_adjudication_each_game_is_played_to_its_last_move(tmp_path, eva
 
     assert all(finished(False))
     assert not all(finished(True))
-    with pytest.raises(FileExistsError, match="a different endings"):
+    with pytest.raises(FileExistsError, match="a different value of endings"):
         generate(tmp_path / "False", evaluate=evaluate, resume=True)
 
 

@@ -90,6 +90,43 @@ def test_the_optimiser_follows_the_schedule_and_a_callback_can_log(name, tmp_pat
         any_run(name, out=tmp_path, resume=True)
 
 
+@all_trainers
+def test_a_learning_rate_that_is_given_applies_to_a_given_optimiser(name, tmp_path):
+    made = []
+
+    def optimizer(tensors):
+        made.append(train.Muon(tensors, 0.5, weight_decay=0))
+        return made[-1]
+
+    options = {"optimizer": optimizer, "schedule": lambda progress: 1.0, "steps": 1}
+    any_run(name, learning_rate=0.001, out=tmp_path / "given", **options)
+    any_run(name, out=tmp_path / "own", **options)
+    assert [{group["lr"] for group in one.param_groups} for one in made] == [{0.001}, {0.5}]
+    rates = [Run.open(tmp_path / out).config["learning_rate"] for out in ("given", "own")]
+    assert rates == [0.001, None]
+
+
+def test_muon_finds_the_same_hidden_layers_in_a_module_and_in_its_parameters():
+    module = torch.nn.Sequential(*(torch.nn.Linear(8, 8) for _ in range(3)))
+    for given in module, module.parameters():
+        assert list(map(id, train.Muon(given).param_groups[1]["params"])) == [id(module[1].weight)]
+
+
+@pytest.mark.parametrize("name", ["ppo", "alphazero"])
+def test_a_loss_can_invert_its_mask(name):
+    def loss(model, batch):
+        seen.add(batch.mask.dtype)
+        return {"mine": model(batch.obs)[0].masked_fill(~batch.mask, 0).square().mean()}
+
+    seen = set()
+    run(name, loss=loss, steps=1)
+    assert seen == {torch.bool}
+
+
+def test_advantages_take_tensors_that_have_gradients():
+    assert train.advantages([1], [0], torch.zeros(1, requires_grad=True), 0).tolist() == [1]
+
+
 def test_the_average_of_the_weights_plays_and_is_saved(tmp_path):
     start = train.Network((7, 4, 4), channels=4)
     still, stuck = ({"network": copy.deepcopy(start), "out": tmp_path / name} for name in "ab")

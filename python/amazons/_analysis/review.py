@@ -199,8 +199,8 @@ def review(
 
     Args:
         game: Its main line is judged.
-        nodes, seconds: For each position. The default is 60,000 nodes, or a network's 400, with
-            which it repeats.
+        nodes, seconds: For each position. The default is 60,000 nodes, or 400 with a network. A
+            limit in nodes is reproducible.
         threads: The positions to search at once. The default is one for each core, and for a
             network one.
         evaluation: As for `analyse`.

@@ -35,7 +35,7 @@ class Studies:
 
     @staticmethod
     def of(games: Sequence[Game], book: Book | None, is_open: bool = False) -> Studies:
-        """Without a book, several games are their own."""
+        """Without a book, one is built from several games."""
         owns_book = book is None and len(games) > 1
         book, study = Book(games) if owns_book else book, Study.of(games[0], is_open)
         return Studies(tuple(games), study, book, owns_book=owns_book)

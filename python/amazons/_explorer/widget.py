@@ -54,8 +54,8 @@ class Explorer(anywidget.AnyWidget):
         setup: A `Game`, a list of them, or anything that `Board` takes. A game opens at its last
             position.
         misere, teams, first: As for `Board`.
-        book: A `Book`, whose moves and games are shown for each position. Without one, several
-            games are their own.
+        book: A `Book`, whose moves and games are shown for each position. By default it is built
+            from the games, if there are several.
         show: What is on at first, among ``territory``, ``regions``, ``values``, ``lines`` and
             ``policy``.
         network: Whose policy can be shown: a `Neural` agent, or what `Neural` takes. The default

@@ -38,10 +38,19 @@ def student(freedom: int) -> float:
     return first[freedom - 1] if freedom <= len(first) else series
 
 
+def signed(rating: float) -> str:
+    """In whole points, and never as -0."""
+    return f"{round(rating, 0) + 0.0:+.0f}"
+
+
+def span(low: float, high: float) -> str:
+    return f"{signed(low)} to {signed(high)}"
+
+
 def in_words(rating: float, low: float, high: float) -> str:
     """A rating with its interval, or just the bound that it has."""
     if math.isinf(rating):
-        return f"below {high:+.0f}" if rating < 0 else f"above {low:+.0f}"
+        return f"below {signed(high)}" if rating < 0 else f"above {signed(low)}"
     if math.isnan(rating):
         return "unknown"
-    return f"{rating:+.0f}" + f" ({low:+.0f} to {high:+.0f})" * (not math.isnan(low))
+    return signed(rating) + f" ({span(low, high)})" * (not math.isnan(low))

@@ -104,7 +104,7 @@ class MatchResult(Result):
     def __repr__(self) -> str:
         (a, b), (low, high) = self.names, self.interval
         score = f"{a} against {b}: {self.wins}-{self.losses} ({self.score:.1%})"
-        rating = f"Elo {self.elo:+.0f}, 95% interval {low:+.0f} to {high:+.0f}"
+        rating = f"Elo {elo.signed(self.elo)}, 95% interval {elo.span(low, high)}"
         return terminal.lines(f"{score}, {rating}", *self._notes())
 
     def _repr_html_(self) -> str:
@@ -112,7 +112,7 @@ class MatchResult(Result):
         least, most = elo.score(low), elo.score(high)
         bar = html.interval(least, self.score, most, (0, 1), 0.5) if self.games else ""
         score = f"{self.score:.1%}", f"{least:.1%} to {most:.1%}", bar
-        rating = f"{self.elo:+.0f}", f"{low:+.0f} to {high:+.0f}", ""
+        rating = elo.signed(self.elo), elo.span(low, high), ""
         return html.block(
             html.heading("{} against {}: {}-{}".format(*self.names, self.wins, self.losses)),
             html.table([("Score", *score), ("Elo", *rating)], ["", "", "95% interval", ""]),
@@ -209,6 +209,6 @@ class TournamentResult(Result):
 
 
 def _cells(row: dict[str, Any]) -> tuple[str, str, str, str]:
-    rating = "unknown" if math.isnan(row["elo"]) else f"{row['elo']:+.0f}"
-    interval = f"{row['low']:+.0f} to {row['high']:+.0f}"
+    rating = "unknown" if math.isnan(row["elo"]) else elo.signed(row["elo"])
+    interval = elo.span(row["low"], row["high"])
     return row["agent"], f"{row['wins']}-{row['losses']}", rating, interval

@@ -142,7 +142,7 @@ class Network(nn.Module):
         set_spec(self, spec_of(self).with_planes(planes))
 
     def blueprint(self) -> dict[str, Any]:
-        """What a checkpoint needs to build it again. It names a class that answers differently."""
+        """What a checkpoint needs to rebuild it, with the class's name if that is no plain one."""
         sizes: dict[str, Any] = {"shape": self.shape, "architecture": self.architecture}
         sizes |= {"channels": self.policy.in_features, "blocks": len(self.blocks)}
         with torch.device("meta"):
@@ -173,8 +173,8 @@ class Network(nn.Module):
             if (name := about.get("module", cls.__name__)) != cls.__name__:
                 raise ValueError(
                     f"it holds the weights of {name!r}, your own module, and needs that module "
-                    "again: call module.load_state_dict(safetensors.torch.load_file(path)), and "
-                    "pass the module. Or play its export, which a run leaves as model.onnx"
+                    "again: use Run.open(folder).agent(network=module), or load the file into it "
+                    "with safetensors. Or play its export, which a run leaves as model.onnx"
                 )
             kind, sizes = cls if "module" in about else Network, dict(about["network"])
             if sizes.get("architecture") == "resnet":

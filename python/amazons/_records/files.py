@@ -134,6 +134,8 @@ def parsed(
         raise _too_large(name)
     guess = None
     if isinstance(content, bytes):
+        if content.startswith(b"PAR1"):
+            raise NotationError(f"{name} is a Parquet file: Book and selfplay.load read shards")
         try:
             text, guessed = _decode(content, encoding)
             content = text.removeprefix("\ufeff")

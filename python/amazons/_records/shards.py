@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .._support import parquet
+from .._support import checks, parquet
 from .._support.files import StrPath, visible
 from .._support.formats import Format
 from .._values.board import Board
@@ -24,7 +24,10 @@ FORMAT = Format("shard", 1)
 def shard_paths(source: StrPath | Iterable[StrPath]) -> list[Path]:
     """The shards that some files and folders hold, each once."""
     paths: dict[Path, Path] = {}
-    for path in map(Path, [source] if isinstance(source, (str, os.PathLike)) else source):
+    for given in [source] if isinstance(source, (str, os.PathLike)) else source:
+        if not isinstance(given, (str, os.PathLike)):
+            raise checks.wrong_type("source", "the paths of shards or of their folders", given)
+        path = Path(given)
         if not (found := [path] if path.is_file() else visible(path, "**/*.parquet")):
             raise FileNotFoundError(f"there is no shard at {path}")
         paths |= {file.resolve(): file for file in found}

@@ -307,7 +307,7 @@ class Run:
 
         Args:
             steps: Those of the checkpoint. The default is the last.
-            network: For a module of your own: one like it, which is copied, or what makes one.
+            network: For a module of your own: one like it, which is copied, or a factory.
             options: For `Neural`, or if the model is an evaluation, for `Search` (``nodes=1000``).
         """
         saved = {row["steps"]: row["checkpoint"] for row in self.rows if "checkpoint" in row}

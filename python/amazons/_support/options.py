@@ -1,4 +1,4 @@
-"""The options in an agent's text, such as ``nodes=4000,threads=2``."""
+"""The options in an agent's spec string, such as ``nodes=4000,threads=2``."""
 
 import contextlib
 from collections.abc import Collection

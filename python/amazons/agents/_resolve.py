@@ -130,9 +130,14 @@ def _constructor(source: Any) -> Callable[..., Agent]:
     )
 
 
+def is_spec_string(text: str) -> bool:
+    """Whether it has options, and so is more than a model's name or path."""
+    return ":" in text and not os.path.exists(text)
+
+
 def model_named(text: str | None) -> Model:
     """From the command line: what ``evaluation=`` takes, or the spec string of an agent."""
-    if text is None or ":" not in text or os.path.exists(text):
+    if text is None or not is_spec_string(text):
         return as_model(text)
     if not isinstance(agent := _from_text(text), (Search, Neural)):
         raise ValueError(f"{text!r} names no evaluation and no network")

@@ -57,7 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--evaluation",
-        help="classic, a saved one, or a network's text (default: the best that ships)",
+        help="classic, a saved one, or a network's spec string (default: the best that ships)",
     )
 
 

@@ -54,7 +54,7 @@ class _Person:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    players = "human or an agent's text; give two for a team's two seats"
+    players = "human or a spec string; give two for a team's two seats"
     parser.add_argument("--white", nargs="+", default=["human"], help=f"{players} (default: human)")
     parser.add_argument("--black", nargs="+", default=["search"], help="likewise (default: search)")
     _options.add_start(parser)

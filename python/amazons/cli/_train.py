@@ -29,7 +29,7 @@ _SHARED = {
     "rate_every": "rate after each multiple of this many steps (default: in a tenth of the time)",
     "rate_games": "for each rating (default: 100, and 200 for the last)",
     "tensorboard": "write the curve for TensorBoard too",
-    "learning_rate": "at the start of the run, from which it decays linearly",
+    "learning_rate": "it decays linearly, in alphazero after a third of the run",
     "opening_turns": "the most random turns at the start of a game",
     "network": "a checkpoint to fine-tune (default: random weights)",
     "territory": "observe the territory planes, or those and the lookahead planes",

@@ -10,10 +10,12 @@ from .._support.files import StrPath
 from .._support.jobs import Runner, run_here
 from .._values.board import Board, playable
 from .._values.color import Color
-from ..agents import Search
-from ..agents._resolve import as_agent
+from ..agents import Neural, Search
+from ..agents._resolve import as_agent, is_spec_string
 from ..arrays._starts import Starts, as_starts
 from ._job import Plan, Settings, begun, carry_out
+
+_SIMULATIONS = 32
 
 
 def generate(
@@ -21,7 +23,7 @@ def generate(
     *,
     games: int,
     out: StrPath,
-    simulations: int = 32,
+    simulations: int | None = None,
     seed: int | None = None,
     setup: Board | str = "standard",
     misere: bool | None = None,
@@ -48,12 +50,14 @@ def generate(
     Args:
         evaluate: Takes ``uint8`` observations ``(batch, planes, height, width)``. Returns logits
             ``(batch, height * width)``, which need no mask, and values ``(batch,)`` from -1 to 1
-            for the side to act. It may also be whatever `Neural` takes. The engine plays instead,
-            given ``"search:nodes=2000"``, such a `Search`, or an evaluation.
+            for the side to act. It may also be a `Neural`, its spec string, or whatever it takes.
+            The engine plays instead, given ``"search:nodes=2000"``, such a `Search`, or an
+            evaluation.
         games: How many.
         out: A new or empty folder.
         simulations: For each destination and each arrow. Picking the amazon gets half, and a
-            forced action none. Given an evaluation, they are the engine's nodes for each turn.
+            forced action none. Given an evaluation, they are the engine's nodes for each turn. The
+            default is the agent's own, or else 32.
         seed: With the same evaluations it gives the same games, whatever the batch or threads.
             A resumed job has the seed that it began with.
         setup, misere, teams, first: As for `Board`.
@@ -72,10 +76,12 @@ def generate(
         endings: The fraction of the games that are played to their last move even so.
     """
     start = playable(Board(setup, misere=misere, teams=teams, first=first))
-    simulations = simulation_count(simulations, least=1)
     algorithm = checks.choice("algorithm", algorithm, ("gumbel", "puct"))
-    if isinstance(evaluate, str) and evaluate.partition(":")[0] == "search":
+    if isinstance(evaluate, str) and (evaluate == "search" or is_spec_string(evaluate)):
         evaluate = as_agent(evaluate)  # type: ignore[assignment]
+    if simulations is None:
+        simulations = (isinstance(evaluate, Neural) and evaluate.simulations) or _SIMULATIONS
+    simulations = simulation_count(simulations, least=1)
     if evaluate is None:
         raise checks.wrong_type("evaluate", 'a network, or "search:nodes=..."', evaluate)
     (model := as_model(evaluate, territory)).check(start)

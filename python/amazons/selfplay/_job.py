@@ -166,5 +166,5 @@ def _check_same_job(out: Path, identity: dict[str, Any]) -> None:
         # Older shards do not record every setting.
         found = {**identity, "endings": 0, **shard_files.Shard.read(path, "game").settings}
         if other := [key for key, value in identity.items() if found[key] != value]:
-            name = other[0].replace("endings", "endings or adjudicate")
-            raise FileExistsError(f"{out} holds another run, with a different {name}")
+            name = other[0].replace("endings", "endings= or adjudicate")
+            raise FileExistsError(f"{out} holds another run, with a different value of {name}=")

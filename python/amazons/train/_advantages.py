@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._models.modules import as_array
 from .._support import checks
 
 
@@ -32,7 +33,7 @@ def advantages(
     """
     gamma, lam = checks.real("gamma", gamma), checks.real("lam", lam)
     reward, discount, value, next_value = (
-        np.asarray(array, np.float32) for array in (rewards, discounts, values, last_value)
+        as_array(array) for array in (rewards, discounts, values, last_value)
     )
     if not reward.ndim or not reward.shape == discount.shape == value.shape:
         shapes = f"{reward.shape}, {discount.shape} and {value.shape}"

@@ -27,7 +27,7 @@ NEW_NETWORK = {"territory": False, "architecture": "graph", "channels": 32, "blo
 
 
 class Batch(NamedTuple):
-    """The fields of `selfplay.load` as tensors, with ``float32`` planes, and the value's target."""
+    """The fields of `selfplay.load` as tensors, with ``float32`` planes and a ``bool`` mask."""
 
     obs: Tensor
     mask: Tensor
@@ -42,8 +42,8 @@ def alphazero_loss(model: Callable[..., Any], batch: Batch) -> dict[str, Tensor]
     """The policy's cross-entropy, and the squared errors of the value and of any ownership.
 
     The batch has ``obs``, ``mask``, ``policy``, ``value``, ``search_value`` and ``ownership``, as
-    `selfplay.load` gives them, and ``value_target``. A model's third output is taken for its
-    ownership if it has a number for each square.
+    `selfplay.load` gives them but with a ``bool`` mask, and ``value_target``. A model's third
+    output is taken for its ownership if it has a number for each square.
     """
     # `DistributedDataParallel` keeps its module's attributes to itself.
     owners = model, getattr(model, "module", None)
@@ -174,7 +174,7 @@ def alphazero(
             torch.from_numpy(a).to(learner.device) for a in samples
         )
         return Batch(
-            obs.float(), mask, policy, value, searched, owner, value.lerp(searched, weight)
+            obs.float(), mask.bool(), policy, value, searched, owner, value.lerp(searched, weight)
         )
 
     with tempfile.TemporaryDirectory() as scratch, run, actors:

@@ -44,8 +44,8 @@ def trainer(function: Callable[P, T]) -> Callable[P, T]:
 
     An argument that the caller leaves out, or gives as ``None``, comes from the run that is
     resumed, or else from `config`, or else from the signature. Giving either of `minutes` and
-    `steps` clears the other. A number is checked against its annotation, such as ``Annotated[float,
-    0, 1]``.
+    `steps` clears the other, and an `optimizer` has no default `learning_rate`. A number is checked
+    against its annotation, such as ``Annotated[float, 0, 1]``.
     """
     signature = inspect.signature(function)
 
@@ -59,6 +59,8 @@ def trainer(function: Callable[P, T]) -> Callable[P, T]:
         defaults = {name: one.default for name, one in signature.parameters.items()}
         if any(name in given for name in _BUDGET):
             given = dict.fromkeys(_BUDGET) | given
+        if "optimizer" in given:
+            defaults["learning_rate"] = None
         arguments = defaults | _inherited(function.__name__, defaults, given) | given
         hints = typing.get_type_hints(function, include_extras=True)
         checked: Any = {
@@ -108,6 +110,8 @@ def _inherited(
     inherited = {
         name: value for name, value in config.items() if name not in (*_FACTS, *_FUNCTIONS, *MODELS)
     }
+    if "optimizer" in given and not config.get("optimizer"):
+        inherited.pop("learning_rate", None)
     model = next(name for name in MODELS if name in defaults)
     if "setup" in given and not is_resumed:
         inherited = {

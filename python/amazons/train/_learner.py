@@ -51,7 +51,7 @@ class Learner:
 
     Args:
         module: It is trained in place, on its device.
-        learning_rate: For the default optimiser.
+        learning_rate: With ``None``, the optimiser keeps its own.
         optimizer: From the parameters to an optimiser. The default is `Muon`, or for an evaluation
             that the engine runs, AdamW.
         schedule: From the fraction of the budget that is spent to a factor of the learning rate.
@@ -67,7 +67,7 @@ class Learner:
     def __init__(
         self,
         module: nn.Module,
-        learning_rate: float,
+        learning_rate: float | None = None,
         *,
         optimizer: Callable[[Any], torch.optim.Optimizer] | None = None,
         schedule: Callable[[float], float] | None = None,
@@ -90,11 +90,12 @@ class Learner:
         )
         self._tensors = [*trainable, *self._buffers]
         if not optimizer and self._is_native:
-            optimizer = functools.partial(torch.optim.AdamW, lr=learning_rate, **_FOR_EVALUATIONS)
-        self.optimizer = optimizer(self._tensors) if optimizer else Muon(module, learning_rate)
+            optimizer = functools.partial(torch.optim.AdamW, **_FOR_EVALUATIONS)
+        self.optimizer = optimizer(self._tensors) if optimizer else Muon(module)
         if not isinstance(self.optimizer, torch.optim.Optimizer):
             raise checks.wrong_type("what optimizer= returns", "an optimiser", self.optimizer)
-        self._rates = [group["lr"] for group in self.optimizer.param_groups]
+        groups = self.optimizer.param_groups
+        self._rates = [group["lr"] if learning_rate is None else learning_rate for group in groups]
         self._schedule, self._ema = schedule, ema and checks.between("ema", ema, 0, 1)
         self.average: nn.Module = copy_of(inner).eval().requires_grad_(False) if ema else module
         self._threads = torch.get_num_threads() if threads is None else checks.threads(threads)

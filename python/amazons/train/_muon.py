@@ -27,14 +27,22 @@ class Muon(torch.optim.AdamW):
     at least 8 inputs and outputs. Unlike PyTorch's own Muon, this takes convolutions.
 
     Args:
-        module: Its trainable parameters are optimised.
+        module: Its trainable parameters are optimised. It may also be those parameters, in order,
+            and then each with two or more axes counts as a layer.
         lr: One rate serves both methods.
         weight_decay: Decoupled, as in AdamW.
     """
 
-    def __init__(self, module: nn.Module, lr: float = 0.008, weight_decay: float = 0.02) -> None:
-        hidden = {id(tensor) for tensor in _hidden_weights(unwrapped(module))}
-        tensors = [tensor for tensor in module.parameters() if tensor.requires_grad]
+    def __init__(
+        self, module: nn.Module | Iterable[Tensor], lr: float = 0.008, weight_decay: float = 0.02
+    ) -> None:
+        if isinstance(module, nn.Module):
+            given, layers = list[Tensor](module.parameters()), _hidden_weights(unwrapped(module))
+        else:
+            given = list(module)
+            layers = [tensor for tensor in given if tensor.ndim > 1][1:-1]
+        hidden = {id(weight) for weight in layers if min(weight.shape[:2]) >= _NARROWEST}
+        tensors = [tensor for tensor in given if tensor.requires_grad]
         groups = [
             {"params": [t for t in tensors if (id(t) in hidden) == muon]} for muon in (False, True)
         ]
@@ -74,12 +82,11 @@ class Muon(torch.optim.AdamW):
             tensor.mul_(1 - rate * decay).sub_(step.reshape_as(tensor), alpha=rate * size)
 
 
-def _hidden_weights(module: nn.Module) -> Iterable[Tensor]:
+def _hidden_weights(module: nn.Module) -> list[Tensor]:
     trunk = module.blocks if isinstance(module, Network) else module
     layers = [part for part in trunk.modules() if isinstance(part, (nn.Linear, nn.Conv2d))]
     hidden = layers if trunk is not module else layers[1:-1]
-    weights = (layer.weight for layer in hidden)
-    return (weight for weight in weights if min(weight.shape[:2]) >= _NARROWEST)
+    return [layer.weight for layer in hidden]
 
 
 def _orthogonal(x: Tensor) -> Tensor:

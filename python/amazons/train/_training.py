@@ -102,8 +102,8 @@ class Training(Run):
         for name, value in stored.items():
             if name not in unchecked and self.config.get(name, value) != value:
                 raise ValueError(
-                    f"the folder holds another run, with a different {name}: to resume it, change "
-                    "only the budget, the ratings, device, threads or keep"
+                    f"the folder holds another run, with a different value of {name}=. To resume "
+                    "it, change only the budget, the ratings, device, threads or keep"
                 )
         self.config |= {name: stored.get(name) for name in _arguments.MODELS if name in self.config}
 
