@@ -45,7 +45,7 @@ struct Candidate {
 }
 
 /// Each search starts with no visits, so that its target owes nothing to the noise of the one before.
-/// It keeps that one's evaluations, which saves about a fifth of them.
+/// It reuses that one's evaluations in the chosen subtree.
 #[derive(Debug)]
 pub struct SelfPlaySearch {
     config: SearchConfig,
