@@ -16,7 +16,9 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 # The largest budgets of the lessons, and what a test runs in their place.
 BRIEFLY = {
     "GAMES = 300": "GAMES = 20",
+    "STEPS = 40_000": "STEPS = 500",
     "40_000": "4_000",
+    "games=200, setup": "games=10, setup",
     "STEPS // 4": "STEPS",
     "steps=100_000": "steps=20_000",
     '"rate_games": 60': '"rate_games": 10',

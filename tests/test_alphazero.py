@@ -48,6 +48,7 @@ def test_a_run_learns_and_keeps_its_settings_checkpoints_data_and_curve(run):
     "victim", ["shard-000000.parquet", "00003.safetensors", "state-00003.safetensors"]
 )
 def test_a_run_killed_in_the_middle_of_a_write_resumes(tmp_path, victim, unrated):
+    options = OPTIONS | {"steps": 1200}
     script = f"""
 import os, pathlib, amazons.train
 real = pathlib.Path.replace
@@ -57,7 +58,7 @@ def dying(draft, target):
         os._exit(0)
     return real(draft, target)
 pathlib.Path.replace = dying
-amazons.train.alphazero(**{OPTIONS!r}, out={str(tmp_path)!r})
+amazons.train.alphazero(**{options!r}, out={str(tmp_path)!r})
 """
     run_forked(script)
     assert list(tmp_path.rglob("*.part"))
@@ -65,7 +66,7 @@ amazons.train.alphazero(**{OPTIONS!r}, out={str(tmp_path)!r})
     assert main(["train", "--resume", "--out", str(tmp_path)]) == 0
     rows = curve(tmp_path)
     assert [int(row["generation"]) for row in rows] == list(range(len(rows)))
-    assert int(rows[-1]["steps"]) >= OPTIONS["steps"]
+    assert int(rows[-1]["steps"]) >= options["steps"]
     assert all(path.stat().st_mtime_ns == written for path, written in shards.items())
     assert list(tmp_path.rglob("*.part")) == []
 

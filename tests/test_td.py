@@ -129,7 +129,7 @@ def test_a_callback_sees_each_row_and_can_end_the_run_which_then_resumes(tmp_pat
     assert train.td(**TINY, evaluation=module, out=tmp_path, callback=callback) is module
     assert [{k: str(row[k]) for k in curve(tmp_path)[0]} for row in seen] == curve(tmp_path)
     assert len(seen) == 3
-    assert same(module, train.PatternEvaluation.load(tmp_path / "model.safetensors"))
+    assert same(module, train.Evaluation.load(tmp_path / "model.safetensors"))
     with pytest.raises(ValueError, match="another run, with a different value of lam"):
         train.td(out=tmp_path, resume=True, lam=0.1)
     assert not same(module, train.td(out=tmp_path, resume=True, progress=False))

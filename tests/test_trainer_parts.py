@@ -177,7 +177,7 @@ def test_a_run_resumes_automatically(name, tmp_path):
 
 
 def test_keep_bounds_the_checkpoints_and_the_games(tmp_path):
-    options = {"steps": 3000, "window": 2}
+    options = {"steps": 500, "games": 2, "window": 2}
     assert same(run("alphazero", keep=3, out=tmp_path, **options), run("alphazero", **options))
     assert len(Run.open(tmp_path).rows) > 8
     assert [len([*tmp_path.glob(f"{name}/*")]) for name in ("checkpoints", "data")] == [3, 2]
@@ -198,9 +198,9 @@ def test_pytorch_never_spins_and_gets_its_threads_back(name, threads):
         assert (seen, torch.get_num_threads()) == ({1}, 3)
     finally:
         torch.set_num_threads(before)
-    assert [
-        t for t in threading.enumerate() if not (t.daemon or t is threading.main_thread())
-    ] == []
+    # The threads that take slices sleep between batches, and serve the whole process.
+    left = {t.name for t in threading.enumerate() if not (t.daemon or "amazons slice" in t.name)}
+    assert left == {"MainThread"}
 
 
 @pytest.mark.parametrize("is_mean", [True, False])

@@ -25,6 +25,8 @@ from ._benchmark.rows import (
 )
 from ._benchmark.timing import rates
 
+_ROUNDS = 7
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -48,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
     print(f"Python {platform.python_version()}, standard board, one thread unless stated\n")
 
     watch = functools.partial(terminal.bar, desc="measuring", leave=False)
-    speed = rates({name: prepare() for name, prepare in rows().items()}, seconds, watch)
+    speed = rates({name: prepare() for name, prepare in rows().items()}, seconds, watch, _ROUNDS)
     print(f"{'':40}{'steps/s':>14}{'x OpenSpiel':>13}")
     for name, rate in speed.items():
         print(f"{name:40}{rate:14,.0f}" + (f"{rate / speed[PEER]:13.2f}" if PEER in speed else ""))
@@ -69,7 +71,7 @@ def run(args: argparse.Namespace) -> None:
     print(f"{f'perft({depth}) = {count:,}':40}{time.perf_counter() - began:12.2f} s")
     if args.pipeline:
         stages = {name: prepare() for name, prepare in pipeline_rows().items()}
-        _print_pipeline(rates(stages, seconds, watch, rounds=1 if seconds < 2 else 3))
+        _print_pipeline(rates(stages, seconds, watch, 1 if seconds < 2 else 3))
 
 
 def _print_pipeline(speed: dict[str, float]) -> None:

@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+_FILES = dict.fromkeys(("6x6", "8x8", "standard"), "graph") | {
+    name: name for name in ("6x6-v1", "standard-v1")
+}
 CHECKPOINTS = {
-    f"trained-{name}": Path(__file__).with_name(f"{name}.safetensors")
-    for name in ("6x6", "8x8", "standard", "6x6-v1", "standard-v1")
+    f"trained-{name}": Path(__file__).with_name(f"{file}.safetensors")
+    for name, file in _FILES.items()
 }
 EVALUATIONS = [
     Path(__file__).with_name(f"{variant}.safetensors") for variant in ("normal", "misere")
