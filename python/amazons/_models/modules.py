@@ -88,17 +88,28 @@ def seeded(seed: int) -> Iterator[None]:
 @contextlib.contextmanager
 def evaluating(module: Any) -> Iterator[None]:
     """Evaluation mode for this block. Each part then gets back the mode that it had."""
-    with contextlib.ExitStack() as stack:
-        with _SWITCHING:
-            if training := [part for part in module.modules() if part.training]:
-                stack.enter_context(_SWITCHING)
-        for part in training:
-            part.training = False
-        try:
-            yield
-        finally:
+    with _SWITCHING:
+        if training := _in_training(module):
             for part in training:
-                part.training = True
+                part.training = False
+            try:
+                yield
+            finally:
+                for part in training:
+                    part.training = True
+            return
+    yield
+
+
+def _in_training(module: Any) -> list[Any]:
+    """`modules()` also builds each part's name, which a search's small batches would notice."""
+    parts, seen = [module], {id(module), id(None)}
+    for part in parts:
+        for child in part._modules.values():
+            if id(child) not in seen:
+                seen.add(id(child))
+                parts.append(child)
+    return [part for part in parts if part.training]
 
 
 def side_effects(module: Any) -> list[object]:
@@ -158,7 +169,8 @@ class ModuleNetwork:
     def outputs(self, obs: Any) -> list[Any]:
         """Its first two, on its own device, for a tensor on any."""
         torch = sys.modules["torch"]
-        weight = next(self.source.parameters(), torch.zeros(()))
+        weight = next(self.source.parameters(), None)
+        weight = torch.zeros(()) if weight is None else weight
 
         def forward(part: Any) -> list[Any]:
             with torch.no_grad(), autocast(weight.device, self.bfloat16):
@@ -173,9 +185,9 @@ class ModuleNetwork:
                 before = side_effects(self.source) if self._calls <= _CALLS_TO_SETTLE else None
                 [answer] = slices.map_all(forward, [obs])
                 self._is_pure = before is not None and before == side_effects(self.source)
-                self._shapes = [tensor.shape for tensor in self.source.parameters()]
+                self._shapes = tuple(tensor.shape for tensor in self.source.parameters())
                 return answer
-            work = slices.work_of(self._shapes, obs[0, 0].numel())
+            work = slices.work_of(self._shapes, obs.shape[2:].numel())
             count = slices.count(len(obs), work, self.threads or torch.get_num_threads())
             answers = slices.map_all(forward, obs.tensor_split(count) if count > 1 else [obs])
         return answers[0] if count == 1 else [*map(torch.cat, zip(*answers, strict=True))]

@@ -29,7 +29,8 @@ def count(samples: int, work: int, threads: int) -> int:
     return max(1, min(threads, samples * work // _LEAST_WORK, samples // _LEAST_SAMPLES))
 
 
-def work_of(shapes: Sequence[Sequence[int]], squares: int) -> int:
+@functools.lru_cache(64)
+def work_of(shapes: tuple[tuple[int, ...], ...], squares: int) -> int:
     """About the multiplications for one sample, given the shapes of a network's weights."""
     # A matrix with this many inputs is taken to read the whole board, and any other each square.
     sizes = ((functools.reduce(int.__mul__, shape, 1), shape) for shape in shapes)

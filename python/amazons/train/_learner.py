@@ -162,7 +162,7 @@ class Learner:
         if obs is None or self._threads == 1 or self.device.type != "cpu" or is_replica:
             return 1
         work = _PASSES * slices.work_of(
-            [t.shape for t in self.module.parameters()], obs[0, 0].numel()
+            tuple(t.shape for t in self.module.parameters()), obs[0, 0].numel()
         )
         if (count := slices.count(len(obs), work, self._threads)) > 1 and loss not in self._ways:
             self._ways[loss] = self._try_slices(loss, batch)
