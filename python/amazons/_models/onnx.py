@@ -73,7 +73,7 @@ class OnnxNetwork:
             raise ValueError(f"cannot use {name}: {why}") from None
         if _PROVIDERS[kind] not in self._session.get_providers():
             raise unusable
-        self._shapes = [tuple(tensor.dims) for tensor in model.graph.initializer]
+        self._shapes = tuple(tuple(tensor.dims) for tensor in model.graph.initializer)
         self.only_size = tuple(size) if all(isinstance(side, int) for side in size) else None
 
     @staticmethod
