@@ -22,7 +22,7 @@ def test_a_missing_extra_names_the_install_command():
 
 @pytest.mark.skipif(_core.PROFILE != "release", reason="the benchmark refuses a debug build")
 def test_the_benchmark_runs(capsys, monkeypatch):
-    monkeypatch.setattr("amazons.cli._bench._ROUNDS", 1)
+    monkeypatch.setattr("amazons.cli._bench.ROUNDS", 1)
     assert main(["bench", "--seconds", "0.001", "--perft", "2", "--no-pipeline"]) == 0
     said = capsys.readouterr().out
     assert "OpenSpiel, fastest Python path" in said

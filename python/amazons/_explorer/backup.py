@@ -3,7 +3,7 @@
 import functools
 import weakref
 
-from .. import _core
+from .._records.page import sgf_of
 from .._values.game import Game
 from .studies import Studies
 from .study import Study
@@ -27,7 +27,7 @@ class Backup:
     def update(self, studies: Studies) -> None:
         if studies.games is not self._games:
             known = {id(game): sgf for game, sgf in zip(self._games, self.originals, strict=True)}
-            self.originals = [known.get(id(game)) or _sgf(game) for game in studies.games]
+            self.originals = [known.get(id(game)) or sgf_of(game) for game in studies.games]
             self._games = studies.games
         touched = (item for item in studies.others.items() if item[1].is_touched)
         self.others = {str(index): self._of(study) for index, study in touched}
@@ -35,12 +35,8 @@ class Backup:
 
     def _of(self, study: Study) -> str:
         if study.root not in self._known:
-            self._known[study.root] = _sgf(study.whole())
+            self._known[study.root] = sgf_of(study.whole())
         return self._known[study.root]
-
-
-def _sgf(game: Game) -> str:
-    return _core.write_record(game._whole(), "sgf")
 
 
 @functools.lru_cache(4)

@@ -20,7 +20,7 @@ class Browsing(Playing):
     # The games of the last reading of that upload that gave any.
     _opened: Sequence[Game] = ()
     # The position for which more of the book's games were asked, and how many times.
-    more: tuple[Board | None, int] = None, 0
+    _more: tuple[Board | None, int] = None, 0
 
     @abc.abstractmethod
     def _replace(self, change: Callable[[Studies], Studies]) -> None: ...
@@ -71,8 +71,14 @@ class Browsing(Playing):
         index = self.listing.neighbour(1) if index is None else index
         self.on_game(str(found[0] if index is None else index))
 
+    @property
+    def more(self) -> int:
+        """How often more of the book's games were asked for, in the position on show."""
+        board, times = self._more
+        return times if board == self.study.board else 0
+
     def on_more(self, _: str) -> None:
-        self.more = self.study.board, 1 + self.more[1] * (self.more[0] == self.study.board)
+        self._more = self.study.board, self.more + 1
 
     def on_visit(self, place_and_turn: str) -> None:
         """A game of the book, in the position that it shares with the one on show."""

@@ -27,7 +27,7 @@ def view(state: Controller) -> dict[str, Any]:
     study, scores, book = state.study, state.analyst.scores, state.studies.book
     picture, problem = scene(state)
     status, score = _status(state), scores[study.turn] if scores else None
-    when, more = _conditions(state), state.more[1] * (state.more[0] == study.board)
+    when = _conditions(state)
     return {
         "pictures": {
             "board": drawings.clickable_board(picture, status),
@@ -56,7 +56,7 @@ def view(state: Controller) -> dict[str, Any]:
         "heard": state.messages,
         "changed": bool(state.past.done),
         "lines": _lines(state),
-        "book": book_panel(book, study.board, more)
+        "book": book_panel(book, study.board, state.more)
         if book is not None and "book" in when
         else None,
         "choices": list(state.upload.choices) if state.upload else [],

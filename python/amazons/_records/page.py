@@ -34,13 +34,17 @@ def label(index: int, game: Game) -> str:
     return f"{index + 1}. {players(game)}: {game._result()}"
 
 
+def sgf_of(game: Game) -> str:
+    return _core.write_record(game._whole(), "sgf")
+
+
 def page(games: Iterable[Game]) -> str:
     shown, records, boards, moves = [], [], dict[str, Any](), set[str]()
     for index, game in enumerate(games):
         start = game.start._history
         if (kind := f"{start.width}x{start.height}{'t' * start.teams}") not in boards:
             boards[kind] = sprites.board(start)
-        records.append(_core.write_record(game._whole(), "sgf"))
+        records.append(sgf_of(game))
         shown.append(_shown(game, moves) | {"label": label(index, game), "board": kind})
     halves = [re.split(r"\W", move) for move in moves]
     ways, flights = ({_offset(*three[n : n + 2]) for three in halves} for n in (0, 1))

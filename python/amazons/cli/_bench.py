@@ -23,9 +23,7 @@ from ._benchmark.rows import (
     pipeline_rows,
     rows,
 )
-from ._benchmark.timing import rates
-
-_ROUNDS = 7
+from ._benchmark.timing import ROUNDS, rates
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
     print(f"Python {platform.python_version()}, standard board, one thread unless stated\n")
 
     watch = functools.partial(terminal.bar, desc="measuring", leave=False)
-    speed = rates({name: prepare() for name, prepare in rows().items()}, seconds, watch, _ROUNDS)
+    speed = rates({name: prepare() for name, prepare in rows().items()}, seconds, watch, ROUNDS)
     print(f"{'':40}{'steps/s':>14}{'x OpenSpiel':>13}")
     for name, rate in speed.items():
         print(f"{name:40}{rate:14,.0f}" + (f"{rate / speed[PEER]:13.2f}" if PEER in speed else ""))

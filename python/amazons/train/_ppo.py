@@ -134,10 +134,8 @@ def ppo(
             the expected results that a search needs.
         pool: Play half the games against this many of the latest checkpoints.
     """
-    arguments, new = (
-        dict(locals()),
-        NEW_NETWORK if territory in (None, "lookahead") else PLAIN_NETWORK,
-    )
+    arguments = dict(locals())
+    new = NEW_NETWORK if territory in (None, "lookahead") else PLAIN_NETWORK
     run = Training("ppo", arguments, step="one action", new_model=new)
     learner, usual = run.learner, 512 if run.learner.device.type == "cpu" else 4096
     boards, batch_size = boards or usual, batch_size or usual

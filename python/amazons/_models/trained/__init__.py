@@ -2,8 +2,12 @@
 
 from pathlib import Path
 
-_FILES = dict.fromkeys(("6x6", "8x8", "standard"), "graph") | {
-    name: name for name in ("6x6-v1", "standard-v1")
+_FILES = {
+    "6x6": "graph",
+    "8x8": "graph",
+    "standard": "graph",
+    "6x6-v1": "6x6-v1",
+    "standard-v1": "standard-v1",
 }
 CHECKPOINTS = {
     f"trained-{name}": Path(__file__).with_name(f"{file}.safetensors")

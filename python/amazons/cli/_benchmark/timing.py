@@ -4,6 +4,8 @@ import statistics
 import time
 from collections.abc import Callable, Iterable, Mapping
 
+ROUNDS = 7
+
 # Does some work, and returns how many steps it took and how many seconds they needed.
 Workload = Callable[[], tuple[int, float]]
 
@@ -27,7 +29,7 @@ def rates(
     workloads: Mapping[str, Workload],
     seconds: float,
     watch: Callable[[list[str]], Iterable[str]] = iter,
-    rounds: int = 7,
+    rounds: int = ROUNDS,
 ) -> dict[str, float]:
     """Each workload's median steps per second.
 
