@@ -55,23 +55,24 @@ def rows() -> None:
 
 
 @functools.cache
-def _released(seconds: float) -> Neural:
+def _agent(seconds: float) -> Neural:
     return Neural(SHARED, seconds=seconds)
 
 
 def _select(seconds: float, fen: str) -> str:
-    return str(_released(seconds).select(Board(fen)))
+    return str(_agent(seconds).select(Board(fen)))
 
 
 def release() -> None:
     """The same network in both searches, at equal time."""
-    with Build(built(RELEASE)) as build:
+
+    def player(build: Build) -> Callable[[Board], amazons.Move]:
         build.call(_select, SECONDS, Board().fen())
+        return lambda board: amazons.Move.parse(build.call(_select, SECONDS, board.fen()))
 
-        def released(board: Board) -> amazons.Move:
-            return amazons.Move.parse(build.call(_select, SECONDS, board.fen()))
-
-        print(amazons.match(Neural(SHARED, seconds=SECONDS), released, games=GAMES, seed=0))
+    # Each side has its own process, so that the scheduler treats them alike.
+    with Build(ROOT / "python") as here, Build(built(RELEASE)) as there:
+        print(amazons.match(player(here), player(there), games=GAMES, seed=0))
 
 
 def batched() -> None:
@@ -139,8 +140,7 @@ def trained() -> None:
 
 
 def timed() -> None:
-    sides = (f"{name}:seconds={SECONDS}" for name in ("trained-standard", "search"))
-    print(amazons.match(*sides, games=GAMES, seed=0, workers=1))
+    print(amazons.strength(f"trained-standard:seconds={SECONDS}", GAMES, seed=0))
 
 
 def _won_ending(game: amazons.Game) -> Board | None:

@@ -1,13 +1,15 @@
 """How soon each trainer learns. Name the parts to run, or none for all, which takes hours.
 
 plot     Each on the standard board, with three seeds and one core, as docs/trainers.svg.
-longer   Each for more and more minutes.
+longer   The networks' trainers, for more and more minutes.
+td       Two minutes against `classic`, and twenty against two.
 races    The defaults against the last release's, at equal time.
 steps    The release's recipes, here and there, at equal steps.
 sharing  Two runs at once against one alone.
 """
 
 import argparse
+import shutil
 import statistics
 import tempfile
 from collections.abc import Iterator
@@ -38,7 +40,7 @@ RELEASED: dict[str, dict[str, Any]] = {
 
 
 def _train(trainer: str, options: dict[str, Any]) -> None:
-    getattr(amazons.train, trainer)(progress=False, rate_games=2, **options)
+    getattr(amazons.train, trainer)(progress=False, rate_games=2, rate_every=10**12, **options)
 
 
 def trained(build: Build, out: Path, trainer: str, **options: Any) -> Path:
@@ -67,7 +69,8 @@ def plot(folder: Path, here: Build) -> None:
 
     minutes, series = [0.25, 0.5, 1, 2, 4], {}
     with ThreadPoolExecutor(amazons._core.CORES) as pool:
-        jobs = {name: [pool.submit(list, ratings(name, s)) for s in SEEDS] for name in RECIPES}
+        names = "td", "imitation", "alphazero", "ppo"
+        jobs = {name: [pool.submit(list, ratings(name, s)) for s in SEEDS] for name in names}
     for name, runs in jobs.items():
         points = []
         for time, *elos in zip(minutes, *(run.result() for run in runs), strict=True):
@@ -81,20 +84,31 @@ def plot(folder: Path, here: Build) -> None:
 
 
 def longer(folder: Path, here: Build) -> None:
-    budgets = {"imitation": [8, 32], "alphazero": [2, 8, 32], "ppo with plain planes": [10]}
-    for name, times in (budgets | {"td": [2, 20]}).items():
+    def rate(name: str, out: Path, **more: Any) -> None:
         trainer, options, search = RECIPES[name]
-        for minutes in times:
-            out = trained(here, folder / f"{name}-{minutes}", trainer, minutes=minutes, **options)
-            found = amazons.strength(f"{out}:{search}", GAMES, seed=0)
-            print(f"{name}, {minutes} minutes: {found.elo:+.0f}", found.interval, flush=True)
-    sides = (f"{folder}/td-{minutes}:nodes=4000" for minutes in (20, 2))
-    print(amazons.match(*sides, games=GAMES, seed=0), flush=True)
+        run = trained(here, out, trainer, seed=0, **options, **more)
+        found = amazons.strength(f"{run}:{search}", GAMES, seed=0)
+        print(f"{out.name}: {found.elo:+.0f}", found.interval, flush=True)
+
+    for minutes in 2, 8, 32:
+        rate("alphazero", folder / f"alphazero-{minutes}", minutes=minutes, threads=1)
+    rate("ppo with plain planes", folder / "ppo-plain-10", minutes=10, threads=1)
+    rate("imitation", folder / "imitation-8", minutes=8, threads=2)
+    if not (resumed := folder / "imitation-32").exists():
+        shutil.copytree(folder / "imitation-8", resumed)
+        here.call(_train, "alphazero", {"out": resumed, "resume": True, "minutes": 32})
+    rate("imitation", resumed)
+
+
+def td(folder: Path, here: Build) -> None:
+    def agent(minutes: int, seed: int) -> str:
+        out = trained(here, folder / f"td-{minutes}-{seed}", "td", minutes=minutes, seed=seed)
+        return f"{out}:nodes=4000"
+
+    classic = "search:nodes=4000,evaluation=classic"
     for seed in SEEDS:
-        out = trained(here, folder / f"td-2{f'-{seed}' * bool(seed)}", "td", minutes=2, seed=seed)
-        sides = (f"{model}:nodes=4000" for model in (out, "search"))
-        agent, classic = next(sides), f"{next(sides)},evaluation=classic"
-        print(amazons.match(agent, classic, games=GAMES, seed=0), flush=True)
+        print(amazons.match(agent(2, seed), classic, games=GAMES, seed=seed), flush=True)
+    print(amazons.match(agent(20, 0), agent(2, 0), games=GAMES, seed=0), flush=True)
 
 
 def _race(
@@ -137,7 +151,7 @@ def sharing(folder: Path, here: Build) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (plot, longer, races, steps, sharing)}
+    parts = {part.__name__: part for part in (plot, longer, td, races, steps, sharing)}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART")
     parser.add_argument("--out", type=Path, help="keep the runs, and use those that are there")

@@ -236,5 +236,15 @@ def test_any_model_serves_anywhere(make, tmp_path):
     Explorer(TINY, evaluation=model, show="lines").close()
 
 
+@pytest.mark.parametrize("name", ["trained-standard", "trained-standard-v1"])
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_file_answers_as_its_module_does(name, threads):
+    module, backend = train.Network.load(name), Neural(name).model.backend
+    game, backend.threads = amazons.play("random", "random", seed=0), threads
+    obs = np.stack([game.board(turn).observation(True) for turn in range(24)])
+    for found, expected in zip(backend(obs), module(torch.from_numpy(obs)), strict=True):
+        assert torch.allclose(found, expected, atol=1e-4)
+
+
 def test_the_trainers_can_be_listed():
     assert {"ppo", "alphazero", "td", "Network", "GraphLayer"} <= set(dir(train))

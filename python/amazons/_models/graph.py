@@ -44,7 +44,8 @@ class GraphLayer(nn.Module):
         far, near = self.send(x).relu_().tensor_split(2, 2)
         seen = sight.to(x.dtype) @ (_FAR_SCALE * far)
         touched = (_NEAR_SCALE * (sight[:1] > 1)).to(x.dtype) @ near
-        hidden = self.mix(torch.cat([x, seen, touched], 2)) + self.board(x.mean(1, keepdim=True))
+        hidden = self.mix(torch.cat([x, seen, touched], 2))
+        hidden += self.board(x.mean(1, keepdim=True))
         mixed: Tensor = x + self.out(hidden.relu_())
         return mixed
 

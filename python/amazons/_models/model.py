@@ -21,7 +21,7 @@ from .._values.board import Board
 from .backends import Backend, FunctionNetwork, NativeWeights, Policy, PolicyNetwork
 from .checkpoints import checked_metadata
 from .driving import Evaluate, answer_of
-from .modules import ModuleNetwork, as_device, is_module, unwrapped
+from .modules import LoadedNetwork, ModuleNetwork, as_device, is_module, unwrapped
 from .onnx import OnnxNetwork
 from .spec import TERRITORIES, Spec, sample_observations
 from .trained import CHECKPOINTS
@@ -203,7 +203,7 @@ def _from_file(name: str, territory: Territory | None, device: Any) -> Model:
     with needs("train"):
         from .network import Network
 
-    return Model(name, ModuleNetwork(Network.load(path, device or "cpu").eval()), territory)
+    return Model(name, LoadedNetwork(Network.load(path, device or "cpu")), territory)
 
 
 def _checked(model: Model) -> Model:

@@ -4,7 +4,7 @@ import contextlib
 import copy
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -187,7 +187,31 @@ class ModuleNetwork:
                 self._is_pure = before is not None and before == side_effects(self.source)
                 self._shapes = tuple(tensor.shape for tensor in self.source.parameters())
                 return answer
-            work = slices.work_of(self._shapes, obs.shape[2:].numel())
-            count = slices.count(len(obs), work, self.threads or torch.get_num_threads())
-            answers = slices.map_all(forward, obs.tensor_split(count) if count > 1 else [obs])
+            return self._in_slices(forward, obs)
+
+    def _in_slices(self, forward: Callable[[Any], list[Any]], obs: Any) -> list[Any]:
+        torch, work = sys.modules["torch"], slices.work_of(self._shapes, obs.shape[2:].numel())
+        count = slices.count(len(obs), work, self.threads or torch.get_num_threads())
+        answers = slices.map_all(forward, obs.tensor_split(count) if count > 1 else [obs])
         return answers[0] if count == 1 else [*map(torch.cat, zip(*answers, strict=True))]
+
+
+class LoadedNetwork(ModuleNetwork):
+    """A built-in network that was read from a file only to play.
+
+    It is known to keep no state and to have no training mode. Checking that at each call would cost
+    a search about a tenth of its time.
+    """
+
+    def __init__(self, module: Any) -> None:
+        # Convolutions would otherwise copy their weights into this layout at each call.
+        super().__init__(module.eval().to(memory_format=sys.modules["torch"].channels_last))
+        self._shapes = tuple(tensor.shape for tensor in module.parameters())
+
+    def outputs(self, obs: Any) -> list[Any]:
+        def forward(part: Any) -> list[Any]:
+            with sys.modules["torch"].inference_mode():
+                return list(self.source(part))
+
+        is_cpu = self.source.policy.weight.is_cpu
+        return self._in_slices(forward, obs) if is_cpu else super().outputs(obs)

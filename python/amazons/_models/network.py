@@ -94,11 +94,16 @@ class Network(nn.Module):
         is_mixed = device in ("cpu", "cuda") and torch.is_autocast_enabled(device)
         x = obs.to(torch.get_autocast_dtype(device) if is_mixed else dtype)
         x = self._graph_trunk(x) if self.architecture == "graph" else self._resnet_trunk(x)
+        if not is_mixed:
+            return self._heads(x, ownership)
         # The heads keep their precision under autocast.
-        with torch.autocast(device, enabled=False) if is_mixed else contextlib.nullcontext():
-            x = x.to(dtype)
-            outputs = self.policy(x).squeeze(2), self.value(x.relu().mean(1)).squeeze(1)
-            return (*outputs, self.ownership(x).squeeze(2)) if ownership else outputs
+        with torch.autocast(device, enabled=False):
+            return self._heads(x.to(dtype), ownership)
+
+    def _heads(self, x: Tensor, ownership: bool) -> tuple[Tensor, ...]:
+        pooled = (x.relu() if self.architecture == "graph" else x).mean(1)
+        outputs = self.policy(x).squeeze(2), self.value(pooled).squeeze(1)
+        return (*outputs, self.ownership(x).squeeze(2)) if ownership else outputs
 
     @property
     def predicts_ownership(self) -> bool:

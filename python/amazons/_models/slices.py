@@ -70,7 +70,8 @@ def map_all(function: Callable[[T], R], parts: Sequence[T]) -> list[R]:
     """Every part's result. This thread takes the first, unless PyTorch would spin here."""
     torch = sys.modules.get("torch")
     own = 0 if torch and torch.get_num_threads() > 1 else 1
-    others = [submit(function, part) for part in parts[own:]]
+    if not (others := [submit(function, part) for part in parts[own:]]):
+        return [*map(function, parts)]
     try:
         return [*map(function, parts[:own]), *(other.result() for other in others)]
     finally:
