@@ -89,7 +89,7 @@ def seeded(seed: int) -> Iterator[None]:
 def evaluating(module: Any) -> Iterator[None]:
     """Evaluation mode for this block. Each part then gets back the mode that it had."""
     with _SWITCHING:
-        if training := _in_training(module):
+        if training := [part for part in module.modules() if part.training]:
             for part in training:
                 part.training = False
             try:
@@ -99,17 +99,6 @@ def evaluating(module: Any) -> Iterator[None]:
                     part.training = True
             return
     yield
-
-
-def _in_training(module: Any) -> list[Any]:
-    """`modules()` also builds each part's name, which a search's small batches would notice."""
-    parts, seen = [module], {id(module), id(None)}
-    for part in parts:
-        for child in part._modules.values():
-            if id(child) not in seen:
-                seen.add(id(child))
-                parts.append(child)
-    return [part for part in parts if part.training]
 
 
 def side_effects(module: Any) -> list[object]:
