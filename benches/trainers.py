@@ -9,7 +9,6 @@ sharing  Two runs at once against one alone.
 """
 
 import argparse
-import shutil
 import statistics
 import tempfile
 from collections.abc import Iterator
@@ -31,11 +30,12 @@ RECIPES: dict[str, tuple[str, dict[str, Any], str]] = {
     "ppo with plain planes": ("ppo", SMALL_BOARDS | {"territory": False}, "simulations=0"),
 }
 RESNET = {"architecture": "resnet", "territory": "lookahead", "blocks": 2, "learning_rate": 0.008}
+COUNTS = {"architecture": "counts", "nodes": 150, "reuse": 4, "learning_rate": 0.01}
 # What makes each trainer's recipe the release's.
 RELEASED: dict[str, dict[str, Any]] = {
     "ppo": {},
     "alphazero": RESNET | {"games": 256, "batch_size": 256},
-    "td": {"architecture": "counts", "nodes": 150, "games": 64, "window": 8, "batch_size": 512},
+    "td": COUNTS | {"games": 64, "window": 8, "batch_size": 512},
 }
 
 
@@ -94,10 +94,7 @@ def longer(folder: Path, here: Build) -> None:
         rate("alphazero", folder / f"alphazero-{minutes}", minutes=minutes, threads=1)
     rate("ppo with plain planes", folder / "ppo-plain-10", minutes=10, threads=1)
     rate("imitation", folder / "imitation-8", minutes=8, threads=2)
-    if not (resumed := folder / "imitation-32").exists():
-        shutil.copytree(folder / "imitation-8", resumed)
-        here.call(_train, "alphazero", {"out": resumed, "resume": True, "minutes": 32})
-    rate("imitation", resumed)
+    rate("imitation", folder / "imitation-32", minutes=32)
 
 
 def td(folder: Path, here: Build) -> None:

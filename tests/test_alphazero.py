@@ -155,3 +155,18 @@ def test_imitation_comes_first_and_its_targets_favour_the_moves_that_win(tmp_pat
         ]
         kept += [before == after for before, after in itertools.pairwise(winners)]
     assert sum(kept) > 0.9 * len(kept)
+
+
+@pytest.mark.parametrize(
+    ("budget", "imitation", "blocks"),
+    [
+        ({"minutes": 16}, 1, 6),
+        ({"minutes": 16}, 0.5, 4),
+        ({"steps": 3_000_000}, 0.5, 6),
+        ({"steps": 3_000_000, "minutes": 1}, 1, 4),
+        ({"minutes": 600}, 0, 4),
+    ],
+)
+def test_long_imitation_gets_the_larger_network(budget, imitation, blocks, unrated):
+    stop = {"callback": lambda *_: False, "progress": False}
+    assert len(train.alphazero(TINY, imitation=imitation, **budget, **stop).blocks) == blocks

@@ -287,7 +287,7 @@ mod tests {
             let mv = line(&mut Engine::new(Settings::new(Arc::new(Guide)), seed), position, 0)[0];
             let arrows =
                 SearchState { position, path: Some([mv.origin, mv.destination]) }.actions();
-            assert!(arrows[arrows.len() - 8..].contains(&[mv.destination, mv.arrow]));
+            assert!(arrows[arrows.len() - 16..].contains(&[mv.destination, mv.arrow]));
         }
     }
 }

@@ -10,18 +10,39 @@ use crate::support::{Budget, Rng};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// Whether the side to move wins, and in how many turns if it hurries and the loser does not.
-fn truth(position: &Position, seen: &mut FxHashMap<Position, (bool, u32)>) -> (bool, u32) {
-    if let Some(&known) = seen.get(position) {
-        return known;
-    }
-    let after = position.moves().map(|mv| truth(&position.after(mv), seen));
-    let best = after.max_by_key(|&(loses, turns)| if loses { turns } else { 1000 - turns });
-    let found = best.map_or((position.is_misere(), 0), |(loses, turns)| (!loses, turns + 1));
-    *seen.entry(*position).insert_entry(found).get()
+#[derive(Default)]
+struct BruteForce {
+    wins: FxHashMap<Position, bool>,
+    turns: FxHashMap<Position, u32>,
 }
 
-fn check(position: &Position, settings: &Settings, seen: &mut FxHashMap<Position, (bool, u32)>) {
+impl BruteForce {
+    /// Whether the side to move wins.
+    fn wins(&mut self, position: Position) -> bool {
+        if let Some(&known) = self.wins.get(&position) {
+            return known;
+        }
+        let found = match position.moves().next() {
+            None => position.is_misere(),
+            Some(_) => position.moves().any(|mv| !self.wins(position.after(mv))),
+        };
+        *self.wins.entry(position).or_insert(found)
+    }
+
+    /// The length of the game, if the winner hurries and the loser does not.
+    fn turns(&mut self, position: Position) -> u32 {
+        if let Some(&known) = self.turns.get(&position) {
+            return known;
+        }
+        let after = position.moves().map(|mv| position.after(mv));
+        let outcomes = after.map(|next| (self.wins(next), self.turns(next)));
+        let best = outcomes.max_by_key(|&(loses, turns)| if loses { turns } else { 1000 - turns });
+        *self.turns.entry(position).or_insert(best.map_or(0, |(_, turns)| turns + 1))
+    }
+}
+
+fn check(position: &Position, settings: &Settings) {
+    let mut truth = BruteForce::default();
     let some: Vec<_> = position.moves().step_by(3).collect();
     let sweep = std::iter::successors(Some(1), |nodes| Some(nodes + 1 + nodes / 4));
     for (index, nodes) in
@@ -36,18 +57,12 @@ fn check(position: &Position, settings: &Settings, seen: &mut FxHashMap<Position
                 assert_eq!(found.len(), lines.min(allowed.len()), "{case:?}");
                 for line in &found {
                     assert!(allowed.contains(&line.moves[0]), "{case:?}");
-                    let (loses, turns) = truth(&position.after(line.moves[0]), seen);
-                    assert!(!line.proven || loses == (line.value < 0.0), "{case:?}");
-                    assert!(
-                        turns_left(&position.after(line.moves[0])).is_none_or(|n| n == turns),
-                        "{case:?}"
-                    );
+                    let after = position.after(line.moves[0]);
+                    assert!(!line.proven || truth.wins(after) == (line.value < 0.0), "{case:?}");
+                    assert!(turns_left(&after).is_none_or(|n| n == truth.turns(after)), "{case:?}");
                 }
                 if found[0].merit() < -1.0 {
-                    assert!(
-                        allowed.iter().all(|&mv| truth(&position.after(mv), seen).0),
-                        "{case:?}"
-                    );
+                    assert!(allowed.iter().all(|&mv| truth.wins(position.after(mv))), "{case:?}");
                 }
             };
             Engine::new(settings.clone(), 0).search(position, query, &mut || Ok(()), show).unwrap();
@@ -68,6 +83,6 @@ fn no_line_and_no_position_is_falsely_proven() {
     for (index, position) in known.into_iter().chain(random).enumerate() {
         let settings =
             Settings { solver: index % 3 != 2, threads: [1, 7][index % 2], ..settings.clone() };
-        check(&position, &settings, &mut FxHashMap::default());
+        check(&position, &settings);
     }
 }

@@ -25,6 +25,7 @@ from .._models.modules import (
 )
 from .._models.native_module import NativeModule
 from .._models.network import Network
+from .._models.patterns import PatternEvaluation
 from .._support import checks
 from .._support.pickles import exported
 from ..agents import Neural, Search
@@ -33,7 +34,8 @@ from ._muon import Muon
 Loss = Callable[[Any, Any], Mapping[str, Tensor]]
 
 _LARGEST_GRADIENT = 1.0
-_FOR_EVALUATIONS: dict[str, Any] = {"betas": (0.9, 0.99), "weight_decay": 0.05, "foreach": True}
+# The weight decay of an evaluation that the engine runs.
+_NATIVE_DECAY = 0.05
 # A forward and a backward pass, in forward passes.
 _PASSES = 3
 # The samples on which a loss is tried before it is sliced.
@@ -52,8 +54,8 @@ class Learner:
     Args:
         module: It is trained in place, on its device.
         learning_rate: With ``None``, the optimiser keeps its own.
-        optimizer: From the parameters to an optimiser. The default is `Muon`, or for an evaluation
-            that the engine runs, AdamW.
+        optimizer: From the parameters to an optimiser. The default is `Muon`, or for an
+            `Evaluation`, AdamW.
         schedule: From the fraction of the budget that is spent to a factor of the learning rate.
         ema: The decay, for each step, of a moving average of the weights.
         threads: The most that it uses. The default is PyTorch's number.
@@ -89,9 +91,9 @@ class Learner:
             else []
         )
         self._tensors = [*trainable, *self._buffers]
-        if not optimizer and self._is_native:
-            optimizer = functools.partial(torch.optim.AdamW, **_FOR_EVALUATIONS)
-        self.optimizer = optimizer(self._tensors) if optimizer else Muon(module)
+        self.optimizer = (
+            optimizer(self._tensors) if optimizer else _usual_optimizer(inner, self._tensors)
+        )
         if not isinstance(self.optimizer, torch.optim.Optimizer):
             raise checks.wrong_type("what optimizer= returns", "an optimiser", self.optimizer)
         groups = self.optimizer.param_groups
@@ -261,6 +263,16 @@ class Diverged(ValueError):  # noqa: N818
     def __init__(self, what: str, advice: str = "") -> None:
         super().__init__(f"{what} turned NaN or infinite: try a lower learning_rate.{advice}")
         self.what = what
+
+
+def _usual_optimizer(module: nn.Module, tensors: list[Tensor]) -> torch.optim.Optimizer:
+    if isinstance(module, PatternEvaluation):
+        return Muon(tensors, weight_decay=_NATIVE_DECAY)
+    if isinstance(module, NativeModule):
+        return torch.optim.AdamW(
+            tensors, betas=(0.9, 0.99), weight_decay=_NATIVE_DECAY, foreach=True
+        )
+    return Muon(module)
 
 
 def _thawed(part: nn.Module, is_parent_training: bool = False) -> Iterator[nn.Module]:

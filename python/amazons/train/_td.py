@@ -60,13 +60,13 @@ def td(
     hidden: Sequence[int] | None = None,
     optimizer: Callable[[Any], torch.optim.Optimizer] | None = None,
     schedule: Callable[[float], float] = linear_decay,
-    learning_rate: Fraction = 0.01,
+    learning_rate: Fraction = 0.007,
     batch_size: Annotated[int, 2, 10**6] | None = None,
     nodes: Annotated[int, 1, 10**7] | None = None,
     last_nodes: Annotated[int, 1, 10**7] | None = None,
     games: Annotated[int, 1, 100_000] | None = None,
     window: Annotated[int, 1, 10_000] | None = None,
-    reuse: Annotated[float, 0.001, 1000] = 4.0,
+    reuse: Annotated[float, 0.001, 1000] = 2.0,
     lam: Fraction = 0.7,
     exploration: Fraction = 0.2,
     opening_turns: Annotated[int, 0, 128] = 4,
@@ -99,7 +99,7 @@ def td(
         architecture: Of a new one: ``patterns``, the default, is a `PatternEvaluation`, and
             ``counts`` is an `Evaluation`.
         hidden: The units of each hidden layer. With this, a new one is an `Evaluation`.
-        batch_size: Samples in each update. By default it grows from 256 to 1,024.
+        batch_size: Samples in each update. By default it grows from 512 to 2,048.
         nodes: For each turn. The default is 100, and 100 more for each million steps.
         last_nodes: Makes the nodes grow geometrically, to this many at the end of the run.
         games: In each generation. With `ray`, for each CPU. By default it grows from 32 to 128.
@@ -161,7 +161,7 @@ def td(
         )
         while run.progress < 1:
             (new_games, wait), generation = playing.popleft(), generation + 1
-            samples, size = wait(), grown(batch_size, 256)
+            samples, size = wait(), grown(batch_size, 512)
             turns.appendleft(samples[samples["awaits_arrow"] == 0])
             arrows.appendleft(samples[samples["awaits_arrow"] != 0])
             # The first games are so poor that they are soon best forgotten.
