@@ -170,3 +170,20 @@ def test_imitation_comes_first_and_its_targets_favour_the_moves_that_win(tmp_pat
 def test_long_imitation_gets_the_larger_network(budget, imitation, blocks, unrated):
     stop = {"callback": lambda *_: False, "progress": False}
     assert len(train.alphazero(TINY, imitation=imitation, **budget, **stop).blocks) == blocks
+
+
+def test_the_batch_size_goes_with_the_network_and_not_with_a_raised_budget(tmp_path, unrated):
+    def batch_sizes(**options):
+        sizes = set()
+
+        def loss(model, batch):
+            sizes.add(len(batch.obs))
+            return train.alphazero_loss(model, batch)
+
+        options |= {"loss": loss, "callback": lambda *_: not sizes, "progress": False}
+        train.alphazero(TINY, imitation=1, nodes=10, **options)
+        return sizes
+
+    assert batch_sizes(minutes=16) == {256}
+    assert batch_sizes(minutes=1, out=tmp_path) == {128}
+    assert batch_sizes(minutes=16, out=tmp_path, resume=True) == {128}

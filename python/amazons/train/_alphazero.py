@@ -122,8 +122,8 @@ def alphazero(
     Args:
         ema: The decay, for each update, of a moving average of the weights. That average then plays
             the games, and is rated, saved and returned.
-        batch_size: Samples in each update. The default is 128, or 256 with at least 16 minutes or
-            1.5 million steps of imitation. On an accelerator it is eight times that.
+        batch_size: Samples in each update. The default is 128, or 256 for a `Network` of at least
+            48 channels. On an accelerator it is eight times that.
         simulations: As for `selfplay.generate`.
         games: In each generation. With `ray`, for each CPU. By default they grow from 16 to 512, or
             on an accelerator from 128 to 4,096, since early games are soon out of date.
@@ -138,19 +138,19 @@ def alphazero(
     """
     arguments, half = dict(locals()), threads and max(1, threads // 2)
     length = min((minutes or math.inf) / LONG_MINUTES, (steps or math.inf) / LONG_STEPS)
-    is_long = imitation * length >= 1
     run = Training(
         "alphazero",
         arguments,
         step="one searched action",
-        new_model=NEW_NETWORK | LARGE_NETWORK if is_long else NEW_NETWORK,
+        new_model=NEW_NETWORK | LARGE_NETWORK if imitation * length >= 1 else NEW_NETWORK,
         simulations=simulations,
         learner_threads=half,
     )
     learner, actors = run.learner, Actors(ray, ray_gpus, half, background=threads != 1)
 
     scale = 1 if learner.device.type == "cpu" else 8
-    batch_size = batch_size or (256 if is_long else 128) * scale
+    is_large = (run.config["channels"] or 0) >= LARGE_NETWORK["channels"]
+    batch_size = batch_size or (256 if is_large else 128) * scale
 
     def folders(generation: int) -> list[Path]:
         return sorted(data.glob(f"{generation:05}*"))
