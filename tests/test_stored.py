@@ -97,7 +97,7 @@ def test_a_checkpoint_of_each_version_gives_the_answers_that_it_gave(name):
 @pytest.mark.parametrize("sample", sorted(path.name for path in DATA.glob("run-*")))
 def test_a_run_folder_of_each_version_resumes(tmp_path, sample):
     out = shutil.copytree(DATA / sample, tmp_path / "run")
-    assert main(["train", "--resume", "--out", str(out), "--steps", "500"]) == 0
+    assert main(["train", "--resume", "--out", str(out), "--steps=500", "--rate-games=2"]) == 0
     before, after = (
         list(csv.DictReader((run / "curve.csv").read_text().splitlines()))
         for run in (DATA / sample, out)
