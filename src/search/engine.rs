@@ -200,6 +200,7 @@ mod tests {
     use crate::notation::parse_position;
     use crate::rules::{History, Move};
     use crate::search::tree::ROOT;
+    use crate::search::worker::ACTIONS_AT_ONCE;
     use std::sync::Arc;
 
     fn classic() -> Settings {
@@ -283,11 +284,13 @@ mod tests {
     #[test]
     fn priors_choose_the_options_that_are_rated() {
         let position = parse_position("q9/10/10/10/4Q5/10/10/10/10/10 w").unwrap();
+        let settings = Settings::new(Arc::new(Guide));
+        let rated = settings.parameters.actions_due(true, 1).next_multiple_of(ACTIONS_AT_ONCE);
         for seed in 0..20 {
-            let mv = line(&mut Engine::new(Settings::new(Arc::new(Guide)), seed), position, 0)[0];
+            let mv = line(&mut Engine::new(settings.clone(), seed), position, 0)[0];
             let arrows =
                 SearchState { position, path: Some([mv.origin, mv.destination]) }.actions();
-            assert!(arrows[arrows.len() - 16..].contains(&[mv.destination, mv.arrow]));
+            assert!(arrows[arrows.len() - rated..].contains(&[mv.destination, mv.arrow]));
         }
     }
 }

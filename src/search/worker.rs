@@ -10,7 +10,7 @@ use crate::support::{Budget, Rng};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The actions that are evaluated at a time.
-const ACTIONS_AT_ONCE: usize = 8;
+pub(super) const ACTIONS_AT_ONCE: usize = 8;
 /// Added at random to each evaluation, out of [`Edge::SCALE`]. Enough for the seed to choose
 /// among equal moves, and too little to cost strength.
 const JITTER: u32 = 16;
