@@ -1,7 +1,7 @@
 """How soon each trainer learns. Name the parts to run, or none for all, which takes hours.
 
 plot     Each on the standard board, with three seeds and one core, as docs/trainers.svg.
-longer   The networks' trainers, for more and more minutes.
+longer   The networks' trainers, for 32 minutes on one core.
 td       Two minutes against `classic`, and twenty against two.
 races    The defaults against the last release's, at equal time.
 steps    The release's recipes, here and there, at equal steps.
@@ -84,17 +84,16 @@ def plot(folder: Path, here: Build) -> None:
 
 
 def longer(folder: Path, here: Build) -> None:
-    def rate(name: str, out: Path, **more: Any) -> None:
-        trainer, options, search = RECIPES[name]
-        run = trained(here, out, trainer, seed=0, **options, **more)
-        found = amazons.strength(f"{run}:{search}", GAMES, seed=0)
-        print(f"{out.name}: {found.elo:+.0f}", found.interval, flush=True)
+    def rate(name: str) -> None:
+        (trainer, options, search), out = RECIPES[name], folder / f"longer-{name}"
+        with Build(ROOT / "python") as build:
+            trained(build, out, trainer, minutes=32, seed=0, threads=1, **options)
+        found = amazons.strength(f"{out}:{search}", GAMES, seed=0)
+        steps = amazons.Run.open(out).rows[-1]["steps"]
+        print(f"{name}: {found.elo:+.0f}", found.interval, f"after {steps:,} steps", flush=True)
 
-    for minutes in 2, 8, 32:
-        rate("alphazero", folder / f"alphazero-{minutes}", minutes=minutes, threads=1)
-    rate("ppo with plain planes", folder / "ppo-plain-10", minutes=10, threads=1)
-    rate("imitation", folder / "imitation-8", minutes=8, threads=2)
-    rate("imitation", folder / "imitation-32", minutes=32)
+    with ThreadPoolExecutor(amazons._core.CORES) as pool:
+        list(pool.map(rate, ("imitation", "alphazero", "ppo with plain planes")))
 
 
 def td(folder: Path, here: Build) -> None:
