@@ -17,7 +17,8 @@ UV := $(BIN)/uv pip install --python $(BIN)/python $(if $(TORCH),--torch-backend
 OFFLINE_LAB := --LabApp.news_url=None --LabApp.extension_manager=readonly \
                --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate
 
-.PHONY: run lab test test-rust check lint lint-rust lint-python bench format docs notebooks dist chromium
+.PHONY: run lab test test-python test-rust check lint lint-rust lint-python bench format docs \
+        notebooks dist chromium
 
 run: .venv/train.stamp  ## Learn the standard board in two minutes. Pass options as ARGS="--minutes 10".
 	$(BIN)/amazons train --algorithm td $(ARGS)
@@ -28,9 +29,12 @@ lab: .venv/lab.stamp  ## Open the notebooks in JupyterLab.
 	$(BIN)/jupyter lab --notebook-dir=notebooks --LabApp.default_url=/lab/tree/1-rules.ipynb \
 	  $(OFFLINE_LAB) $(ARGS)
 
-test: .venv/dev.stamp  ## Everything that CI checks.
-	$(MAKE) -j2 test-rust lint-python chromium
-	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+test:  ## Everything that CI checks.
+	$(MAKE) -j3 test-python test-rust lint-python
+
+# Tests often wait for a browser, a kernel or a cluster, so even two cores have room for three.
+test-python: .venv/dev.stamp chromium
+	$(BIN)/pytest -q --numprocesses=3 --dist=loadfile $(ARGS)
 
 check: lint  ## The quick part of that: the linters, and the tests that need no training or browser.
 	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 $(QUICK:%=tests/test_%.py) $(ARGS)
@@ -40,7 +44,7 @@ test-rust: lint-rust
 
 lint: lint-rust lint-python
 
-lint-rust: .venv/dev.stamp
+lint-rust: .venv/uv.stamp
 	cargo fmt --check
 	cargo clippy --locked --quiet --all-targets --features python -- -D warnings
 
