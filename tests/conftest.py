@@ -1,6 +1,7 @@
 import gc
 import os
 import signal
+from unittest import mock
 
 import pytest
 from forking import no_rating
@@ -21,6 +22,13 @@ def pytest_collection_finish():
 
 def pytest_sessionfinish():
     gc.unfreeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def rough_ladders():
+    """No ladder ships for the tests' tiny boards, and a precise one takes longer than a run."""
+    with mock.patch("amazons._games.ladder._GAMES", 40):
+        yield
 
 
 @pytest.fixture

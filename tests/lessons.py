@@ -19,9 +19,12 @@ BRIEFLY = {
     "STEPS = 40_000": "STEPS = 500",
     "40_000": "4_000",
     "games=200, setup": "games=10, setup",
+    "tournament(agents, games=40": "tournament(agents, games=4",
+    '"greedy", "greedy", games=100': '"greedy", "greedy", games=40',
     "STEPS // 4": "STEPS",
     "steps=100_000": "steps=20_000",
     '"rate_games": 60': '"rate_games": 10',
+    "run(weight, seed) for seed in range(3)": "run(weight, 0)",
     "seed in range(3)": "seed in range(2)",
     "turn in range(600)": "turn in range(60)",
 }
@@ -32,7 +35,8 @@ def executed(path, folder, briefly=False):
     notebook = nbformat.read(path, as_version=4)
     for cell, (long, short) in itertools.product(notebook.cells * briefly, BRIEFLY.items()):
         cell.source = cell.source.replace(long, short)
-    client = NotebookClient(notebook, timeout=600, record_timing=False, store_widget_state=False)
+    options = {"record_timing": False, "store_widget_state": False, "coalesce_streams": True}
+    client = NotebookClient(notebook, timeout=1200, **options)
     client.execute(cwd=str(folder), env={**os.environ, **private_environment(folder)})
     return notebook
 

@@ -142,7 +142,7 @@ def test_a_match_between_networks_batches_their_evaluations():
 
 @pytest.mark.parametrize("misere", [False, True])
 def test_imitation_comes_first_and_its_targets_favour_the_moves_that_win(tmp_path, misere, unrated):
-    train.alphazero(**OPTIONS, misere=misere, imitation=0.2, out=tmp_path)
+    train.alphazero(**OPTIONS | {"steps": 2000}, misere=misere, imitation=0.2, out=tmp_path)
     shards = [pq.read_table(path) for path in sorted(tmp_path.rglob("*.parquet"))]
     players = [json.loads(s.schema.metadata[b"amazons"])["settings"]["algorithm"] for s in shards]
     assert (players[0], players[-1]) == ("engine", "gumbel")

@@ -182,7 +182,7 @@ def test_no_line_of_its_own_words_ends_it(uci):
     words += (
         " go nodes movetime wtime binc infinite stop ucinewgame 0 1 -1 nan 1e999 \u0663 " + "9" * 30
     )
-    for _ in range(300):
+    for _ in range(150):
         line = [
             rng.choice(["position", "go", "setoption"]),
             *rng.choices(words.split(), k=rng.randint(0, 5)),

@@ -377,19 +377,9 @@ def test_a_replaced_file_is_kept_and_no_games_replace_nothing(tmp_path, caplog, 
 def test_no_stream_ends_a_run(tmp_path, streams):
     script = "import sys; from amazons._support import terminal; from amazons.cli import main\n"
     script += "terminal._SECONDS_BETWEEN_LOGGED_LINES = 0; sys.exit(main())"
-    words = [
-        "train",
-        "--algorithm",
-        "td",
-        "--setup",
-        "Q2/3/2q w",
-        "--steps",
-        "500",
-        "--out",
-        tmp_path,
-    ]
+    words = "train", "--algorithm=td", "--setup=6x6", "--steps=500", "--rate-games=2", "--out"
     subprocess.run(
-        ["sh", "-c", f'"$@" {streams}', "sh", sys.executable, "-c", script, *words],
+        ["sh", "-c", f'"$@" {streams}', "sh", sys.executable, "-c", script, *words, tmp_path],
         capture_output=True,
     )
     assert int((tmp_path / "curve.csv").read_text().splitlines()[-1].split(",")[0]) >= 500

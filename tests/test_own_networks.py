@@ -55,7 +55,9 @@ def mlp(**options):
 
 
 def run(name, **options):
-    return getattr(train, name)(**BRIEF[name] | options)
+    is_new = name == "alphazero" and not options.keys() & {"network", "config"}
+    small = {"channels": 8, "blocks": 1} if is_new else {}
+    return getattr(train, name)(**BRIEF[name] | small | options)
 
 
 def curve(folder):
@@ -101,6 +103,7 @@ def test_each_hyperparameter_changes_the_result(name):
     values |= {"clip": 0, "learning_rate": 1e-4, "window": 1, "reuse": 1, "blocks": 0}
     values |= {"endings": 1, "architecture": "graph" if name == "ppo" else "resnet", "ema": 0.9}
     values |= {"territory": True, "seed": 1, "schedule": lambda _: 0.1}
+    values |= {"batch_size": 100, "games": 12, "boards": 12, "horizon": 8}
     values |= {"optimizer": lambda tensors: torch.optim.SGD(tensors, 0.1)}
     small = functools.partial(run, name, channels=8, blocks=1)
     names = [*inspect.signature(getattr(train, name)).parameters]
@@ -166,8 +169,8 @@ def test_the_curve_may_be_edited_or_deleted(name, tmp_path, damage):
     (tmp_path / "curve.csv").unlink()
     if damage is not None:
         (tmp_path / "curve.csv").write_bytes(damage)
-    run(name, out=tmp_path, resume=True, steps=2000)
-    assert curve(tmp_path)[: len(before)] == before
+    run(name, out=tmp_path, resume=True, steps=1300)
+    assert curve(tmp_path)[: len(before)] == before != curve(tmp_path)
     assert kept == {path: path.read_bytes() for path in kept}
 
 

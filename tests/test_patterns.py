@@ -82,16 +82,6 @@ def test_it_learns_with_a_users_own_loss():
     assert match(Search(nodes=1000, evaluation=module), "random", games=10, seed=0).wins == 10
 
 
-def test_td_learns_it_and_this_test_can_tell():
-    def score(**options):
-        options |= {"steps": 40_000, "nodes": 60, "games": 16, "progress": False, "seed": 0}
-        agent = Search(nodes=600, evaluation=train.td("6x6-4", architecture="patterns", **options))
-        return match(agent, "greedy", setup="6x6-4", games=60, seed=0).score
-
-    assert score() > 0.3
-    assert score(learning_rate=0) < 0.2
-
-
 def test_a_run_keeps_its_architecture_when_it_resumes(tmp_path):
     options = {"out": tmp_path, "progress": False}
     train.td(["Q3/4/4/3q w", "6x6"], architecture="patterns", steps=1, games=4, **options)

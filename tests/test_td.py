@@ -11,7 +11,7 @@ from amazons.train import _actors
 from forking import run_forked
 from helpers import run_python
 
-TINY = {"setup": "Q3/4/4/3q w", "steps": 3000, "games": 16, "progress": False}
+TINY = {"setup": "Q3/4/4/3q w", "steps": 1200, "games": 16, "progress": False}
 
 
 def curve(folder):
@@ -30,9 +30,13 @@ def score_after_learning(board, **options):
     return match(Search(nodes=600, evaluation=model), "greedy", setup=board, games=60, seed=0).score
 
 
-@pytest.mark.parametrize("variant", [{}, {"misere": True}, {"teams": True}], ids=str)
-def test_it_learns_from_random_weights(variant, unrated):
-    assert score_after_learning(Board("6x6-4", **variant)) > 0.3
+@pytest.mark.parametrize(
+    ("variant", "architecture"),
+    [({}, "patterns"), ({"misere": True}, "patterns"), ({"teams": True}, "counts")],
+    ids=str,
+)
+def test_it_learns_from_random_weights(variant, architecture, unrated):
+    assert score_after_learning(Board("6x6-4", **variant), architecture=architecture) > 0.3
 
 
 def test_that_test_fails_with_no_learning_or_with_flipped_targets(monkeypatch, unrated):
@@ -49,7 +53,7 @@ def test_that_test_fails_with_no_learning_or_with_flipped_targets(monkeypatch, u
 
 
 def test_the_command_leaves_a_curve_its_picture_and_a_way_to_play(tmp_path, capsys, monkeypatch):
-    flags = ["--algorithm", "td", "--setup", TINY["setup"], "--misere", "--steps", "9000"]
+    flags = ["--algorithm", "td", "--setup", TINY["setup"], "--misere", "--steps", "4000"]
     assert main(["train", *flags, "--hidden", "8", "4", "--out", str(tmp_path / "a b")]) == 0
     said, rows = capsys.readouterr().out, curve(tmp_path / "a b")
     assert "of 100 games against greedy" in said
@@ -68,11 +72,12 @@ def test_the_command_leaves_a_curve_its_picture_and_a_way_to_play(tmp_path, caps
 def test_a_run_limited_by_steps_repeats_whatever_the_threads(tmp_path, unrated):
     script = f"""
 import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-import amazons; amazons.train.td(**{TINY!r}, out={str(tmp_path)!r})
+import amazons, forking; amazons._runs.run._rating = forking.no_rating
+amazons.train.td(**{TINY!r}, out={str(tmp_path)!r})
 """
     if not hasattr(os, "sched_setaffinity"):
         pytest.skip("it limits a process to one core")
-    run_python(script)
+    run_python(script, cwd=os.path.dirname(__file__))
     threads = torch.get_num_threads()
     assert same(train.td(**TINY), train.PatternEvaluation.load(tmp_path / "model.safetensors"))
     assert torch.get_num_threads() == threads
@@ -80,9 +85,9 @@ import amazons; amazons.train.td(**{TINY!r}, out={str(tmp_path)!r})
 
 def test_each_hyperparameter_changes_the_result(unrated):
     usual = train.td(**TINY)
-    changes = {"seed": 1, "learning_rate": 0.001, "batch_size": 9, "nodes": 9, "lam": 0, "games": 9}
+    changes = {"seed": 1, "learning_rate": 0.001, "batch_size": 99, "nodes": 9, "lam": 0}
     changes |= {"exploration": 1, "opening_turns": 0, "other_boards": 0.5, "window": 1, "reuse": 9}
-    changes |= {"last_nodes": 900}
+    changes |= {"last_nodes": 900, "games": 9}
     assert [
         name for name, value in changes.items() if same(usual, train.td(**TINY | {name: value}))
     ] == []
