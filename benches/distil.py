@@ -14,6 +14,7 @@ from pathlib import Path
 import amazons
 import numpy as np
 import torch
+from amazons._models.modules import autocast
 from amazons.agents import Search
 from amazons.train import Actors, Network, PatternEvaluation
 from torch import Tensor
@@ -41,7 +42,7 @@ def positions(student: PatternEvaluation, games: int) -> Iterator[amazons.Positi
 def labelled(teacher: Network, student: PatternEvaluation, games: int) -> tuple[Tensor, Tensor]:
     rows, targets = [], []
     for part in positions(student, games):
-        with torch.autocast("cpu", torch.bfloat16):
+        with autocast(torch.device("cpu"), True):
             batches = torch.from_numpy(part.observations()).split(128)
             taught = torch.cat([teacher(obs.float())[1] for obs in batches])
         rows.append(torch.from_numpy(part.patterns()))
@@ -57,15 +58,18 @@ def distil(teacher: Network, original: PatternEvaluation, games: int) -> Pattern
             original, [amazons.Board()], games=ARROW_GAMES, seed=0, **recipe
         )()
     arrows = samples[samples["awaits_arrow"] != 0]
+    with torch.no_grad():
+        parts = np.array_split(arrows, 1 + len(arrows) // BATCH_SIZE)
+        before = torch.cat([original.values(arrows[:0], part) for part in parts])
 
     model, rng = copy.deepcopy(original), np.random.default_rng(0)
     optimizer = torch.optim.Adam(model.parameters(), betas=(0.9, 0.99), foreach=True)
     for step in range(UPDATES):
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(1 - step / UPDATES, (step + 1) / 100)
         batch = rng.integers(len(rows), size=BATCH_SIZE)
-        held = arrows[:0], arrows[rng.integers(len(arrows), size=ARROW_SIZE)]
+        held = rng.integers(len(arrows), size=ARROW_SIZE)
         error = model(rows[batch]) - targets[batch]
-        drift = model.values(*held) - original.values(*held).detach()
+        drift = model.values(arrows[:0], arrows[held]) - before[held]
         optimizer.zero_grad()
         (error.square().mean() + ARROW_WEIGHT * drift.square().mean()).backward()
         optimizer.step()
