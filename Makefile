@@ -32,10 +32,9 @@ lab: .venv/lab.stamp  ## Open the notebooks in JupyterLab.
 test:  ## Everything that CI checks.
 	$(MAKE) -j3 test-python test-rust lint-python
 
-# Tests often wait for a browser, a kernel or a cluster, so even two cores have room for three.
 # Reordered by their number of tests, the slowest files would come last, and leave a core idle.
 test-python: .venv/dev.stamp chromium
-	$(BIN)/pytest -q --numprocesses=3 --dist=loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 check: lint  ## The quick part of that: the linters, and the tests that need no training or browser.
 	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 $(QUICK:%=tests/test_%.py) $(ARGS)

@@ -618,6 +618,8 @@ def test_a_study_outlives_a_reload_and_without_its_kernel_says_so_and_reopens_as
     explorer.get_by_label("Comment").click(**PRESS)
     page.keyboard.type("unsaved words")
     expect(explorer.locator(".moves p")).to_have_text("unsaved words")
+    # The kernel sends what the notebook saves a moment after it redraws the widget.
+    expect(still.locator("iframe")).to_have_attribute("srcdoc", re.compile("unsaved words"))
     page.keyboard.press("ControlOrMeta+S")
     until(lambda: "unsaved words" in notebook.path.read_text("utf-8"))
     server.reload()
